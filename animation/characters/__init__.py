@@ -1,0 +1,1 @@
+"""The character description, and what follows from it alone."""

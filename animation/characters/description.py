@@ -1,0 +1,137 @@
+"""A character as data. Every engine builds its ragdoll from this description."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validator
+
+from animation.errors import suggest
+
+Vector = tuple[float, float, float]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Sphere(_Part):
+    kind: Literal["sphere"] = "sphere"
+    centre_m: Vector = (0.0, 0.0, 0.0)
+    radius_m: PositiveFloat
+
+
+class Capsule(_Part):
+    """`from_m` and `to_m` are the centres of the two end caps."""
+
+    kind: Literal["capsule"] = "capsule"
+    from_m: Vector
+    to_m: Vector
+    radius_m: PositiveFloat
+
+    @model_validator(mode="after")
+    def _has_length(self) -> Self:
+        if self.from_m == self.to_m:
+            raise ValueError("a capsule's ends must differ; use a sphere instead")
+        return self
+
+
+class Box(_Part):
+    """Aligned with its body. `size_m` holds whole side lengths."""
+
+    kind: Literal["box"] = "box"
+    centre_m: Vector = (0.0, 0.0, 0.0)
+    size_m: tuple[PositiveFloat, PositiveFloat, PositiveFloat]
+
+
+Shape = Annotated[Sphere | Capsule | Box, Field(discriminator="kind")]
+
+
+class Joint(_Part):
+    """A driven joint at its body's origin.
+
+    A ball's three coordinates are the rotation vector from the rest pose, in the body's axes.
+    A hinge has one, the angle about `axis`. `range_deg` has a (low, high) pair per coordinate.
+    """
+
+    kind: Literal["ball", "hinge"]
+    axis: Vector | None = None
+    range_deg: tuple[tuple[float, float], ...]
+    stiffness_nm_rad: PositiveFloat
+    damping_nms_rad: float = Field(ge=0.0)
+    torque_limit_nm: PositiveFloat
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if self.kind == "hinge" and not any(self.axis or ()):
+            raise ValueError("a hinge needs an axis, such as [0, 1, 0]")
+        if self.kind == "ball" and self.axis is not None:
+            raise ValueError("a ball joint has no axis; remove it, or make the joint a hinge")
+        pairs = 3 if self.kind == "ball" else 1
+        if len(self.range_deg) != pairs:
+            raise ValueError(f"a {self.kind} joint needs {pairs} [low, high] in range_deg")
+        if not all(-180.0 <= low < high <= 180.0 for low, high in self.range_deg):
+            raise ValueError("each range must be [low, high] with -180 <= low < high <= 180")
+        return self
+
+
+class Body(_Part):
+    """A rigid body. With no joint it is welded to its parent; with no parent it is the root.
+
+    `position_m` and `rotation` place its frame in its parent's, in the rest pose.
+    """
+
+    name: str = Field(min_length=1)
+    parent: str | None = None
+    position_m: Vector = (0.0, 0.0, 0.0)
+    rotation: tuple[float, float, float, float] = (1.0, 0.0, 0.0, 0.0)
+    mass_kg: PositiveFloat
+    shapes: tuple[Shape, ...] = Field(min_length=1)
+    joint: Joint | None = None
+
+    @model_validator(mode="after")
+    def _rotation_is_a_unit_quaternion(self) -> Self:
+        if abs(sum(part * part for part in self.rotation) - 1.0) > 0.02:
+            raise ValueError("rotation must be a quaternion [w, x, y, z] of length 1")
+        return self
+
+
+class Character(_Part):
+    """Bodies are listed parents first. The rest pose stands on the ground, facing +X."""
+
+    format_version: Literal[1] = 1
+    name: str
+    bodies: tuple[Body, ...] = Field(min_length=2)
+    feet: tuple[str, ...] = Field(min_length=1)
+    hands: tuple[str, ...] = ()
+    head: str | None = None
+    # Stands in for armature, which Unity and Unreal lack, and keeps light limbs stable.
+    added_inertia_kg_m2: float = Field(default=0.01, ge=0.0)
+    # Bodies joined to each other never collide, whatever this says.
+    self_collision: bool = True
+
+    @model_validator(mode="after")
+    def _is_one_tree(self) -> Self:
+        root, *limbs = self.bodies
+        if root.parent is not None or root.joint is not None:
+            raise ValueError(f"the first body, '{root.name}', is the root: no parent, no joint")
+        seen = [root.name]
+        for body in limbs:
+            if body.name in seen:
+                raise ValueError(f"two bodies are named '{body.name}'; rename one")
+            if body.parent not in seen:
+                hint = suggest(body.parent or "", seen)
+                raise ValueError(f"'{body.name}' needs a parent that is listed before it. {hint}")
+            seen.append(body.name)
+        for name in (*self.feet, *self.hands, *([self.head] if self.head else [])):
+            if name not in seen:
+                raise ValueError(f"there is no body named '{name}'. {suggest(name, seen)}")
+        if all(body.joint is None for body in limbs):
+            raise ValueError("a character needs at least one joint")
+        return self
+
+    def with_strength(self, strength: float) -> "Character":
+        """A copy with every torque limit multiplied by `strength`."""
+        described = self.model_dump()
+        for body in described["bodies"]:
+            if body["joint"]:
+                body["joint"]["torque_limit_nm"] *= strength
+        return Character.model_validate(described)

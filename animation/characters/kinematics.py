@@ -1,0 +1,116 @@
+"""A character's description as arrays, and the poses that follow from joint coordinates."""
+
+import itertools
+
+import numpy as np
+
+from animation.characters.description import Box, Capsule, Character, Shape
+from animation.characters.mass import mass_properties
+from animation.geometry import quaternions as quat
+from animation.geometry.quaternions import Array
+
+
+class Kinematics:
+    """B bodies and D joint coordinates (dofs), both in the description's order."""
+
+    def __init__(self, character: Character) -> None:
+        bodies = character.bodies
+        self.character = character
+        self.names = [body.name for body in bodies]
+        self.parents = [self.names.index(body.parent) if body.parent else -1 for body in bodies]
+        self.feet = [self.names.index(name) for name in character.feet]
+        self.hands = [self.names.index(name) for name in character.hands]
+        self.head = self.names.index(character.head) if character.head else None
+        self.offsets_m = np.array([body.position_m for body in bodies])
+        rotations = np.array([body.rotation for body in bodies])
+        self.rest_quat = rotations / np.linalg.norm(rotations, axis=1, keepdims=True)
+        self.masses_kg = np.array([body.mass_kg for body in bodies])
+        self.mass_centres_m = np.array([mass_properties(body)[0] for body in bodies])
+
+        dofs = [
+            (index, body.joint, axis / np.linalg.norm(axis), limits)
+            for index, body in enumerate(bodies)
+            if body.joint
+            for axis, limits in zip(
+                np.array([body.joint.axis]) if body.joint.axis else np.eye(3),
+                body.joint.range_deg,
+                strict=True,
+            )
+        ]
+        self.dof_count = len(dofs)
+        self.dof_body = np.array([index for index, *_ in dofs])
+        self.dof_range_rad = np.radians([limits for *_, limits in dofs])  # [D, 2]
+        self.stiffness_nm_rad = np.array([joint.stiffness_nm_rad for _, joint, *_ in dofs])
+        self.damping_nms_rad = np.array([joint.damping_nms_rad for _, joint, *_ in dofs])
+        self.torque_limit_nm = np.array([joint.torque_limit_nm for _, joint, *_ in dofs])
+        # [D, B, 3]: each coordinate's axis, in the row of the body that it turns.
+        self.dof_axes = np.zeros((len(dofs), len(bodies), 3))
+        self.dof_axes[np.arange(len(dofs)), self.dof_body] = [axis for _, _, axis, _ in dofs]
+
+        # Every shape is the hull of a few spheres, so its lowest point is one of theirs.
+        hull = [
+            (index, *sphere)
+            for index, body in enumerate(bodies)
+            for shape in body.shapes
+            for sphere in _hull_spheres(shape)
+        ]
+        self.hull_body = np.array([index for index, _, _ in hull])
+        self.hull_centres_m = np.array([centre for _, centre, _ in hull])  # [H, 3], body frame
+        self.hull_radii_m = np.array([radius for _, _, radius in hull])
+
+        rest = self.forward(np.zeros(3), quat.IDENTITY, np.zeros(self.dof_count))
+        centres_z = self.hull_points(*rest)[:, 2]
+        self.standing_root_height_m = float(-(centres_z - self.hull_radii_m).min())
+        self.height_m = self.standing_root_height_m + float((centres_z + self.hull_radii_m).max())
+
+    def dofs_of(self, body: int) -> list[int]:
+        """The coordinates of the joint between `body` and its parent."""
+        return np.flatnonzero(self.dof_body == body).tolist()
+
+    def chain(self, body: int) -> list[int]:
+        """The bodies from the root's child down to `body`."""
+        return [] if body == 0 else [*self.chain(self.parents[body]), body]
+
+    def local_quat(self, joint_pos: Array) -> Array:
+        """Joint coordinates [..., D] to each body's rotation in its parent [..., B, 4]."""
+        turn = quat.from_rotvec(np.tensordot(joint_pos, self.dof_axes, axes=1))
+        return quat.multiply(self.rest_quat, turn)
+
+    def joint_pos(self, local_quat: Array) -> Array:
+        """The inverse of `local_quat`. A hinge keeps the part of the rotation about its axis."""
+        turn = quat.to_rotvec(quat.multiply(quat.inverse(self.rest_quat), local_quat))
+        return np.tensordot(turn, self.dof_axes, axes=([-2, -1], [1, 2]))
+
+    def forward(self, root_pos: Array, root_quat: Array, joint_pos: Array) -> tuple[Array, Array]:
+        """World positions [..., B, 3] and rotations [..., B, 4] of the bodies' frames."""
+        local = self.local_quat(joint_pos)
+        positions, rotations = [root_pos], [root_quat]
+        for body, parent in enumerate(self.parents[1:], start=1):
+            offset = quat.rotate(rotations[parent], self.offsets_m[body])
+            positions.append(positions[parent] + offset)
+            rotations.append(quat.multiply(rotations[parent], local[..., body, :]))
+        return np.stack(positions, axis=-2), np.stack(rotations, axis=-2)
+
+    def centre_of_mass(self, body_pos: Array, body_quat: Array) -> Array:
+        """The whole character's, in the world: [..., 3]."""
+        centres = body_pos + quat.rotate(body_quat, self.mass_centres_m)
+        return self.masses_kg @ centres / self.masses_kg.sum()
+
+    def hull_points(self, body_pos: Array, body_quat: Array) -> Array:
+        """World centres of the hull spheres: [..., H, 3]."""
+        arms = quat.rotate(body_quat[..., self.hull_body, :], self.hull_centres_m)
+        return body_pos[..., self.hull_body, :] + arms
+
+    def clearance(self, body_pos: Array, body_quat: Array) -> Array:
+        """The height of each body's lowest point: [..., B]."""
+        heights = self.hull_points(body_pos, body_quat)[..., 2] - self.hull_radii_m
+        starts = np.searchsorted(self.hull_body, np.arange(len(self.names)))
+        return np.minimum.reduceat(heights, starts, axis=-1)
+
+
+def _hull_spheres(shape: Shape) -> list[tuple[Array, float]]:
+    if isinstance(shape, Box):
+        corners = np.array(list(itertools.product((-0.5, 0.5), repeat=3))) * shape.size_m
+        return [(corner + shape.centre_m, 0.0) for corner in corners]
+    ends = (shape.from_m, shape.to_m) if isinstance(shape, Capsule) else (shape.centre_m,)
+    return [(np.array(end), shape.radius_m) for end in ends]

@@ -1,0 +1,1 @@
+"""Rotation maths in NumPy."""

@@ -1,0 +1,69 @@
+"""Unit quaternions (w, x, y, z) in the last axis. Leading axes broadcast."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+
+IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
+
+
+def multiply(a: Array, b: Array) -> Array:
+    """The rotation `b` followed by `a`: [..., 4]."""
+    aw, ax, ay, az = (a[..., i] for i in range(4))
+    bw, bx, by, bz = (b[..., i] for i in range(4))
+    return np.stack(
+        [
+            aw * bw - ax * bx - ay * by - az * bz,
+            aw * bx + ax * bw + ay * bz - az * by,
+            aw * by - ax * bz + ay * bw + az * bx,
+            aw * bz + ax * by - ay * bx + az * bw,
+        ],
+        axis=-1,
+    )
+
+
+def inverse(quat: Array) -> Array:
+    return quat * np.array([1.0, -1.0, -1.0, -1.0])
+
+
+def rotate(quat: Array, vector: Array) -> Array:
+    """`vector` [..., 3] turned by `quat` [..., 4]."""
+    twice_cross = 2.0 * np.cross(quat[..., 1:], vector)
+    return vector + quat[..., :1] * twice_cross + np.cross(quat[..., 1:], twice_cross)
+
+
+def from_rotvec(rotvec: Array) -> Array:
+    """Axis times angle in radians [..., 3] to [..., 4]."""
+    half_angle = 0.5 * np.linalg.norm(rotvec, axis=-1, keepdims=True)
+    return np.concatenate([np.cos(half_angle), 0.5 * np.sinc(half_angle / np.pi) * rotvec], axis=-1)
+
+
+def to_rotvec(quat: Array) -> Array:
+    """The shortest rotation vector [..., 3], in radians."""
+    sine = np.linalg.norm(quat[..., 1:], axis=-1, keepdims=True)
+    angle = 2.0 * np.arctan2(sine, np.abs(quat[..., :1]))
+    return quat[..., 1:] * np.copysign(angle / np.maximum(sine, 1e-12), quat[..., :1])
+
+
+def from_yaw(yaw_rad: ArrayLike) -> Array:
+    """A turn about Z: [...] to [..., 4]."""
+    return from_rotvec(np.asarray(yaw_rad, dtype=np.float64)[..., None] * np.array([0.0, 0.0, 1.0]))
+
+
+def yaw(quat: Array) -> Array:
+    """The twist about Z, in [-pi, pi]: [..., 4] to [...]. Undefined only when upside down."""
+    w, z = quat[..., 0], quat[..., 3]
+    return np.arctan2(2.0 * w * z, w * w - z * z)
+
+
+def slerp(a: Array, b: Array, fraction: ArrayLike) -> Array:
+    """From `a` at 0 to `b` at 1 by the shorter way. `fraction` has the leading axes only."""
+    step = to_rotvec(multiply(inverse(a), b))
+    return multiply(a, from_rotvec(step * np.asarray(fraction)[..., None]))
+
+
+def continuous(quat: Array) -> Array:
+    """The same rotations [frames, ..., 4], with signs chosen so that neighbours are close."""
+    flips = np.where(np.sum(quat[1:] * quat[:-1], axis=-1, keepdims=True) < 0.0, -1.0, 1.0)
+    return np.concatenate([quat[:1], quat[1:] * np.cumprod(flips, axis=0)])

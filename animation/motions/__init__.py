@@ -1,0 +1,1 @@
+"""Motions on a character, and tables of them."""

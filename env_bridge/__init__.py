@@ -1,0 +1,1 @@
+"""Worlds that step characters towards joint targets. No rewards, no learning."""

@@ -1,0 +1,1 @@
+"""Config, tasks, learners, brains, runs, evaluation and the command line."""

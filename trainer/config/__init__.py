@@ -1,0 +1,1 @@
+"""The YAML config: a superset of the ML-Agents trainer config."""
