@@ -67,3 +67,22 @@ def continuous(quat: Array) -> Array:
     """The same rotations [frames, ..., 4], with signs chosen so that neighbours are close."""
     flips = np.where(np.sum(quat[1:] * quat[:-1], axis=-1, keepdims=True) < 0.0, -1.0, 1.0)
     return np.concatenate([quat[:1], quat[1:] * np.cumprod(flips, axis=0)])
+
+
+def unit(vector: Array) -> Array:
+    """`vector` [..., N] at length 1. Zero stays zero."""
+    return vector / np.maximum(np.linalg.norm(vector, axis=-1, keepdims=True), 1e-12)
+
+
+def between(a: Array, b: Array) -> Array:
+    """The shortest rotation [..., 4] that turns the direction `a` [..., 3] onto `b`."""
+    a, b = np.broadcast_arrays(unit(a), unit(b))
+    w = 1.0 + np.sum(a * b, axis=-1, keepdims=True)
+    any_normal = np.cross(a, np.eye(3)[np.abs(a).argmin(axis=-1)])
+    return unit(np.concatenate([w, np.where(w < 1e-12, any_normal, np.cross(a, b))], axis=-1))
+
+
+def angle_about(axis: Array, a: Array, b: Array) -> Array:
+    """The turn [...] about the unit `axis` that brings `a` nearest to `b`, all [..., 3]."""
+    along = np.sum(a * axis, axis=-1) * np.sum(b * axis, axis=-1)
+    return np.arctan2(np.sum(axis * np.cross(a, b), axis=-1), np.sum(a * b, axis=-1) - along)

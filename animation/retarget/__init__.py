@@ -1,0 +1,1 @@
+"""From a source skeleton's animation to a motion on a character."""
