@@ -1,0 +1,1 @@
+"""Pictures of characters, made with no display or GPU."""

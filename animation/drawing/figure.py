@@ -1,0 +1,106 @@
+"""One pose of a character, lit and standing on its patch of ground."""
+
+import numpy as np
+from PIL import Image
+from scipy.ndimage import maximum_filter, uniform_filter
+
+from animation.characters.description import Character
+from animation.characters.kinematics import Kinematics
+from animation.drawing.camera import Camera
+from animation.drawing.ground import paint_ground
+from animation.drawing.raycast import Hits, cast
+from animation.geometry import quaternions as quat
+from animation.geometry.quaternions import Array
+from animation.measures.solids import solids_of
+
+# Right, middle, left. Orange and blue stay apart for colour-blind readers.
+SIDES_RGB = np.array([[250.0, 140.0, 62.0], [226.0, 224.0, 222.0], [66.0, 146.0, 232.0]])
+_GHOST_SIDES_RGB = np.array([[232.0, 196.0, 170.0], [222.0, 224.0, 228.0], [164.0, 190.0, 220.0]])
+_VISOR_RGB = np.array([52.0, 60.0, 78.0])
+_SHADE_TINT = np.array([0.52, 0.54, 0.62])
+_KEY_LIGHT = np.array([0.36, 0.66, 0.66])  # in the camera's frame
+_HIGHLIGHT = np.array([0.2, 0.36, 0.91])
+_RAYS_PER_PIXEL_SIDE = 2
+
+
+class Figure:
+    """Draws poses of one character."""
+
+    def __init__(self, character: Character) -> None:
+        kinematics = Kinematics(character)
+        root_quat = kinematics.rest_quat[0]
+        rest = kinematics.forward(np.zeros(3), root_quat, np.zeros(kinematics.dof_count))
+        self.solids = solids_of(character)
+        self.rest_quat = rest[1]
+        self.head = kinematics.head
+        low_m, high_m = self.solids.posed(*rest).bounds_m()
+        self.size_m = float((high_m.max(axis=0) - low_m.min(axis=0)).max())
+        # Told from where a body rests, since names may be in any language.
+        left_m = (rest[0] + quat.rotate(rest[1], kinematics.mass_centres_m))[:, 1]
+        sides = np.where(np.abs(left_m) > 0.01 * self.size_m, np.sign(left_m), 0.0)
+        self.sides = 1 + sides.astype(int)
+
+    def turn_from_rest(self, body_quat: Array, body: int) -> Array:
+        """How far `body` has turned in the world: [..., B, 4] to [..., 4]."""
+        return quat.multiply(body_quat[..., body, :], quat.inverse(self.rest_quat[body]))
+
+    def draw(
+        self,
+        body_pos: Array,
+        body_quat: Array,
+        camera: Camera,
+        *,
+        size_px: tuple[int, int],
+        top_m: float,
+        pixel_m: float,
+        ghost: bool,
+    ) -> Image.Image:
+        """One pose, [B, 3] and [B, 4], with the camera's target `top_m` below the top's middle."""
+        columns, rows = (np.arange(side * _RAYS_PER_PIXEL_SIDE) + 0.5 for side in size_px)
+        ray_m = pixel_m / _RAYS_PER_PIXEL_SIDE
+        x_m, y_m = (columns - len(columns) / 2) * ray_m, top_m - rows * ray_m
+        solids = self.solids.posed(body_pos, body_quat)
+        picture = paint_ground(solids, camera, x_m, y_m, self.size_m)
+        hits = cast(solids.in_frame(camera.target_m, camera.axes), x_m, y_m)
+        row, column = seen = np.nonzero(hits.solid >= 0)
+        body, normal = self.solids.body[hits.solid[seen]], hits.normal[seen]
+
+        colour = (_GHOST_SIDES_RGB if ghost else SIDES_RGB)[self.sides[body]]
+        if self.head is not None:
+            to_rest = quat.inverse(self.turn_from_rest(body_quat, self.head))
+            on_head = np.flatnonzero(body == self.head)
+            visor = on_head[_is_visor(quat.rotate(to_rest, normal[on_head] @ camera.axes))]
+            colour[visor] += (0.45 if ghost else 1.0) * (_VISOR_RGB - colour[visor])
+        colour = _lit(colour, normal, self._occlusion(hits, ray_m)[seen], 0.6 if ghost else 1.0)
+
+        # What has sunk shows faintly through the ground.
+        height_m = y_m[row] * camera.axes[1, 2] + hits.z_m[seen] * camera.axes[2, 2]
+        opacity = np.where(height_m < 0.0, 0.3, 1.0)[:, None]
+        picture[row, column] += opacity * (colour - picture[row, column])
+        image = Image.fromarray(picture.clip(0, 255).round().astype(np.uint8))
+        return image.reduce(_RAYS_PER_PIXEL_SIDE)
+
+    def _occlusion(self, hits: Hits, ray_m: float) -> Array:
+        """Darkens what lies just behind an edge: [H, W].
+
+        A limb in front of another is outlined by it; a limb inside another is not.
+        """
+        z = np.maximum(hits.z_m / self.size_m, -10.0).astype(np.float32)
+        rays = 2 * round(0.004 * self.size_m / ray_m) + 1
+        behind = np.clip((maximum_filter(z, 3) - z - 0.012) / 0.02, 0.0, 1.0) * (hits.solid >= 0)
+        return np.minimum(0.4 * behind + 1.5 * uniform_filter(behind, 2 * rays + 1), 1.0)
+
+
+def _is_visor(rest_normal: Array) -> Array:
+    """A band that shows which way the head looks: [N, 3] to [N]."""
+    return (rest_normal[:, 0] > 0.45) & (rest_normal[:, 2] > 1e-3) & (rest_normal[:, 2] < 0.4)
+
+
+def _lit(colour: Array, normal: Array, occlusion: Array, contrast: float) -> Array:
+    """Colours [N, 3] under a soft key light, with darker rims that part them from the paper."""
+    light = np.clip(0.3 + 0.75 * normal @ _KEY_LIGHT, 0.0, 1.0) * (1.0 - 0.7 * occlusion)
+    shade = contrast * (1.0 - light[:, None]) * (1.0 - _SHADE_TINT)
+    rim = contrast * 0.25 * (1.0 - normal[:, 2:]) ** 3
+    gloss = contrast * 0.3 * np.maximum(normal @ _HIGHLIGHT, 0.0)[:, None] ** 24
+    colour = colour * (1.0 - shade) * (1.0 - rim)
+    return colour + gloss * (255.0 - colour)

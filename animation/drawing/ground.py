@@ -1,0 +1,57 @@
+"""The patch of ground under a pose: tiles fixed in the world, and the pose's shadows."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter, map_coordinates
+
+from animation.drawing.camera import Camera
+from animation.drawing.raycast import cast
+from animation.geometry.quaternions import Array
+from animation.measures.solids import Solids
+
+PAPER_RGB = np.array([252.0, 251.0, 248.0])
+# How far the patch reaches towards and away from the viewer, in sizes of the character.
+PATCH_DEPTH = 0.42
+
+_TILES_RGB = np.array([[234.0, 232.0, 226.0], [218.0, 216.0, 210.0]])
+_SHADOW_RGB = np.array([70.0, 76.0, 96.0])
+_SHADOW_MAP_PIXELS = 96
+_LOOKING_UP = np.diag([1.0, 1.0, -1.0])
+
+
+def paint_ground(solids: Solids, camera: Camera, x_m: Array, y_m: Array, size_m: float) -> Array:
+    """Colours [H, W, 3] at the camera's columns `x_m` [W] and rows `y_m` [H]."""
+    right, up, _ = camera.axes
+    away = np.array([-right[1], right[0], 0.0])
+    depth_m = PATCH_DEPTH * size_m
+    away_m = y_m / (up @ away)
+    rows = np.abs(away_m) < depth_m
+    across_m, away_m = np.meshgrid(x_m, away_m[rows])
+    offset_m = across_m[..., None] * right[:2] + away_m[..., None] * away[:2]
+
+    tile_m = 2.0 ** np.round(np.log2(size_m / 7))  # 25 cm for a person
+    tile = np.floor((camera.target_m[:2] + offset_m) / tile_m).sum(axis=-1) % 2
+    colour = _TILES_RGB[tile.astype(int)]
+    reach_m = max(depth_m, x_m[-1])
+    shadow = _shadow(solids.in_frame(camera.target_m, _LOOKING_UP), offset_m, reach_m, size_m)
+    colour += shadow[..., None] * (_SHADOW_RGB - colour)
+
+    rim = np.cbrt(np.abs(across_m / x_m[-1]) ** 3 + np.abs(away_m / depth_m) ** 3)
+    opacity = np.clip((1.0 - rim) / 0.12, 0.0, 1.0)[..., None]
+    picture = np.tile(PAPER_RGB, (len(y_m), len(x_m), 1))
+    picture[rows] += opacity * (colour - PAPER_RGB)
+    return picture
+
+
+def _shadow(from_below: Solids, offset_m: Array, reach_m: float, size_m: float) -> Array:
+    """Darkness [...] at ground points [..., 2]: sharp under what touches, soft under the rest.
+
+    Shadows fall straight down, so the gap between a foot and its shadow is the foot's height.
+    """
+    grid_m, step_m = np.linspace(-reach_m, reach_m, _SHADOW_MAP_PIXELS, retstep=True)
+    height = np.maximum(-cast(from_below, grid_m, grid_m).z_m, 0.0) / size_m
+    light = np.ones_like(height)
+    for darkness, fades_by, blur in ((0.3, 2.0, 0.04), (0.45, 0.08, 0.012), (0.9, 0.008, 0.008)):
+        cover = gaussian_filter(np.exp(-height / fades_by), blur * size_m / step_m)
+        light *= 1.0 - darkness * cover
+    pixels = (np.moveaxis(offset_m, -1, 0)[::-1] + reach_m) / step_m
+    return map_coordinates(1.0 - light, pixels, order=1)
