@@ -18,6 +18,7 @@ class Kinematics:
         self.character = character
         self.names = [body.name for body in bodies]
         self.parents = [self.names.index(body.parent) if body.parent else -1 for body in bodies]
+        self.jointed = [index for index, body in enumerate(bodies) if body.joint]
         self.feet = [self.names.index(name) for name in character.feet]
         self.hands = [self.names.index(name) for name in character.hands]
         self.head = self.names.index(character.head) if character.head else None
