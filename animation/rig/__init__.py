@@ -1,0 +1,1 @@
+"""The control rig: one walk cycle in, walks of every speed and turn rate out."""
