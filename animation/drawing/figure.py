@@ -9,6 +9,7 @@ from animation.characters.kinematics import Kinematics
 from animation.drawing.camera import Camera
 from animation.drawing.ground import paint_ground
 from animation.drawing.raycast import Hits, cast
+from animation.drawing.struts import with_struts
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.measures.solids import solids_of
@@ -16,11 +17,13 @@ from animation.measures.solids import solids_of
 # Right, middle, left. Orange and blue stay apart for colour-blind readers.
 SIDES_RGB = np.array([[250.0, 140.0, 62.0], [226.0, 224.0, 222.0], [66.0, 146.0, 232.0]])
 _GHOST_SIDES_RGB = np.array([[232.0, 196.0, 170.0], [222.0, 224.0, 228.0], [164.0, 190.0, 220.0]])
-_VISOR_RGB = np.array([52.0, 60.0, 78.0])
+_DARK_RGB = np.array([70.0, 78.0, 98.0])
 _SHADE_TINT = np.array([0.52, 0.54, 0.62])
 _KEY_LIGHT = np.array([0.36, 0.66, 0.66])  # in the camera's frame
 _HIGHLIGHT = np.array([0.2, 0.36, 0.91])
 _RAYS_PER_PIXEL_SIDE = 2
+# These two are in sizes of the character: 5 mm and 24 mm for a person.
+_TOUCHING, _STRUT_RADIUS = 0.003, 0.014
 
 
 class Figure:
@@ -28,13 +31,12 @@ class Figure:
 
     def __init__(self, character: Character) -> None:
         kinematics = Kinematics(character)
-        root_quat = kinematics.rest_quat[0]
-        rest = kinematics.forward(np.zeros(3), root_quat, np.zeros(kinematics.dof_count))
-        self.solids = solids_of(character)
+        rest = kinematics.forward(np.zeros(3), quat.IDENTITY, np.zeros(kinematics.dof_count))
+        self.kinematics = kinematics
         self.rest_quat = rest[1]
-        self.head = kinematics.head
-        low_m, high_m = self.solids.posed(*rest).bounds_m()
+        low_m, high_m = solids_of(character).posed(*rest).bounds_m()
         self.size_m = float((high_m.max(axis=0) - low_m.min(axis=0)).max())
+        self.solids, self.is_strut = with_struts(kinematics, _STRUT_RADIUS * self.size_m)
         # Told from where a body rests, since names may be in any language.
         left_m = (rest[0] + quat.rotate(rest[1], kinematics.mass_centres_m))[:, 1]
         sides = np.where(np.abs(left_m) > 0.01 * self.size_m, np.sign(left_m), 0.0)
@@ -60,17 +62,20 @@ class Figure:
         ray_m = pixel_m / _RAYS_PER_PIXEL_SIDE
         x_m, y_m = (columns - len(columns) / 2) * ray_m, top_m - rows * ray_m
         solids = self.solids.posed(body_pos, body_quat)
-        picture = paint_ground(solids, camera, x_m, y_m, self.size_m)
+        hull_m = self.kinematics.hull_points(body_pos, body_quat)
+        touching = hull_m[:, 2] - self.kinematics.hull_radii_m < _TOUCHING * self.size_m
+        picture = paint_ground(solids, hull_m[touching], camera, x_m, y_m, self.size_m)
         hits = cast(solids.in_frame(camera.target_m, camera.axes), x_m, y_m)
         row, column = seen = np.nonzero(hits.solid >= 0)
         body, normal = self.solids.body[hits.solid[seen]], hits.normal[seen]
 
         colour = (_GHOST_SIDES_RGB if ghost else SIDES_RGB)[self.sides[body]]
-        if self.head is not None:
-            to_rest = quat.inverse(self.turn_from_rest(body_quat, self.head))
-            on_head = np.flatnonzero(body == self.head)
-            visor = on_head[_is_visor(quat.rotate(to_rest, normal[on_head] @ camera.axes))]
-            colour[visor] += (0.45 if ghost else 1.0) * (_VISOR_RGB - colour[visor])
+        dark = self.is_strut[hits.solid[seen]]
+        if (head := self.kinematics.head) is not None:
+            to_rest = quat.inverse(self.turn_from_rest(body_quat, head))
+            on_head = np.flatnonzero(body == head)
+            dark[on_head] |= _is_visor(quat.rotate(to_rest, normal[on_head] @ camera.axes))
+        colour[dark] += (0.4 if ghost else 1.0) * (_DARK_RGB - colour[dark])
         colour = _lit(colour, normal, self._occlusion(hits, ray_m)[seen], 0.6 if ghost else 1.0)
 
         # What has sunk shows faintly through the ground.

@@ -9,17 +9,24 @@ from animation.geometry.quaternions import Array
 from animation.measures.solids import Solids
 
 PAPER_RGB = np.array([252.0, 251.0, 248.0])
+CONTACT_RGB = np.array([24.0, 190.0, 120.0])
 # How far the patch reaches towards and away from the viewer, in sizes of the character.
 PATCH_DEPTH = 0.42
 
-_TILES_RGB = np.array([[234.0, 232.0, 226.0], [218.0, 216.0, 210.0]])
+_TILES_RGB = np.array([[238.0, 236.0, 230.0], [225.0, 223.0, 217.0]])
 _SHADOW_RGB = np.array([70.0, 76.0, 96.0])
 _SHADOW_MAP_PIXELS = 96
+_CONTACT_RADIUS = 0.032  # in sizes of the character
 _LOOKING_UP = np.diag([1.0, 1.0, -1.0])
 
 
-def paint_ground(solids: Solids, camera: Camera, x_m: Array, y_m: Array, size_m: float) -> Array:
-    """Colours [H, W, 3] at the camera's columns `x_m` [W] and rows `y_m` [H]."""
+def paint_ground(
+    solids: Solids, contacts_m: Array, camera: Camera, x_m: Array, y_m: Array, size_m: float
+) -> Array:
+    """Colours [H, W, 3] at the camera's columns `x_m` [W] and rows `y_m` [H].
+
+    Each of the world points `contacts_m` [N, 3] gets a spot.
+    """
     right, up, _ = camera.axes
     away = np.array([-right[1], right[0], 0.0])
     depth_m = PATCH_DEPTH * size_m
@@ -35,8 +42,14 @@ def paint_ground(solids: Solids, camera: Camera, x_m: Array, y_m: Array, size_m:
     shadow = _shadow(solids.in_frame(camera.target_m, _LOOKING_UP), offset_m, reach_m, size_m)
     colour += shadow[..., None] * (_SHADOW_RGB - colour)
 
-    rim = np.cbrt(np.abs(across_m / x_m[-1]) ** 3 + np.abs(away_m / depth_m) ** 3)
-    opacity = np.clip((1.0 - rim) / 0.12, 0.0, 1.0)[..., None]
+    spot = np.zeros_like(shadow)
+    for contact_m in contacts_m[:, :2] - camera.target_m[:2]:
+        radii = np.linalg.norm(offset_m - contact_m, axis=-1) / (_CONTACT_RADIUS * size_m)
+        spot = np.maximum(spot, np.clip(3.0 * (1.2 - radii), 0.0, 0.85))
+    colour += spot[..., None] * (CONTACT_RGB - colour)
+
+    rim = ((across_m / x_m[-1]) ** 6 + (away_m / depth_m) ** 6) ** (1 / 6)
+    opacity = np.clip((1.0 - rim) / 0.06, 0.0, 1.0)[..., None]
     picture = np.tile(PAPER_RGB, (len(y_m), len(x_m), 1))
     picture[rows] += opacity * (colour - PAPER_RGB)
     return picture

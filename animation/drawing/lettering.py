@@ -24,7 +24,7 @@ def one_line(text: str, font: Font, width_px: float) -> str:
         )
         drawable = (
             spelling
-            for spelling in (letter, bare)
+            for spelling in (letter, "-" if unicodedata.category(letter) == "Pd" else bare)
             if all(
                 part == " " or (part.isprintable() and bytes(font.getmask(part)) != missing)
                 for part in spelling

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from animation.characters.description import Character
 from animation.drawing.camera import Camera, View, camera_at, headings_rad
 from animation.drawing.figure import SIDES_RGB, Figure
-from animation.drawing.ground import PAPER_RGB, PATCH_DEPTH
+from animation.drawing.ground import CONTACT_RGB, PAPER_RGB, PATCH_DEPTH
 from animation.drawing.lettering import one_line
 from animation.geometry.quaternions import Array
 
@@ -18,7 +18,7 @@ WIDTH_PX = 1800
 
 _MARGIN_PX = 36
 _TITLE_PX, _LABEL_PX, _TIMES_PX = 56, 38, 44
-_MAX_STRIP_PX = 420
+_MAX_STRIP_PX = _MAX_CELL_PX = 420
 _INK, _FAINT_INK = (38, 44, 58), (112, 117, 128)
 
 
@@ -53,7 +53,8 @@ def draw_sheet(character: Character, rows: Sequence[SheetRow], title: str = "") 
     shots = [shot for strip in strips for shot in strip]
     if not shots:
         raise ValueError("there is no finite pose to draw")
-    cell_px = (WIDTH_PX - 2 * _MARGIN_PX) // min(max(len(row.times_s) for row in rows), MAX_POSES)
+    columns = min(max(len(row.times_s) for row in rows), MAX_POSES)
+    cell_px = min((WIDTH_PX - 2 * _MARGIN_PX) // columns, _MAX_CELL_PX)
     top_m, bottom_m = max(shot.top_m for shot in shots), min(shot.bottom_m for shot in shots)
     width_m = 2 * max(shot.half_width_m for shot in shots)
     pixel_m = max(width_m / cell_px, (top_m - bottom_m) / _MAX_STRIP_PX)
@@ -125,7 +126,7 @@ def _plan(figure: Figure, row: SheetRow) -> list[_Shot]:
     root_turn = figure.turn_from_rest(row.body_quat[frames], 0)
     times_s = np.asarray(row.times_s)[frames]
     headings = headings_rad(times_s, row.body_pos[frames, 0], root_turn, figure.size_m)
-    air_m = 0.015 * figure.size_m
+    air_m = 0.025 * figure.size_m
     shots = []
     for column, frame, heading_rad in zip(columns, frames, headings, strict=True):
         camera = camera_at(row.body_pos[frame, 0], heading_rad, row.view)
@@ -141,13 +142,14 @@ def _plan(figure: Figure, row: SheetRow) -> list[_Shot]:
 
 def _write_heading(pen: ImageDraw.ImageDraw, text: str, y_px: int, size_px: int) -> None:
     font = ImageFont.load_default(size_px)
-    room_px = WIDTH_PX - 2 * _MARGIN_PX - 220  # the key takes the rest
+    room_px = WIDTH_PX - 2 * _MARGIN_PX - 360  # the key takes the rest
     pen.text((_MARGIN_PX, y_px), one_line(text, font, room_px), _INK, font)
 
 
 def _draw_key(pen: ImageDraw.ImageDraw) -> None:
     font, y_px = ImageFont.load_default(21), _MARGIN_PX + 14
-    for name, colour, from_edge_px in (("left", SIDES_RGB[2], 170), ("right", SIDES_RGB[0], 76)):
+    key = (("left", SIDES_RGB[2], 300), ("right", SIDES_RGB[0], 210), ("contact", CONTACT_RGB, 104))
+    for name, colour, from_edge_px in key:
         x_px = WIDTH_PX - _MARGIN_PX - from_edge_px
         pen.ellipse((x_px, y_px - 8, x_px + 16, y_px + 8), tuple(int(part) for part in colour))
         pen.text((x_px + 24, y_px), name, _FAINT_INK, font, "lm")
