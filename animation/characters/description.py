@@ -113,6 +113,8 @@ class Character(_Part):
         root, *limbs = self.bodies
         if root.parent is not None or root.joint is not None:
             raise ValueError(f"the first body, '{root.name}', is the root: no parent, no joint")
+        if any(root.rotation[1:]):
+            raise ValueError(f"the root, '{root.name}', cannot have a rotation; turn its children")
         seen = [root.name]
         for body in limbs:
             if body.name in seen:
