@@ -1,6 +1,7 @@
 """One pose of a character, lit and standing on its patch of ground."""
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from scipy.ndimage import maximum_filter, uniform_filter
 
@@ -96,7 +97,7 @@ class Figure:
         return np.minimum(0.4 * behind + 1.5 * uniform_filter(behind, 2 * rays + 1), 1.0)
 
 
-def _is_visor(rest_normal: Array) -> Array:
+def _is_visor(rest_normal: Array) -> NDArray[np.bool_]:
     """A band that shows which way the head looks: [N, 3] to [N]."""
     return (rest_normal[:, 0] > 0.45) & (rest_normal[:, 2] > 1e-3) & (rest_normal[:, 2] < 0.4)
 

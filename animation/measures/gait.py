@@ -55,7 +55,8 @@ def measure_gait(dt_s: float, root_pos: Array, foot_contacts: Flags) -> Gait | N
     inner = frames[margin:-margin]
     if stepping[inner].sum() < max(stride_frames, 8):
         return None
-    speed_m_s, sway_m = _speed_and_sway(root_pos[:, :2] @ [1, 1j], inner, stride_frames, stride_s)
+    ground_m = np.asarray(root_pos[:, :2] @ [1, 1j], dtype=np.complex128)
+    speed_m_s, sway_m = _speed_and_sway(ground_m, inner, stride_frames, stride_s)
     return Gait(
         speed_m_s=float(speed_m_s[stepping[inner]].mean()),
         stride_s=stride_s,

@@ -50,9 +50,9 @@ def _overlap_m(solids: Solids, pairs: list[tuple[int, int]]) -> Array:
     for column, bodies in enumerate(pairs):
         deepest_m = depths_m[..., column]
         for shapes in itertools.product(*(np.flatnonzero(solids.body == body) for body in bodies)):
-            a, b = sorted(shapes, key=lambda shape: solids.radius_m[shape])
+            a, b = sorted(map(int, shapes), key=lambda shape: solids.radius_m[shape])
             apart = (low_m[..., a, :] > high_m[..., b, :]) | (low_m[..., b, :] > high_m[..., a, :])
-            near = ~apart.any(axis=-1)
+            near = np.asarray(~apart.any(axis=-1))
             if near.any():
                 deepest_m[near] = np.maximum(deepest_m[near], _depth_m(solids, a, b, near))
     return depths_m
