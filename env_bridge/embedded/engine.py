@@ -1,0 +1,136 @@
+"""MuJoCo's threaded batch behind the engine interface."""
+
+import contextlib
+import logging
+
+import mujoco
+import numpy as np
+import torch
+from mujoco.batch import Batch, SimulationError
+from torch import Tensor
+
+from animation.characters.description import Character
+from animation.characters.kinematics import Kinematics
+from animation.geometry import quaternions as quat
+from animation.geometry.quaternions import Array
+from env_bridge.cores import usable_cores
+from env_bridge.embedded.model import GROUND, body_name, build_model, cone_centre
+from env_bridge.engine import BODY_STATE_SIZE, Engine, StartState, WorldState
+
+_WITH_VELOCITIES = mujoco.mjtStage.mjSTAGE_VEL.value
+_DIVERGED = [
+    mujoco.mjtWarning.mjWARN_BADQPOS.value,
+    mujoco.mjtWarning.mjWARN_BADQVEL.value,
+    mujoco.mjtWarning.mjWARN_BADQACC.value,
+    mujoco.mjtWarning.mjWARN_BADCTRL.value,
+]
+# No limb moves at 500 m/s or 500 rad/s, so a simulation that says so has blown up.
+_SPEED_LIMIT = 500.0
+
+
+class MujocoEngine(Engine):
+    """One MuJoCo simulation per character, stepped on every core."""
+
+    def __init__(self, character: Character, count: int, control_hz: int, physics_hz: int) -> None:
+        super().__init__(character, count, control_hz, physics_hz)
+        # Left alone, MuJoCo prints each warning and appends it to a file in the current folder.
+        mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
+        kinematics = Kinematics(character)
+        model = self._model = build_model(kinematics, physics_hz)
+        batch = self._batch = Batch(model, count, usable_cores())
+        self._qpos, self._qvel, self._ctrl = map(batch.bind, ("qpos", "qvel", "ctrl"))
+        self._xpos, self._xquat, self._cvel = map(batch.bind, ("xpos", "xquat", "cvel"))
+        self._subtree_com, self._touching = map(batch.bind, ("subtree_com", "sensordata"))
+        self._warm_start, self._applied = map(batch.bind, ("qacc_warmstart", "xfrc_applied"))
+        self._gain, self._bias = map(batch.expand, ("actuator_gainprm", "actuator_biasprm"))
+        self._friction = batch.expand("geom_friction")[:, model.geom(GROUND).id, 0]
+        self._blew_up = np.zeros(count, dtype=bool)
+
+        # MuJoCo numbers bodies and joints depth first; a description need not.
+        names = [body_name(index) for index in range(len(character.bodies))]
+        self._body_ids = np.array([model.body(name).id for name in names])
+        self._qvel_of_dof = np.zeros(kinematics.dof_count, dtype=int)
+        hinges, balls, centres = [], [], []
+        for index, body in enumerate(character.bodies):
+            if body.joint is None:
+                continue
+            dofs, joint = kinematics.dofs_of(index), model.joint(names[index])
+            self._qvel_of_dof[dofs] = joint.dofadr[0] + np.arange(len(dofs))
+            ctrl = model.actuator_ctrladr[model.actuator(names[index]).id]
+            if body.joint.kind == "hinge":
+                hinges.append((dofs[0], joint.qposadr[0], ctrl))
+            else:
+                balls.append((dofs[0], joint.qposadr[0], ctrl))
+                centres.append(quat.inverse(cone_centre(body.joint)))
+        self._hinge_dof, self._hinge_qpos, self._hinge_ctrl = np.array(hinges, int).reshape(-1, 3).T
+        ball_dof, ball_qpos, ball_ctrl = np.array(balls, int).reshape(-1, 3).T[:, :, None]
+        self._ball_dof = ball_dof + np.arange(3)
+        self._ball_qpos, self._ball_ctrl = ball_qpos + np.arange(4), ball_ctrl + np.arange(4)
+        self._from_cone_centre = np.array(centres).reshape(-1, 4)
+        batch.forward(stage=_WITH_VELOCITIES)
+
+    def place(self, ids: Tensor, state: StartState) -> None:
+        rows, root, joint_pos = ids.numpy(), state.root.numpy(), state.joint_pos.numpy()
+        self._qpos[rows, :7] = root[:, :7]
+        self._qpos[rows[:, None], self._hinge_qpos] = joint_pos[:, self._hinge_dof]
+        self._qpos[rows[:, None, None], self._ball_qpos] = self._ball_quat(joint_pos)
+        self._qvel[rows, :3] = root[:, 7:10]
+        self._qvel[rows, 3:6] = quat.rotate(quat.inverse(root[:, 3:7]), root[:, 10:13])
+        self._qvel[rows[:, None], self._qvel_of_dof] = state.joint_vel.numpy()
+        self._warm_start[rows] = 0.0
+        self._blew_up[rows] = False
+        self._batch.forward(rows, stage=_WITH_VELOCITIES)
+
+    def vary(self, ids: Tensor, gain_scale: Tensor, friction: Tensor) -> None:
+        rows, scale = ids.numpy(), gain_scale.numpy()[:, None, None]
+        self._gain[rows] = scale * self._model.actuator_gainprm
+        self._bias[rows] = scale * self._model.actuator_biasprm
+        self._friction[rows] = friction.numpy()
+
+    def step(self, joint_targets: Tensor, root_force_n: Tensor) -> None:
+        targets, batch = joint_targets.numpy(), self._batch
+        self._ctrl[:, self._hinge_ctrl] = targets[:, self._hinge_dof]
+        self._ctrl[:, self._ball_ctrl] = self._ball_quat(targets)
+        self._applied[:, self._body_ids[0], :3] = root_force_n.numpy()
+        with contextlib.suppress(SimulationError):  # `status` says which ones failed
+            batch.step(nstep=self.physics_hz // self.control_hz, stage=_WITH_VELOCITIES)
+        # On divergence MuJoCo resets a simulation by itself, and only a warning tells.
+        warned = batch.warning[:, _DIVERGED, 1].any(axis=1)
+        too_fast = ~(np.abs(self._qvel).max(axis=1) < _SPEED_LIMIT)
+        self._blew_up = warned | too_fast | (batch.status != 0)
+        if self._blew_up.any():
+            batch.reset(self._blew_up, stage=_WITH_VELOCITIES)
+
+    def read(self) -> WorldState:
+        ids = self._body_ids
+        bodies = np.empty((self.count, len(ids), BODY_STATE_SIZE), dtype=np.float32)
+        position, velocity = self._xpos[:, ids], self._cvel[:, ids]
+        # MuJoCo gives each body's velocity at the whole character's centre of mass.
+        arm = position - self._subtree_com[:, ids[:1]]
+        bodies[..., 0:3] = position
+        bodies[..., 3:7] = self._xquat[:, ids]
+        bodies[..., 7:10] = velocity[..., 3:] + np.cross(velocity[..., :3], arm)
+        bodies[..., 10:13] = velocity[..., :3]
+        arrays = (bodies, self._touching > 0, self._blew_up.copy())
+        return WorldState(*map(torch.from_numpy, arrays))
+
+    def snapshot(self) -> dict[str, Tensor]:
+        return {name: torch.tensor(array) for name, array in self._stored_arrays().items()}
+
+    def restore(self, snapshot: dict[str, Tensor]) -> None:
+        for name, array in self._stored_arrays().items():
+            array[:] = snapshot[name].numpy()
+        self._batch.forward(stage=_WITH_VELOCITIES)
+
+    def _stored_arrays(self) -> dict[str, np.ndarray]:
+        return {
+            "state": self._batch.state,
+            "gain": self._gain,
+            "bias": self._bias,
+            "friction": self._friction,
+            "blew_up": self._blew_up,
+        }
+
+    def _ball_quat(self, joint_pos: Array) -> Array:
+        """Joint coordinates [n, D] to the model's ball rotations [n, balls, 4]."""
+        return quat.multiply(self._from_cone_centre, quat.from_rotvec(joint_pos[:, self._ball_dof]))

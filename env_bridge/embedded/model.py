@@ -1,0 +1,115 @@
+"""Builds MuJoCo's model from a character description."""
+
+import mujoco
+import numpy as np
+
+from animation.characters.description import Box, Capsule, Joint, Shape
+from animation.characters.kinematics import Kinematics
+from animation.characters.mass import mass_properties
+from animation.geometry import quaternions as quat
+from animation.geometry.quaternions import Array
+from animation.measures.overlap import colliding_pairs
+from env_bridge.engine import GROUND_FRICTION
+
+GROUND = "ground"
+_NEWTON_ITERATIONS = 4
+
+
+def body_name(index: int) -> str:
+    """Also names the body's joint, drive and sensor. A user's own names could clash with ours."""
+    return f"body{index}"
+
+
+def cone_centre(joint: Joint) -> Array:
+    """The middle of a ball joint's ranges, as a rotation [4].
+
+    MuJoCo limits a ball only by its angle from zero, so the model's zero is put here, and the
+    limit is the smallest cone about it that holds all three ranges.
+    """
+    return quat.from_rotvec(np.radians(joint.range_deg).mean(axis=1))
+
+
+def build_model(kinematics: Kinematics, physics_hz: int) -> mujoco.MjModel:
+    character = kinematics.character
+    spec = mujoco.MjSpec()
+    spec.compiler.degree = False
+    spec.memory = 2**20
+    spec.option.timestep = 1.0 / physics_hz
+    # The only integrator that is stable with stiff drives at 60 Hz.
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
+    spec.option.iterations = _NEWTON_ITERATIONS
+    # One small tree of bodies gains nothing from islands or bounding-volume searches.
+    flags = mujoco.mjtDisableBit
+    spec.option.disableflags = flags.mjDSBL_ISLAND | flags.mjDSBL_MIDPHASE
+    ground = spec.worldbody.add_geom(
+        name=GROUND, type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=1, conaffinity=0
+    )
+    # With priority, the ground's friction alone holds for whatever touches it.
+    ground.priority = 1
+    ground.friction[0] = GROUND_FRICTION
+
+    made: list[mujoco.MjsBody] = []
+    for index, body in enumerate(character.bodies):
+        parent = made[kinematics.parents[index]] if index else spec.worldbody
+        link = parent.add_body(name=body_name(index), pos=body.position_m, quat=body.rotation)
+        made.append(link)
+        centre, inertia = mass_properties(body, character.added_inertia_kg_m2)
+        link.explicitinertial = True
+        link.mass, link.ipos = body.mass_kg, centre
+        link.fullinertia = inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]]
+        for shape in body.shapes:
+            _add_shape(link, shape, character.self_collision)
+        if index == 0:
+            link.pos = [0.0, 0.0, kinematics.standing_root_height_m]
+            link.add_freejoint()
+        elif body.joint:
+            _add_driven_joint(spec, link, body.joint)
+        spec.add_sensor(
+            name=link.name,
+            type=mujoco.mjtSensor.mjSENS_CONTACT,
+            objtype=mujoco.mjtObj.mjOBJ_BODY,
+            objname=link.name,
+            reftype=mujoco.mjtObj.mjOBJ_GEOM,
+            refname=GROUND,
+            intprm=[1, 0, 1],  # whether found; no reduction; one slot
+        )
+
+    if character.self_collision:
+        colliding = {frozenset(pair) for pair in colliding_pairs(kinematics)}
+        for second in range(len(made)):
+            for first in range(second):
+                if frozenset((first, second)) not in colliding:
+                    spec.add_exclude(bodyname1=body_name(first), bodyname2=body_name(second))
+    return spec.compile()
+
+
+def _add_shape(link: mujoco.MjsBody, shape: Shape, self_collision: bool) -> None:
+    # Limbs slide over each other without friction: it is cheaper, and they do not snag.
+    geom = link.add_geom(contype=int(self_collision), conaffinity=1, condim=1)
+    if isinstance(shape, Box):
+        geom.type, geom.pos = mujoco.mjtGeom.mjGEOM_BOX, shape.centre_m
+        geom.size = np.array(shape.size_m) / 2
+    elif isinstance(shape, Capsule):
+        geom.type, geom.fromto = mujoco.mjtGeom.mjGEOM_CAPSULE, [*shape.from_m, *shape.to_m]
+        geom.size[0] = shape.radius_m
+    else:
+        geom.type, geom.pos = mujoco.mjtGeom.mjGEOM_SPHERE, shape.centre_m
+        geom.size[0] = shape.radius_m
+
+
+def _add_driven_joint(spec: mujoco.MjSpec, link: mujoco.MjsBody, joint: Joint) -> None:
+    range_rad = np.radians(joint.range_deg)
+    made = link.add_joint(name=link.name, limited=mujoco.mjtLimited.mjLIMITED_TRUE)
+    drive = spec.add_actuator(name=link.name, target=link.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+    if joint.kind == "hinge":
+        made.type, made.axis, made.range = mujoco.mjtJoint.mjJNT_HINGE, joint.axis, range_rad[0]
+        drive.set_to_position(kp=joint.stiffness_nm_rad, kv=joint.damping_nms_rad)
+    else:
+        link.quat = quat.multiply(np.array(link.quat), cone_centre(joint))
+        made.type = mujoco.mjtJoint.mjJNT_BALL
+        made.range = [0.0, min(np.pi, float(np.linalg.norm(np.ptp(range_rad, axis=1))) / 2)]
+        drive.set_to_orientation(
+            kp=joint.stiffness_nm_rad,
+            kv=joint.damping_nms_rad,
+            ctrlspec=mujoco.mjtCtrlChart.mjCHART_QUAT,
+        )

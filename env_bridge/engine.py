@@ -1,0 +1,66 @@
+"""What every engine offers: set some characters, step them all, report raw states.
+
+Metres, seconds and radians; X forward, Y left, Z up; quaternions w, x, y, z. Arrays are float32
+tensors over N characters, B bodies and D joint coordinates, in the description's order.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from animation.characters.description import Character
+
+# One body's state: all in the world's axes, and all of the body frame's origin.
+BODY_FIELDS = {"position": 3, "rotation": 4, "linear_velocity": 3, "angular_velocity": 3}
+BODY_STATE_SIZE = sum(BODY_FIELDS.values())
+GROUND_FRICTION = 1.0
+
+
+@dataclass(frozen=True)
+class StartState:
+    """Enough to place a character."""
+
+    root: Tensor  # [n, 13], see BODY_FIELDS
+    joint_pos: Tensor  # [n, D]
+    joint_vel: Tensor  # [n, D], relative to the parent, in the body's own axes
+
+
+@dataclass(frozen=True)
+class WorldState:
+    bodies: Tensor  # [N, B, 13], see BODY_FIELDS; always finite
+    on_ground: Tensor  # [N, B] bool
+    blew_up: Tensor  # [N] bool: the last step failed, and the character must be placed anew
+
+
+class Engine(ABC):
+    """N copies of one character, each alone on level ground at z = 0."""
+
+    def __init__(self, character: Character, count: int, control_hz: int, physics_hz: int) -> None:
+        self.character = character
+        self.count = count
+        self.control_hz = control_hz
+        self.physics_hz = physics_hz
+
+    @abstractmethod
+    def place(self, ids: Tensor, state: StartState) -> None:
+        """Sets the state of the characters `ids` [n], which are in rising order."""
+
+    @abstractmethod
+    def vary(self, ids: Tensor, gain_scale: Tensor, friction: Tensor) -> None:
+        """Scales stiffness and damping [n], and sets the ground's friction [n], for `ids`."""
+
+    @abstractmethod
+    def step(self, joint_targets: Tensor, root_force_n: Tensor) -> None:
+        """One control step towards `joint_targets` [N, D], with a force [N, 3] on each root."""
+
+    @abstractmethod
+    def read(self) -> WorldState:
+        """The state after the last `step` and any `place` since."""
+
+    def snapshot(self) -> dict[str, Tensor]:
+        """What `restore` needs to carry on exactly. Empty if the engine cannot."""
+        return {}
+
+    def restore(self, snapshot: dict[str, Tensor]) -> None:
+        raise NotImplementedError(f"{type(self).__name__} takes no snapshots")
