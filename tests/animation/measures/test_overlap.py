@@ -66,10 +66,7 @@ def test_depths_match_mujoco(kinds):
         theirs_m[pose] = max(-mujoco.mj_geomDistance(model, data, 0, 1, 1.0, None), 0.0)
     ours_m = depth_m(*([SHAPES[kind][0]] for kind in kinds), pos, turn)
     assert 40 < np.count_nonzero(theirs_m) < 180
-    # Once a capsule's axis enters a box, MuJoCo frees one point of it rather than all.
-    exact = theirs_m < (0.049 if set(kinds) == {"box", "capsule"} else np.inf)
-    assert_allclose(ours_m[exact], theirs_m[exact], atol=1e-3)
-    assert (ours_m > theirs_m - 1e-3).all()
+    assert_allclose(ours_m, theirs_m, atol=1e-5)
 
 
 ROD = Capsule(from_m=(-1 / 4, 0, 0), to_m=(1 / 4, 0, 0), radius_m=0.05)
