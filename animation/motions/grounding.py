@@ -1,0 +1,115 @@
+"""Finds the floor under a motion, and when each body rests on it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from animation.characters.kinematics import Kinematics
+from animation.geometry import quaternions as quat
+from animation.geometry.quaternions import Array
+from animation.motions.motion import Motion
+from animation.motions.placing import raised, turned
+from animation.motions.ranges import clamped
+from animation.motions.signals import Mask, envelope, fill_gaps, smooth, spans
+
+UP = np.array([0.0, 0.0, 1.0])
+# Lengths and speeds are in heights of the character.
+_STILL_PER_S = 0.22
+_STILL_SHARE_OF_TRAVEL = 0.2
+_NEAR_FLOOR = 0.06
+_STEEPEST_FLOOR = 0.06
+_LARGEST_SOLE_OFFSET_RAD = 0.35
+
+
+@dataclass(frozen=True)
+class Footing:
+    """How each of B bodies stands to the ground in F frames."""
+
+    body_pos: Array  # [F, B, 3]
+    body_quat: Array  # [F, B, 4]
+    clearance_m: Array  # [F, B]
+    stillness: Array  # [F, B]: the speed of its slowest point, over what still counts as at rest
+
+    @classmethod
+    def of(cls, kinematics: Kinematics, motion: Motion) -> "Footing":
+        pose = kinematics.forward(motion.root_pos, motion.root_quat, motion.joint_pos)
+        velocities = np.gradient(kinematics.hull_points(*pose), axis=0) * motion.fps
+        starts = np.searchsorted(kinematics.hull_body, np.arange(len(kinematics.names)))
+        speeds = np.minimum.reduceat(np.linalg.norm(velocities, axis=-1), starts, axis=1)
+        # Captured feet slip more the faster the performer goes.
+        travel = np.linalg.norm(np.gradient(motion.root_pos[:, :2], axis=0), axis=1) * motion.fps
+        rest_m_s = _STILL_PER_S * kinematics.height_m + _STILL_SHARE_OF_TRAVEL * travel
+        return cls(*pose, kinematics.clearance(*pose), speeds / rest_m_s[:, None])
+
+    def resting(self, below_m: float) -> Mask:
+        """[F, B]: at rest, and no higher than `below_m`."""
+        return (self.stillness < 1.0) & (self.clearance_m < below_m)
+
+
+def level(kinematics: Kinematics, motion: Motion) -> Motion:
+    """The motion with its floor at z = 0. A capture's floor is often a degree or so off level."""
+    footing = Footing.of(kinematics, motion)
+    lowest = np.arange(motion.frame_count), footing.clearance_m.argmin(axis=1)
+    heights_m, places_m = footing.clearance_m[lowest], footing.body_pos[lowest][:, :2]
+    near_m = _NEAR_FLOOR * kinematics.height_m
+    still = footing.stillness[lowest] < 1.0
+    if not still.any():
+        return raised(motion, -np.quantile(heights_m, 0.1))
+    heights_m, places_m = heights_m[still], places_m[still] - places_m[still].mean(axis=0)
+    # Damped, so that footprints that are close together say nothing about the slope.
+    damping = len(heights_m) * (0.1 * kinematics.height_m) ** 2 * np.eye(2)
+    slope = np.linalg.solve(places_m.T @ places_m + damping, places_m.T @ heights_m)
+    flat = np.std(heights_m - places_m @ slope) < 0.25 * near_m
+    if flat and np.linalg.norm(slope) < _STEEPEST_FLOOR:
+        motion = turned(motion, quat.between(np.append(-slope, 1.0), UP))
+        heights_m = Footing.of(kinematics, motion).clearance_m.min(axis=1)[still]
+    on_floor = heights_m < np.quantile(heights_m, 0.1) + near_m
+    return raised(motion, -np.median(heights_m[on_floor]))
+
+
+def calibrate_soles(kinematics: Kinematics, motion: Motion) -> Motion:
+    """Takes out the constant pitch and roll that marker placement gives a standing foot."""
+    footing = Footing.of(kinematics, motion)
+    resting = footing.resting(0.5 * _NEAR_FLOOR * kinematics.height_m)
+    local = kinematics.local_quat(motion.joint_pos)
+    for foot in kinematics.feet:
+        sole_up = rest_up(kinematics, foot)
+        ups = quat.rotate(quat.inverse(footing.body_quat[:, foot]), UP)
+        heights_m = footing.body_pos[:, foot, 2]
+        # The sole is down while the ankle is at its lowest.
+        down = np.zeros(motion.frame_count, dtype=bool)
+        for stance in spans(resting[:, foot]):
+            down[stance] = heights_m[stance] < heights_m[stance].min() + 0.005 * kinematics.height_m
+        down &= ups @ sole_up > np.cos(_LARGEST_SOLE_OFFSET_RAD)
+        if down.any():
+            offset = quat.between(sole_up, np.median(ups[down], axis=0))
+            local[:, foot] = quat.multiply(local[:, foot], offset)
+    ankles = np.isin(kinematics.dof_body, kinematics.feet)
+    joint_pos = np.where(ankles, kinematics.joint_pos(local), motion.joint_pos)
+    return replace(motion, joint_pos=clamped(kinematics, joint_pos))
+
+
+def rest_up(kinematics: Kinematics, body: int) -> Array:
+    """The direction [3], in the body's frame, that is up in the rest pose."""
+    rotations = kinematics.forward(np.zeros(3), quat.IDENTITY, np.zeros(kinematics.dof_count))[1]
+    return quat.rotate(quat.inverse(rotations[body]), UP)
+
+
+def settle(kinematics: Kinematics, motion: Motion) -> Motion:
+    """Eases the root up or down so that whatever bears the weight is at the ground.
+
+    The character's feet, arms and trunk are not the performer's size. Flight keeps its height.
+    """
+    footing = Footing.of(kinematics, motion)
+    supported = footing.resting(_NEAR_FLOOR * kinematics.height_m).any(axis=1)
+    lift_m = fill_gaps(-footing.clearance_m.min(axis=1), supported, motion.fps)
+    lift_m = smooth(lift_m, motion.fps, 1.2)
+    others_m = np.delete(footing.clearance_m, kinematics.feet, axis=1).min(axis=1) + lift_m
+    return raised(motion, lift_m + envelope(np.maximum(-others_m, 0.0), motion.fps, 0.15))
+
+
+def lift_clear(kinematics: Kinematics, motion: Motion) -> Motion:
+    """Raises the root wherever a body is still more than a few millimetres under the ground."""
+    pose = kinematics.forward(motion.root_pos, motion.root_quat, motion.joint_pos)
+    depth_m = -kinematics.clearance(*pose).min(axis=1) - 0.002 * kinematics.height_m
+    return raised(motion, envelope(np.maximum(depth_m, 0.0), motion.fps, 0.1))

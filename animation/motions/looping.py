@@ -1,0 +1,102 @@
+"""Finds the cycle in a motion that repeats, and makes it join up with itself."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from animation.characters.kinematics import Kinematics
+from animation.geometry import quaternions as quat
+from animation.geometry.quaternions import Array
+from animation.motions.motion import Motion
+
+_PERIODS_S = (0.3, 3.0)
+# How unlike itself one cycle later a motion may be, against how much its pose varies at all.
+_MISMATCH = 0.45
+_LEAST_VARIATION = 0.01  # of the character's height
+_LEAST_OVERLAP = 0.2  # of a cycle
+_TURN_SPREAD_RAD = 0.45
+_DRIFT_RAD = 0.25
+_DRIFT_M = 0.05
+
+
+def find_cycle(kinematics: Kinematics, motion: Motion) -> slice | None:
+    """The frames of one cycle with its closing frame, if the whole motion repeats that cycle."""
+    heading_rad = np.unwrap(quat.yaw(motion.root_quat))
+    features = _features(kinematics, motion, heading_rad)
+    count = motion.frame_count
+    variation = np.sqrt(features.var(axis=0).sum())
+    shortest, longest = (round(period_s * motion.fps) for period_s in _PERIODS_S)
+    if count <= shortest or variation < _LEAST_VARIATION * kinematics.height_m:
+        return None
+    activity = np.linalg.norm(np.gradient(features, axis=0), axis=1)
+
+    def mismatch(period: int) -> Array:
+        return np.linalg.norm(features[period:] - features[:-period], axis=1) / variation
+
+    periods = range(1, min(longest, int(count / (1.0 + _LEAST_OVERLAP))) + 1)
+    means = [np.inf, *(mismatch(period).mean() for period in periods)]
+    for period in periods[shortest:-1]:
+        if means[period] > min(means[period - 1], means[period + 1], _MISMATCH):
+            continue
+        turns_rad = heading_rad[period:] - heading_rad[:-period]
+        repeats = mismatch(period).max() < 2.0 * _MISMATCH and np.ptp(turns_rad) < _TURN_SPREAD_RAD
+        # Standing alike before and after a jump is no repetition, and nor is a slow drift.
+        lively = activity[:-period].mean() > 0.6 * activity.mean()
+        if repeats and lively and max(means[1:period]) > 1.0:
+            start = int(mismatch(period).argmin())
+            return slice(start, start + period + 1)
+    # An animator's cycle is stored once, and ends in mid-movement as it began.
+    if mismatch(count - 1)[0] < _MISMATCH and activity[[0, -1]].min() > 0.4 * activity.mean():
+        return slice(0, count)
+    return None
+
+
+def _features(kinematics: Kinematics, motion: Motion, heading_rad: Array) -> Array:
+    """Per frame [F, N]: where the bodies are and how they move, seen from the root's heading."""
+    body_pos, _ = kinematics.forward(motion.root_pos, motion.root_quat, motion.joint_pos)
+    ahead_m = 0.08 * motion.fps * np.gradient(body_pos, axis=0)
+    vectors = np.concatenate([body_pos - body_pos[:, :1], ahead_m], axis=1)
+    seen = quat.rotate(quat.from_yaw(-heading_rad)[:, None], vectors)
+    return seen.reshape(motion.frame_count, -1) / np.sqrt(vectors.shape[1])
+
+
+def cropped(motion: Motion, frames: slice) -> Motion:
+    return replace(
+        motion,
+        root_pos=motion.root_pos[frames],
+        root_quat=motion.root_quat[frames],
+        joint_pos=motion.joint_pos[frames],
+    )
+
+
+def close_loop(motion: Motion) -> Motion:
+    """A loop that ends in its first pose and at its height, with the difference spread evenly.
+
+    A slight turn, or slight travel, is drift and is taken out too.
+    """
+    share = np.linspace(0.0, 1.0, motion.frame_count)[:, None]
+    turn_rad = replace(motion, loops=True).cycle_turn_rad
+    drift_rad = turn_rad if abs(turn_rad) < _DRIFT_RAD else 0.0
+    unbend = quat.from_yaw(-drift_rad * share[:, 0])
+    steps = quat.rotate(unbend, np.diff(motion.root_pos, axis=0, prepend=motion.root_pos[:1]))
+    path = np.cumsum(steps, axis=0)
+    stays = np.linalg.norm(path[-1, :2]) < _DRIFT_M
+    root_pos = motion.root_pos[0] + path - share * path[-1] * [stays, stays, True]
+
+    root_quat = quat.multiply(unbend, motion.root_quat)
+    closing = quat.multiply(quat.from_yaw(turn_rad - drift_rad), root_quat[0])
+    lean = quat.to_rotvec(quat.multiply(quat.inverse(root_quat[-1]), closing))
+    root_quat = quat.multiply(root_quat, quat.from_rotvec(share * lean))
+    joint_pos = motion.joint_pos - share * (motion.joint_pos[-1] - motion.joint_pos[0])
+    return Motion(motion.name, motion.fps, root_pos, root_quat, joint_pos, loops=True)
+
+
+def unrolled(motion: Motion, margin_s: float) -> tuple[Motion, slice]:
+    """A loop carried on for `margin_s` both ways, and the frames of the cycle itself.
+
+    Filters that know nothing of loops then treat the seam like any other frame.
+    """
+    margin = round(margin_s * motion.fps) if motion.loops else 0
+    times_s = np.arange(-margin, motion.frame_count + margin) / motion.fps
+    longer = Motion(motion.name, motion.fps, *motion.sample(times_s), loops=False)
+    return longer, slice(margin, margin + motion.frame_count)

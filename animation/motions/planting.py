@@ -1,0 +1,142 @@
+"""Holds feet still and flat while they are on the ground, and clear of it while they swing."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from animation.characters.kinematics import Kinematics
+from animation.geometry import quaternions as quat
+from animation.geometry.quaternions import Array
+from animation.motions.grounding import UP, Footing, rest_up
+from animation.motions.motion import Motion
+from animation.motions.placing import raised
+from animation.motions.ranges import clamped
+from animation.motions.signals import Mask, envelope, fill_gaps, smoothstep, spans
+from animation.retarget.limbs import Limb, is_limb, solve_limb
+
+# Lengths are in heights of the character.
+_TOUCHING = 0.018
+_LONGEST_SLIDE = 0.08
+_SWING_CLEARANCE = 0.01
+_DEEPEST_CROUCH = 0.04
+_FLAT_RAD, _TILTED_RAD = 0.07, 0.45
+_PIVOT_RAD = 0.35
+_FADE_S = 0.15
+_LONGEST_REACH = 0.9955  # of the leg: a knee bent by 11 degrees, where IK is still well behaved
+
+
+@dataclass(frozen=True)
+class FootTrack:
+    """Where one foot belongs in F frames."""
+
+    body: int
+    planted: Mask  # [F]
+    pos: Array  # [F, 3]
+    quat: Array  # [F, 4]
+
+
+def plan_feet(kinematics: Kinematics, motion: Motion) -> list[FootTrack]:
+    """A track for each foot that ends a leg with a hinged knee."""
+    footing = Footing.of(kinematics, motion)
+    feet = [foot for foot in kinematics.feet if is_limb(kinematics, foot)]
+    return [_plan_foot(kinematics, footing, foot, motion.fps) for foot in feet]
+
+
+def follow_tracks(kinematics: Kinematics, motion: Motion, tracks: list[FootTrack]) -> Motion:
+    """The motion with its legs solved for `tracks`, and its root lowered where they fall short."""
+    body_pos, _ = kinematics.forward(motion.root_pos, motion.root_quat, motion.joint_pos)
+    shortfall_m = np.zeros(motion.frame_count)
+    for track in tracks:
+        limb = Limb(kinematics, track.body)
+        reach = body_pos[:, limb.upper] - track.pos
+        longest_m = _LONGEST_REACH * limb.length_m
+        highest_m = np.sqrt(np.maximum(longest_m**2 - np.sum(reach[:, :2] ** 2, axis=1), 0.0))
+        shortfall_m = np.maximum(shortfall_m, track.planted * (reach[:, 2] - highest_m))
+    shortfall_m = np.minimum(shortfall_m, _DEEPEST_CROUCH * kinematics.height_m)
+    motion = raised(motion, -envelope(shortfall_m, motion.fps, 0.14))
+    root, joint_pos = (motion.root_pos, motion.root_quat), motion.joint_pos
+    for track in tracks:
+        joint_pos = solve_limb(kinematics, track.body, *root, joint_pos, track.pos, track.quat)
+    return replace(motion, joint_pos=clamped(kinematics, joint_pos))
+
+
+class _Sole:
+    """The spheres whose hull is a foot."""
+
+    def __init__(self, kinematics: Kinematics, foot: int) -> None:
+        own = kinematics.hull_body == foot
+        self.centres_m, self.radii_m = kinematics.hull_centres_m[own], kinematics.hull_radii_m[own]
+        self.up = rest_up(kinematics, foot)
+
+    def heights_m(self, foot_quat: Array) -> Array:
+        """Of each sphere's lowest point, above the ankle: [F, H]."""
+        return quat.rotate(foot_quat[:, None], self.centres_m)[..., 2] - self.radii_m
+
+    def roll(self, foot_quat: Array) -> Array:
+        """The ankle's path [F, 3] when the foot turns through `foot_quat` and never slips."""
+        heights_m = self.heights_m(foot_quat)
+        between_m = heights_m[1:] + heights_m[:-1]
+        weights = np.exp((between_m.min(axis=1, keepdims=True) - between_m) / 0.002)
+        contact_m = weights @ self.centres_m / weights.sum(axis=1, keepdims=True)
+        steps = quat.rotate(foot_quat[:-1], contact_m) - quat.rotate(foot_quat[1:], contact_m)
+        path = np.cumsum(np.concatenate([np.zeros((1, 3)), steps]), axis=0)
+        path[:, 2] = -heights_m.min(axis=1)
+        return path
+
+
+def _plan_foot(kinematics: Kinematics, footing: Footing, foot: int, fps: float) -> FootTrack:
+    sole, size_m = _Sole(kinematics, foot), kinematics.height_m
+    foot_pos, foot_quat = footing.body_pos[:, foot], footing.body_quat[:, foot]
+    planted = _stances(footing, foot, _TOUCHING * size_m, fps)
+
+    turn = np.zeros_like(foot_pos)
+    for stance in spans(planted):
+        steady = _steadied(foot_quat[stance], sole.up)
+        turn[stance] = quat.to_rotvec(quat.multiply(steady, quat.inverse(foot_quat[stance])))
+    turn = fill_gaps(turn, planted, fps, 0.5 * _FADE_S)
+    foot_quat = quat.multiply(quat.from_rotvec(turn), foot_quat)
+
+    shift_m = np.zeros_like(foot_pos)
+    for stance in spans(planted):
+        shift_m[stance] = sole.roll(foot_quat[stance]) - foot_pos[stance]
+        slide_m = shift_m[stance, :2]
+        slide_m -= slide_m.mean(axis=0)
+        # A long slide is meant, or cannot be undone without tearing the pose apart.
+        farthest_m = np.linalg.norm(slide_m, axis=1).max()
+        slide_m *= min(_LONGEST_SLIDE * size_m / max(farthest_m, 1e-9), 1.0)
+    foot_pos = foot_pos + fill_gaps(shift_m, planted, fps, _FADE_S)
+
+    airborne = 1.0 - envelope(planted * 1.0, fps, 0.04)
+    wanted_m = _SWING_CLEARANCE * size_m * airborne * planted.any()
+    clearance_m = foot_pos[:, 2] + sole.heights_m(foot_quat).min(axis=1)
+    lack_m = np.maximum(wanted_m - clearance_m, 0.0)
+    foot_pos[:, 2] += np.maximum(lack_m, airborne * envelope(lack_m, fps, 0.06))
+    return FootTrack(foot, planted, foot_pos, foot_quat)
+
+
+def _stances(footing: Footing, foot: int, touching_m: float, fps: float) -> Mask:
+    """[F]: when the foot is on the ground, without flicker."""
+    planted = footing.resting(touching_m)[:, foot]
+    low = footing.clearance_m[:, foot] < touching_m
+    for gap in spans(~planted):
+        inside = gap.start > 0 and gap.stop < len(planted)
+        if inside and gap.stop - gap.start < 0.12 * fps and low[gap].all():
+            planted[gap] = True
+    for stance in spans(planted):
+        planted[stance] = stance.stop - stance.start >= min(0.045 * fps, len(planted))
+    return planted
+
+
+def _steadied(foot_quat: Array, sole_up: Array) -> Array:
+    """A stance's rotations [F, 4], with a slight tilt made flat and a slight turn made none."""
+    tilt = quat.between(UP, quat.rotate(foot_quat, sole_up))
+    flat = quat.multiply(quat.inverse(tilt), foot_quat)
+    yaw_rad = np.unwrap(quat.yaw(quat.multiply(flat, quat.inverse(flat[0]))))
+    held = 1.0 - smoothstep(np.ptp(yaw_rad), _PIVOT_RAD, 2.0 * _PIVOT_RAD)
+    unturn = quat.from_yaw(held * (np.median(yaw_rad) - yaw_rad))
+    # Pitch and roll each have their dead band, so a heel rises from the whole edge of the toes.
+    lean = quat.rotate(quat.inverse(flat), quat.to_rotvec(tilt))
+    size_rad = np.abs(lean)
+    kept_rad = size_rad - _FLAT_RAD * (1.0 - smoothstep(size_rad, _FLAT_RAD, _TILTED_RAD))
+    lean = np.sign(lean) * kept_rad * smoothstep(size_rad, _FLAT_RAD, 2.0 * _FLAT_RAD)
+    return quat.multiply(unturn, quat.multiply(flat, quat.from_rotvec(lean)))

@@ -1,0 +1,47 @@
+"""Picks the reader for an animation file."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from animation.errors import InputError
+from animation.readers.bvh import read_bvh
+from animation.readers.deepmimic import read_deepmimic
+from animation.readers.source import SourceClip
+
+Reader = Callable[[Path, str | None], SourceClip]
+
+
+def _one_take(read: Callable[[Path], SourceClip]) -> Reader:
+    """A reader for a format that holds one animation, which goes by the file's name."""
+
+    def read_take(path: Path, take: str | None) -> SourceClip:
+        clip = read(path)
+        if take not in (None, path.stem):
+            raise InputError(
+                f"{path} has no take named '{take}'. It holds one animation, '{path.stem}', "
+                "so leave the take out."
+            )
+        return clip
+
+    return read_take
+
+
+READERS: dict[str, Reader] = {
+    ".bvh": _one_take(read_bvh),
+    ".json": _one_take(read_deepmimic),
+    ".txt": _one_take(read_deepmimic),
+}
+
+
+def read_clip(path: Path, take: str | None = None) -> SourceClip:
+    """The animation in `path`, by the reader for its extension."""
+    if reader := READERS.get(path.suffix.lower()):
+        return reader(path, take)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name an animation file inside it.")
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the name and the folder.")
+    raise InputError(
+        f"{path} is not a kind of animation file that Footwork reads ({', '.join(READERS)}). "
+        "Export the animation as BVH."
+    )

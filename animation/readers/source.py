@@ -1,0 +1,91 @@
+"""What every reader gives: a skeleton and its frames, in the file's own units and axes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from animation.errors import InputError
+from animation.geometry import quaternions as quat
+from animation.geometry.quaternions import Array
+
+# Far above real use. Beyond them a file is taken to be damaged.
+MAX_JOINTS = 2000
+MAX_SECONDS = 3600.0
+MAX_MAGNITUDE = 1e9
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    """J joints, parents first, with each one's place in its parent in the rest pose."""
+
+    names: tuple[str, ...]
+    parents: tuple[int, ...]  # -1 for a root
+    rest_pos: Array  # [J, 3]
+    rest_quat: Array  # [J, 4]
+    tips: dict[int, Array] = field(default_factory=dict)  # [3]: where a last bone ends
+
+    def forward(
+        self, local_pos: Array, local_quat: Array, joints: Sequence[int]
+    ) -> tuple[Array, Array]:
+        """World positions [..., N, 3] and rotations [..., N, 4] of the N `joints`."""
+        needed = {above for joint in joints for above in lineage(self.parents, joint)}
+        positions, rotations = {-1: np.zeros(3)}, {-1: quat.IDENTITY}
+        for joint in sorted(needed):
+            parent = self.parents[joint]
+            offset = quat.rotate(rotations[parent], local_pos[..., joint, :])
+            positions[joint] = positions[parent] + offset
+            rotations[joint] = quat.multiply(rotations[parent], local_quat[..., joint, :])
+        return (
+            np.stack([positions[joint] for joint in joints], axis=-2),
+            np.stack([rotations[joint] for joint in joints], axis=-2),
+        )
+
+
+@dataclass(frozen=True)
+class SourceClip:
+    """F frames of a skeleton. What the format does not state is None, and is inferred later."""
+
+    path: Path
+    skeleton: Skeleton
+    times_s: Array  # [F], rising from 0
+    local_pos: Array  # [F, J, 3]
+    local_quat: Array  # [F, J, 4]
+    loops: bool | None = None
+    metres_per_unit: float | None = None
+    up: Array | None = None  # [3]
+    warnings: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.frame_count < 2:
+            found = "one frame, which is a pose" if self.frame_count else "no frames"
+            raise InputError(
+                f"{self.path} holds {found}. Export the animation with two frames or more."
+            )
+        if self.seconds > MAX_SECONDS:
+            raise InputError(
+                f"{self.path} lasts {self.seconds:.0f} s, and the limit is {MAX_SECONDS:.0f} s. "
+                "Check that its frame time is in seconds, or export a shorter part."
+            )
+
+    @property
+    def frame_count(self) -> int:
+        return len(self.times_s)
+
+    @property
+    def seconds(self) -> float:
+        return float(self.times_s[-1])
+
+    @property
+    def fps(self) -> float:
+        return (self.frame_count - 1) / self.seconds
+
+
+def lineage(parents: Sequence[int], joint: int) -> list[int]:
+    """`joint`, its parent, and so on up to the root."""
+    joints = []
+    while joint >= 0:
+        joints.append(joint)
+        joint = parents[joint]
+    return joints

@@ -1,0 +1,94 @@
+"""Repairs a captured clip, and brings it to an even frame rate."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.ndimage import median_filter
+
+from animation.geometry import quaternions as quat
+from animation.geometry.quaternions import Array
+from animation.motions.signals import Mask, smooth
+from animation.readers.source import SourceClip
+
+FPS = 60.0
+_CUTOFF_HZ = 10.0
+# Uneven capture timing shows as jitter in travel, which has little real content this high.
+_TRAVEL_CUTOFF_HZ = 6.0
+_LEAD_IN_JUMP_RAD = 0.5
+_LEAD_IN_SPEED_RAD_S = 12.0
+_SPIKE_WINDOW_S = 0.075
+_SPIKE_RAD = 0.3
+_SPIKE_ACCELERATION_RAD_S2 = 1000.0
+
+
+def frames_of(clip: SourceClip, frames: slice) -> SourceClip:
+    times_s = clip.times_s[frames]
+    return replace(
+        clip,
+        times_s=times_s - times_s[0],
+        local_pos=clip.local_pos[frames],
+        local_quat=clip.local_quat[frames],
+    )
+
+
+def lead_in_frames(local_quat: Array, fps: float) -> int:
+    """How many frames of [F, J, 4] show a set-up pose, or the jump from it into the motion."""
+    opening = local_quat[: round(2.0 * fps) + 8]
+    steps_rad = _angle_between(opening[:-1], opening[1:])
+    largest_rad, mean_rad = steps_rad.max(axis=1), steps_rad.mean(axis=1)
+    start = int(np.argmax(largest_rad > 1e-3))  # the pose may be held for a while
+    bleed = max(round(0.06 * fps), 1)
+    later = slice(start + bleed, start + bleed + max(round(0.25 * fps), 2))
+    if len(mean_rad[later]) < 2 or largest_rad[start] * fps < _LEAD_IN_SPEED_RAD_S:
+        return 0
+    usual_rad = np.median(mean_rad[later])
+    jump_rad = _angle_between(opening[start], opening[start + bleed]).max()
+    if mean_rad[start] < 2.5 * usual_rad or jump_rad < _LEAD_IN_JUMP_RAD:
+        return 0
+    # A filter has often smeared the jump, and its tail is hard to tell from the motion.
+    smeared = bleed > 1 and mean_rad[start + 1] > 2.0 * usual_rad
+    return start + (bleed if smeared else 1)
+
+
+def repair_spikes(clip: SourceClip, leg_length: float) -> tuple[SourceClip, Mask]:
+    """The clip with brief jumps out and back bridged, and where those were: [F, J]."""
+    window = 2 * max(round(_SPIKE_WINDOW_S * clip.fps / 2 - 0.5), 1) + 1
+    limit_rad = max(_SPIKE_RAD, 0.5 * _SPIKE_ACCELERATION_RAD_S2 / clip.fps**2)
+    local_pos, local_quat = clip.local_pos.copy(), quat.continuous(clip.local_quat)
+
+    def median(values: Array) -> Array:
+        return median_filter(values, size=(window, 1, 1), mode="nearest")
+
+    spikes = _angle_between(local_quat, quat.unit(median(local_quat))) > limit_rad
+    spikes |= np.linalg.norm(local_pos - median(local_pos), axis=-1) > 0.3 * limit_rad * leg_length
+    for joint in np.flatnonzero(spikes.any(axis=0)):
+        good = ~spikes[:, joint]
+        # A spike of half a turn can leave the signs on its two sides opposed.
+        local_quat[good, joint] = quat.continuous(local_quat[good, joint])
+        for channel in (*local_pos[:, joint].T, *local_quat[:, joint].T):
+            channel[:] = np.interp(clip.times_s, clip.times_s[good], channel[good])
+    return replace(clip, local_pos=local_pos, local_quat=quat.unit(local_quat)), spikes
+
+
+def resample(clip: SourceClip, *, smoothed: bool) -> SourceClip:
+    """The clip at the even rate nearest to `FPS` that keeps its first and last frames."""
+    intervals = max(round(clip.seconds * FPS), 1)
+    # Filtering at the file's own rate keeps its noise from folding into the motion.
+    stride = max(round(clip.fps / FPS), 1)
+    times_s = np.linspace(0.0, clip.seconds, intervals * stride + 1)
+
+    def even(values: Array, cutoff_hz: float) -> Array:
+        values = CubicSpline(clip.times_s, values)(times_s)
+        return (smooth(values, FPS * stride, cutoff_hz) if smoothed else values)[::stride]
+
+    return replace(
+        clip,
+        times_s=times_s[::stride],
+        local_pos=even(clip.local_pos, _TRAVEL_CUTOFF_HZ),
+        local_quat=quat.unit(even(quat.continuous(clip.local_quat), _CUTOFF_HZ)),
+    )
+
+
+def _angle_between(a: Array, b: Array) -> Array:
+    return 2.0 * np.arccos(np.minimum(np.abs(np.sum(a * b, axis=-1)), 1.0))

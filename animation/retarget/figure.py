@@ -1,0 +1,158 @@
+"""A source skeleton understood as a figure: its parts, its standing pose, its axes and units."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from animation.errors import InputError
+from animation.geometry import quaternions as quat
+from animation.geometry.quaternions import Array
+from animation.readers.source import Skeleton, SourceClip, lineage
+from animation.retarget.bones import LEG, SIDES, match_bones
+
+FORWARD, LEFT, UP = np.eye(3)
+_AXES = np.concatenate([np.eye(3), -np.eye(3)])
+_AXIS_NAMES = ("+X", "+Y", "+Z", "-X", "-Y", "-Z")
+_ADULT_LEG_M = 0.85
+# Metres, decimetres, the unit of CMU's own files, inches, centimetres, millimetres and feet.
+_COMMON_UNITS_M = np.array([1.0, 0.1, 0.0254 / 0.45, 0.0254, 0.01, 0.001, 0.3048])
+
+Pose = dict[str, Array]  # a position or a rotation for each part
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Positions and rotations are in the file's units and axes."""
+
+    joints: dict[str, int]  # by part
+    standing_pos: Pose  # each [3]
+    standing_quat: Pose  # each [4]
+    facing_quat: Array  # [4]: turns X, Y and Z onto the standing pose's front, left and up
+    up: Array  # [3], of the animation, which need not be the standing pose's
+    leg_length: float
+    metres_per_unit: float
+
+    @property
+    def up_axis(self) -> str:
+        return _AXIS_NAMES[int(np.argmax(_AXES @ self.up))]
+
+
+def oriented(up: Array, left: Array) -> Array:
+    """The rotation [..., 4] that takes Z to `up` [..., 3], and Y as near to `left` as it can."""
+    swing = quat.between(UP, up)
+    twist_rad = quat.angle_about(quat.unit(up), quat.rotate(swing, LEFT), left)
+    return quat.multiply(swing, quat.from_yaw(twist_rad))
+
+
+def without_extras(clip: SourceClip) -> SourceClip:
+    """The clip without fingers, eyes and other joints that move no part of the figure."""
+    skeleton = clip.skeleton
+    parts = match_bones(skeleton.names, skeleton.parents)
+    missing = [f"{side} {part}" for side in SIDES for part in LEG if f"{side}_{part}" not in parts]
+    if missing:
+        raise InputError(
+            f"{clip.path}: no joint is named as the {', '.join(missing)}. Its joints begin "
+            f"{', '.join(skeleton.names[:8])}. Use a two-legged skeleton, with names such as "
+            "LeftUpLeg, LeftLeg and LeftFoot."
+        )
+    kept = sorted({above for joint in parts.values() for above in lineage(skeleton.parents, joint)})
+    new = {-1: -1} | {old: index for index, old in enumerate(kept)}
+    smaller = Skeleton(
+        tuple(skeleton.names[joint] for joint in kept),
+        tuple(new[skeleton.parents[joint]] for joint in kept),
+        skeleton.rest_pos[kept],
+        skeleton.rest_quat[kept],
+        {new[joint]: tip for joint, tip in skeleton.tips.items() if joint in new},
+    )
+    local_pos, local_quat = clip.local_pos[:, kept], clip.local_quat[:, kept]
+    return replace(clip, skeleton=smaller, local_pos=local_pos, local_quat=local_quat)
+
+
+def posed(
+    skeleton: Skeleton, joints: dict[str, int], local_pos: Array, local_quat: Array
+) -> tuple[Pose, Pose]:
+    """World positions [..., 3] and rotations [..., 4] by part. A tip stands in for a lost end."""
+    world_pos, world_quat = skeleton.forward(local_pos, local_quat, list(joints.values()))
+    pos = dict(zip(joints, np.moveaxis(world_pos, -2, 0), strict=True))
+    rot = dict(zip(joints, np.moveaxis(world_quat, -2, 0), strict=True))
+    for side in SIDES:
+        for bone, end in ((f"{side}_forearm", f"{side}_hand"), (f"{side}_foot", f"{side}_toe")):
+            if end not in joints and joints.get(bone) in skeleton.tips:
+                pos[end] = pos[bone] + quat.rotate(rot[bone], skeleton.tips[joints[bone]])
+                rot[end] = rot[bone]
+    return pos, rot
+
+
+def midpoint(pos: Pose, part: str) -> Array:
+    return 0.5 * (pos[f"left_{part}"] + pos[f"right_{part}"])
+
+
+def understand(clip: SourceClip) -> Figure:
+    """Infers what the file does not state. `clip` has come through `without_extras`."""
+    skeleton = clip.skeleton
+    joints = match_bones(skeleton.names, skeleton.parents)
+    some = slice(None, None, max(clip.frame_count // 200, 1))
+    pos, rot = posed(skeleton, joints, clip.local_pos[some], clip.local_quat[some])
+    bones = [
+        np.median(np.linalg.norm(pos[f"{side}_{lower}"] - pos[f"{side}_{upper}"], axis=-1))
+        for side in SIDES
+        for upper, lower in (LEG[:2], LEG[1:])
+    ]
+    leg_length = float(sum(bones)) / 2
+    hip_width = np.linalg.norm(pos["left_thigh"][0] - pos["right_thigh"][0])
+    if min(*bones, hip_width) <= 1e-3 * leg_length:
+        raise InputError(
+            f"{clip.path}: the hips, knees and ankles are not all apart from each other. "
+            "Export the skeleton again with its bone offsets."
+        )
+
+    standing_pos, standing_quat = posed(skeleton, joints, skeleton.rest_pos, skeleton.rest_quat)
+    # Some exporters zero every bone along one axis. Then the straightest frame has to serve.
+    if _straightness(standing_pos) < 0.85:
+        frame = np.argmax(_straightness(pos))
+        standing_pos, standing_quat = ({k: v[frame] for k, v in p.items()} for p in (pos, rot))
+    standing_up = _snapped(_body_line(standing_pos))
+    left = _snapped(standing_pos["left_thigh"] - standing_pos["right_thigh"])
+    up = _animation_up(pos, standing_up, leg_length) if clip.up is None else clip.up
+    metres_per_unit = clip.metres_per_unit or _likely_unit_m(leg_length)
+    facing_quat = oriented(standing_up, left)
+    return Figure(joints, standing_pos, standing_quat, facing_quat, up, leg_length, metres_per_unit)
+
+
+def _top(pos: Pose) -> Array:
+    return next(pos[part] for part in ("neck", "head", "chest", "pelvis") if part in pos)
+
+
+def _body_line(pos: Pose) -> Array:
+    return quat.unit(_top(pos) - midpoint(pos, "foot"))
+
+
+def _straightness(pos: Pose) -> Array:
+    """The least cosine between the body's line and its back or a leg bone: 1 when standing."""
+    bones = [_top(pos) - midpoint(pos, "thigh")] if "chest" in pos else []
+    bones += [pos[f"{s}_{a}"] - pos[f"{s}_{b}"] for s in SIDES for a, b in (LEG[:2], LEG[1:])]
+    return np.sum(quat.unit(np.array(bones)) * _body_line(pos), axis=-1).min(axis=0)
+
+
+def _snapped(direction: Array) -> Array:
+    """The nearest axis, if that is within 10 degrees."""
+    cosines = _AXES @ quat.unit(direction)
+    return _AXES[cosines.argmax()] if cosines.max() > 0.985 else quat.unit(direction)
+
+
+def _animation_up(pos: Pose, standing_up: Array, leg_length: float) -> Array:
+    """Bodies are mostly upright, on a floor that stays put near zero, as in the standing pose."""
+    floors = (np.array(list(pos.values())) @ _AXES.T).min(axis=0) / leg_length
+    scores = (
+        _AXES @ (_body_line(pos).mean(axis=0) + 0.5 * standing_up)
+        - 0.4 * np.minimum(np.abs(np.median(floors, axis=0)), 1.0)
+        - 0.5 * np.minimum(floors.std(axis=0), 1.0)
+    )
+    return _AXES[scores.argmax()]
+
+
+def _likely_unit_m(leg_length: float) -> float:
+    """The common unit that makes the figure nearest to an adult, if it comes within a third."""
+    exact_m = _ADULT_LEG_M / leg_length
+    misfits = np.abs(np.log(_COMMON_UNITS_M / exact_m))
+    return float(_COMMON_UNITS_M[misfits.argmin()]) if misfits.min() < 0.3 else exact_m
