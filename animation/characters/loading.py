@@ -2,13 +2,18 @@
 
 from pathlib import Path
 
-from ruamel.yaml import YAML
-
 from animation.characters.description import Character
-from animation.files.text import read_text
+from animation.errors import InputError, suggest
+from animation.files.validation import load_model
 
 
 def load_character(name_or_file: str) -> Character:
-    built_in = Path(__file__).with_name("humanoid.yaml")
-    path = built_in if name_or_file == "humanoid" else Path(name_or_file)
-    return Character.model_validate(YAML(typ="safe").load(read_text(path)))
+    """A built-in character, such as "humanoid", or the one in a YAML or JSON file."""
+    built_in = {file.stem: file for file in Path(__file__).parent.glob("*.yaml")}
+    path = built_in.get(name_or_file, Path(name_or_file))
+    if not path.suffix and not path.is_file():
+        raise InputError(
+            f"'{name_or_file}' is neither a file nor a built-in character. "
+            + suggest(name_or_file, built_in)
+        )
+    return load_model(path, Character)
