@@ -1,0 +1,64 @@
+"""What a run remembers of its command line, so that `--resume` alone carries on the same run."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from animation.errors import InputError
+from animation.files.tree import Tree
+from animation.files.validation import load_model
+from trainer.config.overrides import Override
+from trainer.config.settings import CONFIGURATION_FILE, Choice, RunConfig
+
+SEED = ("env_settings", "seed")
+_RESUMED = " (from the run being resumed)"
+_START = ("checkpoint_settings", "initialize_from")
+
+
+class EarlierRun(BaseModel):
+    """The little that is needed of a stored config, so that the rest cannot get in the way."""
+
+    format_version: Literal[1] = 1
+    behaviors: dict[str, Any] = {}
+    choices: list[Choice] = []
+
+
+def read_earlier_run(run_path: Path) -> EarlierRun:
+    file = run_path / CONFIGURATION_FILE
+    if not file.is_file():
+        return EarlierRun()
+    try:
+        return load_model(file, EarlierRun)
+    except InputError as error:
+        raise InputError(
+            f"{error}\nOr delete {file}, and resume with the flags that the run was started with."
+        ) from None
+
+
+def carried_over(earlier: EarlierRun, file: Tree, given: Sequence[Override]) -> list[Override]:
+    """The earlier choices, less those given again and those whose key the file has changed."""
+    given_keys = {override.key for override in given}
+    return [
+        Override(choice.key, Tree.of(choice.value, choice.source + _RESUMED))
+        for choice in earlier.choices
+        if choice.key not in given_keys
+        and file.plain_at(choice.key) in (choice.in_file, choice.value)
+    ]
+
+
+def worth_remembering(overrides: Sequence[Override], file: Tree, config: RunConfig) -> list[Choice]:
+    """Those that decide what is learned, as against where and how the command runs."""
+    # Values as checked, since YAML alone takes a name such as 07_01 for a number.
+    checked = Tree.of(config.model_dump(mode="json"), "")
+    return [
+        Choice(
+            source=value.origin.removesuffix(_RESUMED),
+            key=key,
+            value=(value if isinstance(value.value, dict) else checked.find(key) or value).plain(),
+            in_file=file.plain_at(key),
+        )
+        for key, value in overrides
+        if key in (SEED, _START) or (len(key) > 1 and key[0] in ("behaviors", "default_settings"))
+    ]

@@ -1,0 +1,68 @@
+"""The flags that stand for a config key. Free of heavy imports, since `--help` lists them."""
+
+from typing import Literal, NamedTuple
+
+
+class Flag(NamedTuple):
+    key: str  # as `--set` takes it
+    metavar: str | None  # None for a switch
+    help: str = ""
+    takes: Literal["one", "many", "rest"] = "one"
+
+
+def spelled(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+SKILL_FLAGS = {
+    "clip": Flag("skill.motions", "FILE", "learn this animation instead; repeatable", "many"),
+    "character": Flag("skill.character", "NAME_OR_FILE", "use this character instead"),
+    "engine": Flag("skill.engine", "NAME", "the physics to train in (default: mujoco)"),
+}
+RUN_FLAGS = {
+    "run_id": Flag("checkpoint_settings.run_id", "ID", "the run's folder name (default: ppo)"),
+    "results_dir": Flag(
+        "checkpoint_settings.results_dir", "DIR", "the folder of all runs (default: results)"
+    ),
+    "resume": Flag("checkpoint_settings.resume", None, "carry on the run with this id"),
+    "force": Flag("checkpoint_settings.force", None, "start the run with this id afresh"),
+    "initialize_from": Flag(
+        "checkpoint_settings.initialize_from",
+        "BRAIN",
+        "start from the weights of an .onnx file, a run or a folder of exports/",
+    ),
+    "seed": Flag("env_settings.seed", "K", "makes the run repeatable (default: -1, random)"),
+}
+_WINDOW_NUMBERS = (
+    "width",
+    "height",
+    "quality_level",
+    "time_scale",
+    "target_frame_rate",
+    "capture_frame_rate",
+)
+_LINK_NUMBERS = (
+    "base_port",
+    "num_areas",
+    "timeout_wait",
+    "max_lifetime_restarts",
+    "restarts_rate_limit_n",
+    "restarts_rate_limit_period_s",
+)
+NO_EFFECT_FLAGS = {
+    **{name: Flag(f"engine_settings.{name}", "N") for name in _WINDOW_NUMBERS},
+    **{name: Flag(f"env_settings.{name}", "N") for name in _LINK_NUMBERS},
+    "no_graphics": Flag("engine_settings.no_graphics", None),
+    "no_graphics_monitor": Flag("engine_settings.no_graphics_monitor", None),
+    "train": Flag("checkpoint_settings.train_model", None),
+}
+LIMITED_FLAGS = {
+    "load": Flag("checkpoint_settings.load_model", None, "the older name of --resume"),
+    "num_envs": Flag("env_settings.num_envs", "N", "only 1 is supported"),
+    "torch_device": Flag("torch_settings.device", "DEVICE", "only cpu is supported"),
+    "env": Flag("env_settings.env_path", "PATH", "not supported"),
+    "env_args": Flag("env_settings.env_args", "ARG", "not supported", "rest"),
+    "inference": Flag("checkpoint_settings.inference", None, "not supported: see footwork eval"),
+    "deterministic": Flag("network_settings.deterministic", None, "not supported"),
+}
+FLAGS = SKILL_FLAGS | RUN_FLAGS | NO_EFFECT_FLAGS | LIMITED_FLAGS

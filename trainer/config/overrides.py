@@ -1,0 +1,108 @@
+"""Flags and `--set` assignments, as values for keys of the config."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from animation.errors import InputError, suggest
+from animation.files import schema
+from animation.files.parsing import parse_tree
+from animation.files.tree import Key, Tree
+from trainer.config.behavior import BehaviorSettings
+from trainer.config.flags import FLAGS, spelled
+from trainer.config.settings import RunConfig
+from trainer.config.skill import SkillSettings
+
+
+class Override(NamedTuple):
+    key: tuple[str, ...]
+    value: Tree
+
+
+def read_overrides(
+    assignments: Sequence[str], flags: Mapping[str, Any], behaviors: Sequence[str]
+) -> list[Override]:
+    """Later ones win. A flag that is None was not given."""
+    given = [_read_assignment(text) for text in assignments]
+    given += [_read_flag(name, value) for name, value in flags.items() if value is not None]
+    return [
+        Override(key, with_files_resolved(value, [Path.cwd()], key))
+        for short_key, value in given
+        for key in _full_keys(short_key, value.origin, behaviors)
+    ]
+
+
+def apply_overrides(tree: Tree, overrides: Sequence[Override]) -> Tree:
+    for key, value in overrides:
+        present = tree.find(key)
+        tree = tree.with_value(key, present.overlaid(value) if present else value)
+    return tree
+
+
+def with_files_resolved(tree: Tree, folders: Sequence[Path], key: Key = ()) -> Tree:
+    """Makes a skill's files absolute. What is no file in any of `folders` may be a name."""
+    for name, child in tree.children.items():
+        tree = tree.with_value((name,), with_files_resolved(child, folders, (*key, name)))
+    in_behavior = key[1:] if key[:1] == ("default_settings",) else key[2:]
+    names_a_file = in_behavior[:2] in (("skill", "motions"), ("skill", "character"))
+    if names_a_file and isinstance(tree.value, str):
+        for folder in folders:
+            if file := _existing_file(folder, tree.value):
+                return Tree(str(file), tree.origin)
+    return tree
+
+
+def _existing_file(folder: Path, text: str) -> Path | None:
+    # A recipe written on Windows has to work for a colleague elsewhere.
+    for spelling in (text, text.replace("\\", "/")):
+        try:
+            if (file := folder / Path(spelling).expanduser()).is_file():
+                return file.parent.resolve() / file.name
+        except (OSError, RuntimeError):
+            continue
+    return None
+
+
+def _read_assignment(text: str) -> Override:
+    origin = f"--set {text}"
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not (equals and value and all(name.split("."))):
+        raise InputError(f"{origin}: write it as KEY=VALUE, such as --set max_steps=1e6.")
+    return Override(tuple(name.split(".")), parse_tree(value, lambda line: origin))
+
+
+def _read_flag(name: str, value: Any) -> Override:
+    flag = FLAGS[name]
+    if flag.metavar is None:
+        return Override(tuple(flag.key.split(".")), Tree(value, spelled(name)))
+    words = [str(word) for word in value] if flag.takes != "one" else [str(value)]
+    origin = " ".join(f"{spelled(name)} {word}" for word in words)
+    data = words[0] if flag.takes == "one" else words
+    return Override(tuple(flag.key.split(".")), Tree.of(data, origin))
+
+
+def _full_keys(
+    key: tuple[str, ...], origin: str, behaviors: Sequence[str]
+) -> Iterator[tuple[str, ...]]:
+    """A key may start at the top, in every behaviour, or in every behaviour's skill block."""
+    first = key[0]
+    if first == "behaviors" and len(key) > 1 and key[1] not in behaviors:
+        raise InputError(
+            f"{origin}: no behaviour is named '{key[1]}'. {suggest(key[1], behaviors)}"
+        )
+    if first in RunConfig.model_fields:
+        yield key
+    elif first in BehaviorSettings.model_fields:
+        yield from (("behaviors", name, *key) for name in behaviors)
+    elif first in SkillSettings.model_fields:
+        yield from (("behaviors", name, "skill", *key) for name in behaviors)
+    else:
+        raise InputError(f"{origin}: '{first}' is an unknown key. {_nearest_key(key)}")
+
+
+def _nearest_key(key: tuple[str, ...]) -> str:
+    homes = [*schema.homes_of(key[0], BehaviorSettings), *schema.homes_of(key[0], RunConfig)]
+    if homes:
+        return f"Did you mean '{'.'.join(map(str, (*homes[0], *key)))}'?"
+    blocks = (RunConfig, BehaviorSettings, SkillSettings)
+    return suggest(key[0], {name for block in blocks for name in block.model_fields})

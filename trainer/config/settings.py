@@ -1,0 +1,99 @@
+"""The whole config of a run."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from trainer.config.behavior import BehaviorSettings, Unsupported
+from trainer.config.skill import Section
+
+CONFIGURATION_FILE = "configuration.yaml"
+RANDOM_SEED = -1
+_LONGEST_NAME_BYTES = 100
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def _check_file_name(name: str) -> str:
+    if (
+        not 0 < len(name.encode(errors="replace")) <= _LONGEST_NAME_BYTES
+        or re.search(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$', name)
+        or _WINDOWS_DEVICE.fullmatch(name)
+    ):
+        raise ValueError(
+            f"'{name}' cannot name a file on every system. "
+            f"Use up to {_LONGEST_NAME_BYTES} letters, digits, - and _, as in walk-2"
+        )
+    return name
+
+
+FileName = Annotated[str, AfterValidator(_check_file_name)]
+
+
+class EnvSettings(Section):
+    env_path: str | None = None
+    env_args: list[str] | None = None
+    base_port: int = Field(default=5005, ge=1, le=65535)
+    num_envs: int = Field(default=1, ge=1)
+    num_areas: int = Field(default=1, ge=1)
+    seed: int = Field(default=RANDOM_SEED, ge=RANDOM_SEED, le=2**31 - 1)
+    timeout_wait: int | None = Field(default=None, ge=1)
+    max_lifetime_restarts: int = Field(default=10, ge=-1)
+    restarts_rate_limit_n: int = Field(default=1, ge=-1)
+    restarts_rate_limit_period_s: int = Field(default=60, ge=1)
+
+
+class EngineSettings(Section):
+    """An editor's or a player's window and clock. The embedded engine has neither."""
+
+    width: int = Field(default=84, ge=1)
+    height: int = Field(default=84, ge=1)
+    quality_level: int = Field(default=5, ge=0)
+    time_scale: float = Field(default=20.0, gt=0.0)
+    target_frame_rate: int = Field(default=-1, ge=-1)
+    capture_frame_rate: int = Field(default=60, ge=0)
+    no_graphics: bool = False
+    no_graphics_monitor: bool = False
+
+
+class CheckpointSettings(Section):
+    run_id: FileName = "ppo"
+    results_dir: str = Field(default="results", min_length=1)
+    initialize_from: str | None = None
+    resume: bool = False
+    force: bool = False
+    inference: bool = False
+    load_model: bool = False  # the older name of `resume`
+    train_model: bool = False  # training is the default
+
+    @property
+    def run_path(self) -> Path:
+        return Path(self.results_dir).expanduser() / self.run_id
+
+
+class TorchSettings(Section):
+    device: str | None = None
+
+
+class Choice(Section):
+    """A value that did not come from the config file, kept so that `--resume` can repeat it."""
+
+    source: str
+    key: tuple[str, ...] = Field(min_length=2)
+    value: Any
+    in_file: Any
+
+
+class RunConfig(Section):
+    format_version: Literal[1] = 1
+    # As written: `load_config` has already merged it under each behaviour.
+    default_settings: dict[str, Any] | None = None
+    behaviors: dict[FileName, BehaviorSettings] = Field(default_factory=dict)
+    env_settings: EnvSettings = EnvSettings()
+    engine_settings: EngineSettings = EngineSettings()
+    checkpoint_settings: CheckpointSettings = CheckpointSettings()
+    torch_settings: TorchSettings = TorchSettings()
+    environment_parameters: Unsupported = None
+    debug: bool = False
+    choices: list[Choice] = Field(default_factory=list)

@@ -1,0 +1,22 @@
+"""What a behaviour with a `skill:` block takes in place of ML-Agents' defaults."""
+
+from typing import Any
+
+SKILL_DEFAULTS: dict[str, Any] = {
+    "hyperparameters": {
+        "batch_size": 1024,
+        "buffer_size": 4096,
+        "learning_rate": 1e-3,
+        "learning_rate_schedule": "adaptive",
+        "beta": 0.0,
+        "epsilon": 0.2,
+        "lambd": 0.95,
+        "num_epoch": 4,
+    },
+    "network_settings": {"normalize": True, "hidden_units": [256, 128]},
+    "reward_signals": {"extrinsic": {"gamma": 0.95}},
+    "time_horizon": 16,
+    "max_steps": 3_000_000,
+    "summary_freq": 50_000,
+    "checkpoint_interval": 250_000,
+}

@@ -1,0 +1,101 @@
+"""Valid ML-Agents settings that Footwork cannot honour. They are named, never ignored."""
+
+from collections.abc import Iterator
+
+from animation.files.tree import Key, Tree
+from env_bridge.engines import ENGINES
+from trainer.config.behavior import BehaviorSettings
+from trainer.config.settings import RunConfig
+
+Problem = tuple[Key, str]
+
+
+def unsupported_trainers_and_engines(tree: Tree) -> Iterator[Problem]:
+    """Asked before validation, which would only complain of another trainer's hyperparameters."""
+    behaviors = tree.find(("behaviors",))
+    for name in behaviors.children if behaviors else ():
+        key: Key = ("behaviors", name, "trainer_type")
+        if (trainer := tree.plain_at(key)) in ("sac", "poca"):
+            yield key, f"Footwork does not support {trainer}. Use ppo."
+        key = ("behaviors", name, "skill", "engine")
+        if isinstance(engine := tree.plain_at(key), str) and engine not in ENGINES:
+            yield (
+                key,
+                f"Footwork does not support the engine '{engine}'. Use {' or '.join(ENGINES)}.",
+            )
+
+
+def unsupported_settings(config: RunConfig) -> Iterator[Problem]:
+    environment = config.env_settings
+    player = "built players (--env)", "Remove it to train in the embedded engine."
+    yield from _those_in_use(
+        (),
+        ("env_settings.env_path", environment.env_path, *player),
+        ("env_settings.env_args", environment.env_args, *player),
+        (
+            "env_settings.num_envs",
+            environment.num_envs > 1,
+            "several players (--num-envs)",
+            "Remove it: the embedded engine already uses every core.",
+        ),
+        (
+            "checkpoint_settings.inference",
+            config.checkpoint_settings.inference,
+            "--inference",
+            "Run a brain with 'footwork eval'.",
+        ),
+        (
+            "torch_settings.device",
+            config.torch_settings.device not in (None, "cpu"),
+            f"the torch device '{config.torch_settings.device}'",
+            "Use cpu.",
+        ),
+        (
+            "environment_parameters",
+            config.environment_parameters,
+            "environment parameters and curricula",
+            "Remove the block.",
+        ),
+    )
+    for name, behavior in config.behaviors.items():
+        yield from _unsupported_in_behavior(("behaviors", name), behavior)
+
+
+def _unsupported_in_behavior(key: Key, behavior: BehaviorSettings) -> Iterator[Problem]:
+    if behavior.skill is None:
+        yield (
+            key,
+            (
+                "has no 'skill:' block, and Footwork does not support training an ML-Agents scene. "
+                "Add one, as in configs/walk.yaml."
+            ),
+        )
+    signals, network = behavior.reward_signals, behavior.network_settings
+    remove = "Remove it."
+    yield from _those_in_use(
+        key,
+        ("self_play", behavior.self_play is not None, "self-play", remove),
+        (
+            "behavioral_cloning",
+            behavior.behavioral_cloning is not None,
+            "cloning from .demo files",
+            "Use skill.pretrain.",
+        ),
+        ("reward_signals.curiosity", signals.curiosity is not None, "curiosity", remove),
+        ("reward_signals.gail", signals.gail is not None, "GAIL", remove),
+        ("reward_signals.rnd", signals.rnd is not None, "RND", remove),
+        ("network_settings.memory", network.memory is not None, "recurrent memory", remove),
+        ("network_settings.deterministic", network.deterministic, "training without noise", remove),
+        (
+            "hyperparameters.shared_critic",
+            behavior.hyperparameters.shared_critic,
+            "a shared critic",
+            remove,
+        ),
+    )
+
+
+def _those_in_use(block: Key, *features: tuple[str, object, str, str]) -> Iterator[Problem]:
+    for key, in_use, feature, way_out in features:
+        if in_use:
+            yield (*block, *key.split(".")), f"Footwork does not support {feature}. {way_out}"
