@@ -1,0 +1,1 @@
+"""Run folders, checkpoints, and what a run shows while it trains."""

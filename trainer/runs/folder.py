@@ -1,0 +1,147 @@
+"""A run's folder, `results/<run-id>/`, and who may write to it."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from animation.errors import InputError
+from animation.files.atomic import PARTIAL_SUFFIX, write_atomically
+from animation.files.plain_json import to_json
+from animation.files.text import read_text
+from trainer.config.choices import read_earlier_run
+from trainer.config.loading import config_as_yaml
+from trainer.config.settings import CONFIGURATION_FILE, RunConfig
+from trainer.runs.checkpoints import CheckpointStore
+from trainer.runs.curves import EVENTS_PREFIX
+
+SUMMARY_FILE = "summary.json"
+SUMMARY_VERSION = 1
+CHARACTER_FILE = "character.json"
+_LOCK_FILE = ".lock"
+# Long enough to outlast another command's look at the lock.
+_LOCK_PATIENCE_S = 0.1
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def configuration_path(self) -> Path:
+        return self.path / CONFIGURATION_FILE
+
+    def brain_path(self, behavior: str) -> Path:
+        return self.path / f"{behavior}.onnx"
+
+    def behavior_dir(self, behavior: str) -> Path:
+        """Holds the behaviour's checkpoints and TensorBoard events."""
+        return self.path / behavior
+
+    def write_summary(self, summary: dict[str, Any]) -> None:
+        """A number that is not finite is written as null."""
+        text = to_json({"format_version": SUMMARY_VERSION, **summary})
+        write_atomically(self.path / SUMMARY_FILE, f"{text}\n".encode())
+
+    def read_summary(self) -> dict[str, Any] | None:
+        """None if the run has not written one yet."""
+        file = self.path / SUMMARY_FILE
+        if not file.exists():
+            return None
+        try:
+            summary = json.loads(read_text(file))
+            is_newer = summary["format_version"] > SUMMARY_VERSION
+        except (InputError, ValueError, KeyError, TypeError):
+            raise InputError(f"{file} is damaged. Delete it; --resume writes it again.") from None
+        if is_newer:
+            raise InputError(f"{file} comes from a newer Footwork. Upgrade Footwork.")
+        return summary
+
+
+def check_run(config: RunConfig) -> None:
+    """Refuses what `open_run` would refuse, and changes nothing."""
+    path = config.checkpoint_settings.run_path
+    if (path / _LOCK_FILE).exists():
+        with _locked(path):
+            pass
+    _check_start(config)
+
+
+@contextlib.contextmanager
+def open_run(config: RunConfig) -> Iterator[RunFolder]:
+    """Creates, resumes or clears the run's folder, and keeps other runs out of it meanwhile."""
+    check_run(config)
+    run = RunFolder(config.checkpoint_settings.run_path)
+    run.path.mkdir(parents=True, exist_ok=True)
+    with _locked(run.path):
+        _check_start(config)  # another run may have come and gone since
+        if config.checkpoint_settings.force:
+            _clear(run, config)
+        for folder in (run.path, *map(run.behavior_dir, config.behaviors)):
+            folder.mkdir(exist_ok=True)
+            for abandoned in folder.glob(f".*{PARTIAL_SUFFIX}"):
+                abandoned.unlink()
+        write_atomically(run.configuration_path, config_as_yaml(config).encode())
+        yield run
+
+
+def _check_start(config: RunConfig) -> None:
+    settings = config.checkpoint_settings
+    path = settings.run_path
+    if blocker := next((place for place in (path, *path.parents) if place.is_file()), None):
+        raise InputError(
+            f"{blocker} is a file, where the run needs a folder. "
+            "Choose another --run-id or --results-dir."
+        )
+    if settings.resume and not path.is_dir():
+        runs = sorted(file.parent.name for file in path.parent.glob(f"*/{CONFIGURATION_FILE}"))
+        others = f" Runs there: {', '.join(runs)}." if runs else ""
+        raise InputError(
+            f"There is no run '{settings.run_id}' to resume in {path.parent}. "
+            f"Check --run-id, or leave out --resume to start it.{others}"
+        )
+    in_use = path.is_dir() and any(entry.name != _LOCK_FILE for entry in path.iterdir())
+    if in_use and not (settings.resume or settings.force):
+        raise InputError(
+            f"The run '{settings.run_id}' already exists in {path.parent}. Add --resume to carry "
+            "it on, add --force to overwrite it, or choose another --run-id."
+        )
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    # The operating system holds the lock, and so lets go of it when its process dies.
+    lock = FileLock(path / _LOCK_FILE)
+    try:
+        lock.acquire(timeout=_LOCK_PATIENCE_S)
+    except Timeout:
+        raise InputError(
+            f"The run in {path} is training right now. Stop it first, or choose another --run-id."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _clear(run: RunFolder, config: RunConfig) -> None:
+    """Removes what Footwork wrote, and leaves whatever else people keep in the folder."""
+    behaviors = set(config.behaviors)
+    with contextlib.suppress(InputError):
+        # Only names that are folders here: a stored name must not lead outside.
+        folders = {entry.name for entry in run.path.iterdir() if entry.is_dir()}
+        behaviors |= folders & set(read_earlier_run(run.path).behaviors)
+    files = [run.path / SUMMARY_FILE, run.path / CHARACTER_FILE]
+    for behavior in behaviors:
+        folder = run.behavior_dir(behavior)
+        files += [run.brain_path(behavior), *folder.glob(f"{EVENTS_PREFIX}*")]
+        files += CheckpointStore(folder, behavior).files()
+    for file in files:
+        file.unlink(missing_ok=True)
+    for behavior in behaviors:
+        with contextlib.suppress(OSError):
+            run.behavior_dir(behavior).rmdir()
