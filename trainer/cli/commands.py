@@ -1,0 +1,99 @@
+"""What each command does. Each prints for people, and returns what `--json` prints."""
+
+import dataclasses
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from animation.errors import InputError, suggest
+from trainer import bundled
+from trainer.cli.table import format_table
+from trainer.config.flags import FLAGS
+
+Result = dict[str, Any]
+Command = Callable[[Namespace], Result]
+
+
+def train(options: Namespace) -> Result:
+    from trainer.config.loading import load_config
+    from trainer.runs.folder import check_run
+
+    flags = {name: getattr(options, name) for name in FLAGS}
+    config = load_config(_find_recipe(options.config), *options.set, **flags)
+    config.debug = options.debug = bool(options.debug or config.debug)
+    check_run(config)
+    if config.checkpoint_settings.resume and config.choices:
+        print("Resuming with", *dict.fromkeys(choice.source for choice in config.choices))
+
+    from trainer.training import run
+
+    return run.train(config, minutes=options.minutes, started_at=options.started_at)
+
+
+def evaluate(options: Namespace) -> Result:
+    from trainer.runs.locating import find_brain
+
+    brain = find_brain(options.brain)
+    _make_folders_for(options.record, options.sheet)
+
+    from trainer.evaluation import scoring
+
+    scorecard = scoring.score_brain(
+        brain,
+        episodes=options.episodes,
+        seconds=options.seconds,
+        seed=options.seed,
+        engine=options.engine,
+        push_newtons=options.push,
+        record=options.record,
+        sheet=options.sheet,
+    )
+    _report(str(brain), scorecard, options)
+    return scorecard
+
+
+def export(options: Namespace) -> Result:
+    from trainer.runs.locating import find_run
+
+    folder = find_run(options.run)
+    _make_folders_for(options.output)
+
+    from trainer.training import run
+
+    files = run.export_run(folder, output=options.output)
+    for file in files:
+        print(f"Wrote {file}")
+    return {"files": files}
+
+
+def clip(options: Namespace) -> Result:
+    from animation.characters.loading import load_character
+    from animation.clips import load_clip
+
+    _, report = load_clip(Path(options.file), load_character(options.character), options.take)
+    findings = dataclasses.asdict(report)
+    _report(options.file, findings, options)
+    return findings
+
+
+def _find_recipe(path: Path) -> Path:
+    if path.exists():
+        return path
+    if shipped := bundled.bundled_copy(path):
+        print(f"There is no {path} here, so this is the bundled recipe: {shipped}")
+        return shipped
+    recipes = {*bundled.CONFIGS.glob("*.yaml"), *Path(bundled.CONFIGS.name).glob("*.yaml")}
+    names = {f"{bundled.CONFIGS.name}/{recipe.name}" for recipe in recipes}
+    raise InputError(f"{path} does not exist. {suggest(path.as_posix(), names)}")
+
+
+def _make_folders_for(*files: Path | None) -> None:
+    """Before the work, so that a folder that cannot be made does not cost its result."""
+    for file in filter(None, files):
+        file.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _report(title: str, result: Result, options: Namespace) -> None:
+    if not options.json:
+        print(title, format_table(result), sep="\n")

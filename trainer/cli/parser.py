@@ -1,0 +1,194 @@
+"""Every command's arguments and help."""
+
+import argparse
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from trainer.cli import commands
+from trainer.config import flags
+
+_TRAIN = "Train a character, and write its brain to results/<run-id>/."
+_MOST_SEED = 2**31 - 1
+
+
+def footwork_parser() -> argparse.ArgumentParser:
+    parser = _top_parser(
+        "footwork", "Turns an animation into a physically simulated character, as one ONNX brain."
+    )
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary, add_arguments in (
+        ("train", _TRAIN, _add_train),
+        ("eval", "Score a brain.", _add_eval),
+        ("export", "Write the brain of a run's best checkpoint.", _add_export),
+        ("clip", "Read and retarget an animation, and report what was found.", _add_clip),
+    ):
+        add_arguments(
+            subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        )
+    return parser
+
+
+def learn_parser() -> argparse.ArgumentParser:
+    parser = _top_parser("mlagents-learn", f"{_TRAIN} The same as 'footwork train'.")
+    _add_train(parser)
+    return parser
+
+
+def _top_parser(program: str, description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog=program,
+        description=description,
+        epilog="The exit status is 0 on success, 2 for bad input and 1 otherwise.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    return parser
+
+
+def _add_train(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s CONFIG [options]"
+    parser.add_argument(
+        "config", metavar="CONFIG", type=Path, help="a YAML recipe, such as configs/walk.yaml"
+    )
+    parser.add_argument(
+        "--set",
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help="change a key of the config, as in max_steps=1e6 or skill.strength=1.5; repeatable",
+    )
+    parser.add_argument(
+        "--minutes", metavar="M", type=_number(float, 0.001, 1e6), help="stop and export by then"
+    )
+    _add_flags(parser, flags.SKILL_FLAGS | flags.RUN_FLAGS)
+    _add_shared(parser, commands.train)
+    _add_flags(parser.add_argument_group("other flags of ML-Agents"), flags.LIMITED_FLAGS)
+    no_effect = "Accepted, and without effect on the embedded engine."
+    _add_flags(
+        parser.add_argument_group("editor and window flags of ML-Agents", no_effect),
+        flags.NO_EFFECT_FLAGS,
+    )
+
+
+def _add_eval(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("brain", metavar="BRAIN", help="an .onnx file, a run's folder or id, or exports/<name>")
+    add(
+        "--episodes",
+        metavar="N",
+        type=_number(int, 1, 100_000),
+        default=100,
+        help="how many to run (default: %(default)s)",
+    )
+    add(
+        "--seconds",
+        metavar="S",
+        type=_number(float, 0.1, 86_400),
+        help="the length of each (default: the recipe's)",
+    )
+    add(
+        "--seed",
+        metavar="K",
+        type=_number(int, 0, _MOST_SEED),
+        default=0,
+        help="picks the starts, goals and pushes (default: %(default)s)",
+    )
+    add("--engine", metavar="NAME", default="mujoco", help="the physics (default: %(default)s)")
+    add(
+        "--push",
+        metavar="NEWTONS",
+        type=_number(float, 0, 100_000),
+        default=0.0,
+        help="shove the pelvis this hard, in any direction, for 0.2 s every 4 s",
+    )
+    add("--record", metavar="FILE.npz", type=_output(".npz"), help="save every body's motion")
+    add("--sheet", metavar="FILE.png", type=_output(".png"), help="draw poses beside the reference")
+    _add_shared(parser, commands.evaluate)
+
+
+def _add_export(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", help="a run's folder or id")
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE.onnx",
+        type=_output(".onnx"),
+        help="where to write the brain (default: in the run's folder)",
+    )
+    _add_shared(parser, commands.export)
+
+
+def _add_clip(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="an animation file, or a name in the catalogue")
+    add("--take", metavar="NAME", help="which animation, in a file that holds several")
+    add(
+        "--character",
+        metavar="NAME_OR_FILE",
+        default="humanoid",
+        help="the character to retarget onto (default: %(default)s)",
+    )
+    _add_shared(parser, commands.clip)
+
+
+def _add_shared(parser: argparse.ArgumentParser, command: commands.Command) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object and no more")
+    parser.add_argument(
+        "--debug", action="store_true", default=None, help="show the traceback of an error"
+    )
+    parser.set_defaults(command=command)
+
+
+def _add_flags(parser: "argparse._ActionsContainer", table: dict[str, flags.Flag]) -> None:
+    """Values stay text: the config checks them as it does the file's."""
+    for name, flag in table.items():
+        how: dict[str, Any] = {"metavar": flag.metavar}
+        if flag.metavar is None:
+            how = {"action": "store_true", "default": None}
+        elif flag.takes == "many":
+            how["action"] = "append"
+        elif flag.takes == "rest":
+            how["nargs"] = argparse.REMAINDER
+        parser.add_argument(flags.spelled(name), help=flag.help, **how)
+
+
+def _number(kind: type[int] | type[float], least: float, most: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not least <= value <= most or kind(value) != value:
+            noun = "whole number" if kind is int else "number"
+            raise argparse.ArgumentTypeError(
+                f"must be a {noun} from {least:.12g} to {most:.12g}, not '{text}'"
+            )
+        return kind(value)
+
+    return parse
+
+
+def _output(suffix: str) -> Callable[[str], Path]:
+    def parse(text: str) -> Path:
+        path = Path(text)
+        if path.is_dir() or path.suffix.lower() != suffix:
+            raise argparse.ArgumentTypeError(
+                f"must name a file that ends in {suffix}, not '{text}'"
+            )
+        if any(folder.is_file() for folder in path.parents):
+            raise argparse.ArgumentTypeError(f"'{path.parent}' is not a folder")
+        return path
+
+    return parse
+
+
+class _ShowVersion(argparse.Action):
+    """argparse's own action wants the version up front, and finding it takes a while."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *given: Any, **named: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"Footwork {version('footwork')}")
+        parser.exit()
