@@ -1,6 +1,5 @@
 """The motions that need no file: the project's own walk, and a relaxed stance."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,10 +35,9 @@ def built_in_motion(name: str, character: Character) -> Motion:
         if name == "stand":
             return _rest_pose(Kinematics(character))
         raise
-    gait = _own_gait(biped)
+    gait = _own_gait(name, biped)
     speed_m_s = gait.speed_m_s if name == "walk" else 0.0
-    (motion,) = synthesise(gait, biped, np.array([speed_m_s]), np.zeros(1))
-    return replace(motion, name=name)
+    return synthesise(gait, biped, np.array([speed_m_s]), np.zeros(1))[0]
 
 
 def _rest_pose(kinematics: Kinematics) -> Motion:
@@ -49,18 +47,18 @@ def _rest_pose(kinematics: Kinematics) -> Motion:
     return Motion("stand", float(SAMPLES), root_pos, root_quat, joint_pos, loops=True)
 
 
-def _own_gait(biped: Biped) -> Gait:
+def _own_gait(name: str, biped: Biped) -> Gait:
     keys = YAML(typ="safe").load(read_text(Path(__file__).with_name("walk.yaml")))
-    joint_pos = np.zeros((SAMPLES, biped.kinematics.dof_count))
     pelvis, chest, head = (_trunk_rotvec(keys[part]) for part in ("pelvis", "chest", "head"))
-    _pose_spine(biped.kinematics, joint_pos, quat.from_rotvec(np.array([pelvis, chest, head])))
+    joint_pos = _spine_pose(biped, quat.from_rotvec(np.array([pelvis, chest, head])))
     shoulder_rotvec = np.stack([_curve_rad(keys["shoulder"][axis]) for axis in _MIRROR], axis=-1)
     _pose_arms(biped, joint_pos, shoulder_rotvec, _curve_rad(keys["elbow_bend"]))
     return Gait(
-        name="walk",
+        name=name,
         speed_m_s=keys["speed_m_s"] * biped.time_scale,
         stride_s=keys["stride_s"] * biped.time_scale,
-        step_width_m=keys["step_width_m"] * biped.length_scale,
+        step_width_m=keys["step_width_m" if name == "walk" else "standing_width_m"]
+        * biped.length_scale,
         strike_phase=np.array([0.0, 0.5]),
         stance_share=np.full(2, keys["stance_share"]),
         ahead_strides=np.zeros(2),
@@ -72,15 +70,11 @@ def _own_gait(biped: Biped) -> Gait:
     )
 
 
-def _pose_spine(kinematics: Kinematics, joint_pos: Array, trunk_quat: Array) -> None:
-    """Writes the waist and neck into `joint_pos` [N, D], from pelvis, chest and head [3, N, 4]."""
-    if kinematics.head is None:
-        return
-    *back, head = kinematics.chain(kinematics.head) or [0]
-    turns = quat.to_rotvec(quat.multiply(quat.inverse(trunk_quat[:-1]), trunk_quat[1:]))
-    for bodies, rotvec in zip((back, [head]), turns, strict=True):
-        for body in bodies:
-            joint_pos += rotvec @ kinematics.dof_axes[:, body].T / len(bodies)
+def _spine_pose(biped: Biped, trunk_quat: Array) -> Array:
+    """Joint coordinates [N, D] from the rotations of pelvis, chest and head [3, N, 4]."""
+    waist, neck = quat.to_rotvec(quat.multiply(quat.inverse(trunk_quat[:-1]), trunk_quat[1:]))
+    kinematics = biped.kinematics
+    return biped.bend_back(waist) + neck @ kinematics.dof_axes[:, kinematics.head or 0].T
 
 
 def _pose_arms(biped: Biped, joint_pos: Array, shoulder_rotvec: Array, elbow_rad: Array) -> None:

@@ -3,17 +3,18 @@
 # they follow from the knee and from a foot that stays where it lands.
 format_version: 1
 speed_m_s: 1.25
-stride_s: 1.06
+stride_s: 1.09
 step_width_m: 0.155
 stance_share: 0.6
 toe_out_deg: 5
+standing_width_m: 0.21  # for the built-in stance
 
 # A little bend to take the weight, nearly straight over the foot, then the fold for the swing.
-knee_bend: {0: 7, 6: 14, 14: 20, 25: 15, 39: 8, 50: 15, 61: 41, 72: 62, 80: 54, 88: 29, 95: 10}
+knee_bend: {0: 9, 6: 16, 14: 21, 26: 14, 40: 8, 50: 12, 61: 39, 73: 65, 81: 57, 89: 30, 95: 12}
 # The sole against the ground: negative on the heel, positive on the toe.
 foot_pitch:
-  {0: -18, 5: -9, 11: -1, 18: 0, 28: 0, 36: 1, 44: 6, 50: 14, 56: 30, 61: 48, 66: 57, 72: 47,
-   80: 23, 88: -1, 95: -16}
+  {0: -20, 5: -9, 11: -1, 18: 0, 28: 0, 36: 0.5, 44: 5, 50: 13.5, 56: 31, 61: 52, 67: 66, 73: 54,
+   80: 28, 88: -3, 95: -21}
 
 # Rotations about X (roll), Y (pitch) and Z (yaw), with the signs of the joints' ranges.
 # The trunk's curves are from the path's heading, and cover one step: the next is its mirror image.
@@ -33,6 +34,6 @@ head:
 # The left arm, from the chest. It is furthest back as the left heel strikes.
 shoulder:
   roll: {0: 7, 50: 6}
-  pitch: {0: 18, 12: 14, 25: 3, 38: -8, 50: -12, 62: -8, 75: 3, 88: 14}
+  pitch: {0: 22, 12: 17.5, 25: 5, 38: -7.5, 50: -12, 62: -7.5, 75: 5, 88: 17.5}
   yaw: {0: -6, 50: -12}
 elbow_bend: {4: 14, 28: 20, 53: 35, 78: 22}

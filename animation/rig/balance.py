@@ -12,32 +12,31 @@ from animation.rig.gait import PHASES, SAMPLES
 CARRIED_SHARE = 0.86
 
 
-def balancing_shift_m(
+def imbalance_m(
     kinematics: Kinematics, pace: Pace, body_pos: Array, body_quat: Array, pressure_m: Ground
 ) -> Ground:
-    """The move of the pelvis [C, N] that takes the zero-moment point to `pressure_m` [C, N].
-
-    The moment left over by all bodies [C, N, B, ...] is cancelled as if by an inverted pendulum,
-    whose periodic motion has one solution for each harmonic of the stride.
-    """
-    shares = kinematics.masses_kg / kinematics.masses_kg.sum()
+    """The moment that tips bodies [C, N, B, ...] about `pressure_m` [C, N], over their weight."""
     centres_m = body_pos + quat.rotate(body_quat, kinematics.mass_centres_m)
     ground_m, height_m = to_ground(centres_m), centres_m[..., 2]
     stride_m, stride_rad = pace.path(np.ones((1, 1)))
     turn = np.exp(1j * stride_rad)
     before_m, after_m = (ground_m[:, -1:] - stride_m) / turn, ground_m[:, :1] * turn + stride_m
-    step_s = pace.stride_s[:, None, None] / SAMPLES
-    sideways_g = np.diff(ground_m, 2, 1, before_m, after_m) / step_s**2 / GRAVITY_M_S2
-    upwards_g = (
-        np.diff(height_m, 2, 1, height_m[:, -1:], height_m[:, :1]) / step_s**2 / GRAVITY_M_S2
-    )
-    arm_m = ground_m - pressure_m[..., None]
-    moment_m = (arm_m * (1.0 + upwards_g) - height_m * sideways_g) @ shares
+    one_g_m = GRAVITY_M_S2 * (pace.stride_s[:, None, None] / SAMPLES) ** 2
+    sideways_g = np.diff(ground_m, 2, 1, before_m, after_m) / one_g_m
+    upwards_g = np.diff(height_m, 2, 1, height_m[:, -1:], height_m[:, :1]) / one_g_m
+    moments_m = (ground_m - pressure_m[..., None]) * (1.0 + upwards_g) - height_m * sideways_g
+    return moments_m @ kinematics.masses_kg / kinematics.masses_kg.sum()
 
-    # Only when seen from the turning path does the moment repeat with each stride.
+
+def pelvis_shift_m(kinematics: Kinematics, pace: Pace, pressure_shift_m: Ground) -> Ground:
+    """The move of the pelvis [C, N] that moves the zero-moment point by so much [C, N].
+
+    The body is taken as an inverted pendulum, which has one periodic answer to each harmonic.
+    """
+    # Only when seen from the turning path does the shift repeat with each stride.
     heading = np.exp(1j * pace.path(PHASES)[1])
-    harmonics_rad = 2.0 * np.pi * np.fft.fftfreq(SAMPLES) + stride_rad[..., 0] / SAMPLES
-    rate_squared = (2.0 - 2.0 * np.cos(harmonics_rad)) / step_s[..., 0] ** 2
-    pendulum_m = (height_m @ shares).mean(axis=1, keepdims=True)
-    response = CARRIED_SHARE + pendulum_m / GRAVITY_M_S2 * rate_squared
-    return -heading * np.fft.ifft(np.fft.fft(moment_m / heading) / response)
+    step_s = pace.stride_s[:, None] / SAMPLES
+    harmonics_rad = 2.0 * np.pi * np.fft.fftfreq(SAMPLES) + pace.turn_rad_s[:, None] * step_s
+    rate_squared = (2.0 - 2.0 * np.cos(harmonics_rad)) / step_s**2
+    response = CARRIED_SHARE + kinematics.standing_root_height_m / GRAVITY_M_S2 * rate_squared
+    return heading * np.fft.ifft(np.fft.fft(pressure_shift_m / heading) / response)

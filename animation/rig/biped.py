@@ -52,6 +52,11 @@ class Biped:
         """Where a body's frame is at rest, from the root: [3]."""
         return self.kinematics.offsets_m[self.kinematics.chain(body)].sum(axis=0)
 
+    def bend_back(self, rotvec: Array) -> Array:
+        """Joint coordinates [..., D] that share `rotvec` [..., 3] among the joints of the back."""
+        back = self.kinematics.chain(self.kinematics.head or 0)[:-1]
+        return rotvec @ self.kinematics.dof_axes[:, back].sum(axis=1).T / max(len(back), 1)
+
     def knee_bend_rad(self, joint_pos: Array) -> Array:
         """How far each knee is from straight: [..., D] to [..., 2]."""
         return (joint_pos[..., self.knee_dofs] - self._straight_rad) * self._bend_sign

@@ -16,11 +16,12 @@ from animation.rig.gait import PHASES, Gait, ramp
 
 Ground = NDArray[np.complex128]
 
+UP = np.array([0.0, 0.0, 1.0])
 GRAVITY_M_S2 = 9.81
 STRIDE_GROWTH = 0.55  # people lengthen their stride as this power of their speed
 SLOWEST_STRIDE_S = 1.15  # quick steps give a simulated character more chances to catch itself
-QUICKEST_STRIDE_S = 0.76
-LONGEST_STRIDE_LEGS = 1.8
+QUICKEST_STRIDE_S = 0.7
+LONGEST_STRIDE_LEGS = 1.75
 MOST_TURN_PER_STRIDE_RAD = 1.6  # a hip has to twist through a third of this
 SOLE_GAP_M = 0.06  # between the feet as they pass
 TURN_WIDENING_M_RAD = 0.04  # of the step, for each radian that a stride turns
@@ -44,6 +45,11 @@ class Pace:
         """Sideways acceleration, to the left, over gravity: [C]."""
         return self.speed_m_s * self.turn_rad_s / GRAVITY_M_S2
 
+    @property
+    def lean_rotvec(self) -> Array:
+        """The roll that lines a body up with the ground's push: [C, 3]."""
+        return np.outer(-np.arctan(self.lean), [1.0, 0.0, 0.0])
+
     def path(self, strides: Array) -> tuple[Ground, Array]:
         """Position and heading in radians, each [C, ...], after `strides` [...]."""
         heading_rad = np.multiply.outer(self.turn_rad_s * self.stride_s, strides)
@@ -58,7 +64,9 @@ class Footsteps:
 
     ankle_pos: Array  # [C, N, 2, 3], with the sole's lowest edge on the ground
     foot_quat: Array  # [C, N, 2, 4]
-    pressure_centre_m: Ground  # [C, N], where the ground should push on the character
+    # [C, N]: the centre of pressure, if the weight moves forwards as late or as early as it can.
+    late_pressure_m: Ground
+    early_pressure_m: Ground
 
 
 def choose_pace(gait: Gait, biped: Biped, speed_m_s: Array, turn_rad_s: Array) -> Pace:
@@ -99,13 +107,18 @@ def plan_footsteps(gait: Gait, biped: Biped, pace: Pace) -> Footsteps:
     ankle_pos = quat.rotate(quat.from_yaw(yaw_rad), biped.ankle_from_footprint_m(pitch_rad))
     pitch_quat = quat.from_rotvec(pitch_rad[..., None] * np.array([0.0, 1.0, 0.0]))
 
-    heel_to_toe = 2.0 * ramp(gait.stance_progress, -0.05, 0.65) - 1.0
-    rolled_m = np.multiply.outer(pace.vigour.clip(max=1.0), heel_to_toe * biped.sole_half_length_m)
-    load_share = 0.5 + np.multiply.outer(pace.stepping, gait.load_share - 0.5)
+    roll_m = pace.vigour.clip(max=1.0)[:, None, None] * biped.sole_half_length_m
+
+    def pressure_m(handover_share: float, on_toe_progress: float) -> Ground:
+        heel_to_toe = 2.0 * ramp(gait.stance_progress, 0.0, on_toe_progress) - 1.0
+        load = 0.5 + np.multiply.outer(pace.stepping, gait.load_share(handover_share) - 0.5)
+        return (load * (footprint_m + heel_to_toe * roll_m * np.exp(1j * yaw_rad))).sum(axis=-1)
+
     return Footsteps(
         ankle_pos=ankle_pos + to_space(footprint_m),
         foot_quat=quat.multiply(quat.from_yaw(yaw_rad), pitch_quat),
-        pressure_centre_m=(load_share * (footprint_m + rolled_m * np.exp(1j * yaw_rad))).sum(-1),
+        late_pressure_m=pressure_m(handover_share=0.9, on_toe_progress=0.8),
+        early_pressure_m=pressure_m(handover_share=0.4, on_toe_progress=0.5),
     )
 
 

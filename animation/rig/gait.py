@@ -8,7 +8,6 @@ from animation.geometry.quaternions import Array
 
 SAMPLES = 32
 PHASES = np.arange(SAMPLES) / SAMPLES  # 0 is the left heel's strike
-HANDOVER_SHARE = 0.65  # of double support, in which the front foot takes all the weight
 
 
 @dataclass(frozen=True)
@@ -47,13 +46,12 @@ class Gait:
         """0 through the stance, rising to 1 at the next heel strike: [N, 2]."""
         return np.maximum(self.since_strike - self.stance_share, 0.0) / (1.0 - self.stance_share)
 
-    @property
-    def load_share(self) -> Array:
-        """The share of the weight on each foot, handed over while both are down: [N, 2]."""
-        stride_to_other = (self.strike_phase[::-1] - self.strike_phase) % 1.0
-        handing_over = HANDOVER_SHARE * (self.stance_share - stride_to_other)
-        taken = ramp(self.since_strike, 0.0, handing_over[::-1])
-        return taken - ramp(self.since_strike, stride_to_other, stride_to_other + handing_over)
+    def load_share(self, handover_share: float) -> Array:
+        """The weight on each foot [N, 2], if it moves over in that share of double support."""
+        to_other_strike = (self.strike_phase[::-1] - self.strike_phase) % 1.0
+        handover = handover_share * (self.stance_share - to_other_strike)
+        taken = ramp(self.since_strike, 0.0, handover[::-1])
+        return taken - ramp(self.since_strike, to_other_strike, to_other_strike + handover)
 
 
 def ramp(value: Array, start: Array | float, end: Array | float) -> Array:

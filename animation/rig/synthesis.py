@@ -6,17 +6,16 @@ from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.motions.motion import Motion
 from animation.retarget.limbs import solve_limb
-from animation.rig.balance import balancing_shift_m
+from animation.rig.balance import imbalance_m, pelvis_shift_m
 from animation.rig.biped import Biped
-from animation.rig.footsteps import Footsteps, Pace, choose_pace, plan_footsteps, to_space
+from animation.rig.footsteps import UP, Footsteps, Pace, choose_pace, plan_footsteps, to_space
 from animation.rig.gait import PHASES, SAMPLES, Gait
-from animation.rig.heights import HeightFit
+from animation.rig.knee_fit import KneeFit
 
 BALANCE_ROUNDS = 4
-HEIGHT_STEPS = 4  # in each round
-PELVIS_LEAN_SHARE = 0.5  # a fully banked pelvis would make one leg much the shorter
+KNEE_STEPS = 4  # in each round
+PELVIS_LEAN_SHARE = 0.1  # the back does the rest: banking lifts the hip that has furthest to reach
 KNEE_FOLLOWS_FOOT = 0.7  # the ankle takes the rest of the twist between pelvis and foot
-_UP = np.array([0.0, 0.0, 1.0])
 
 
 def synthesise(gait: Gait, biped: Biped, speed_m_s: Array, turn_rad_s: Array) -> list[Motion]:
@@ -27,18 +26,25 @@ def synthesise(gait: Gait, biped: Biped, speed_m_s: Array, turn_rad_s: Array) ->
     pelvis_m, heading_rad = pace.path(PHASES)
     root_quat = quat.multiply(quat.from_yaw(heading_rad), _pelvis_quat(gait, pace))
     hips_m = quat.rotate(root_quat[:, :, None], biped.hips_m)
-    upper_body = np.clip(_scaled(gait.joint_pos, pace), *kinematics.dof_range_rad.T)
+    upper_body = _scaled(gait.joint_pos, pace)
+    upper_body += biped.bend_back((1.0 - PELVIS_LEAN_SHARE) * pace.lean_rotvec)[:, None]
+    upper_body = upper_body.clip(*kinematics.dof_range_rad.T)
     upper_body[..., biped.leg_dofs] = 0.0
 
-    heights = HeightFit(gait, biped, pace)
+    earlier_m = steps.early_pressure_m - steps.late_pressure_m
+    surge_m = to_space(pelvis_shift_m(kinematics, pace, earlier_m))
+    fit = KneeFit(gait, biped, pace, steps.ankle_pos, surge_m)
     for rounds_left in reversed(range(BALANCE_ROUNDS)):
-        for _ in range(HEIGHT_STEPS):
-            heights.improve(to_space(pelvis_m)[:, :, None] + hips_m, steps.ankle_pos)
-        root_pos = to_space(pelvis_m) + heights.pelvis_m[..., None] * _UP
-        joint_pos = _reach_feet(biped, root_pos, root_quat, upper_body, steps, heights.lift_m)
+        for _ in range(KNEE_STEPS):
+            fit.improve(to_space(pelvis_m)[:, :, None] + hips_m)
+        root_pos = to_space(pelvis_m) + fit.pelvis_offset_m
+        joint_pos = _reach_feet(biped, root_pos, root_quat, upper_body, steps, fit.lift_m)
         if rounds_left:
             bodies = kinematics.forward(root_pos, root_quat, joint_pos)
-            pelvis_m += balancing_shift_m(kinematics, pace, *bodies, steps.pressure_centre_m)
+            pressure_m = steps.late_pressure_m + fit.earliness[:, None] * earlier_m
+            tipping_m = imbalance_m(kinematics, pace, *bodies, pressure_m)
+            pelvis_m -= pelvis_shift_m(kinematics, pace, tipping_m)
+    joint_pos = joint_pos.clip(*kinematics.dof_range_rad.T)
     return _close_loops(gait.name, pace, root_pos, root_quat, joint_pos)
 
 
@@ -50,16 +56,15 @@ def _scaled(curves: Array, pace: Pace) -> Array:
 
 def _pelvis_quat(gait: Gait, pace: Pace) -> Array:
     """From the path's heading: [C, N, 4]."""
-    bank_rotvec = np.outer(-PELVIS_LEAN_SHARE * np.arctan(pace.lean), [1.0, 0.0, 0.0])
     own_quat = quat.from_rotvec(_scaled(gait.pelvis_rotvec, pace))
-    return quat.multiply(quat.from_rotvec(bank_rotvec)[:, None], own_quat)
+    return quat.multiply(quat.from_rotvec(PELVIS_LEAN_SHARE * pace.lean_rotvec)[:, None], own_quat)
 
 
 def _reach_feet(
     biped: Biped, root_pos: Array, root_quat: Array, pose: Array, steps: Footsteps, lift_m: Array
 ) -> Array:
     """`pose` [C, N, D] with the legs reaching the footsteps, raised by `lift_m` [C, N, 2]."""
-    ankle_pos = steps.ankle_pos + lift_m[..., None] * _UP
+    ankle_pos = steps.ankle_pos + lift_m[..., None] * UP
     for side, foot in enumerate(biped.feet):
         target = ankle_pos[:, :, side], steps.foot_quat[:, :, side]
         pose = solve_limb(
