@@ -22,12 +22,15 @@ _SCALARS: dict[str, Callable[[str], Any]] = {
     "bool": lambda text: text.lower() in ("true", "yes", "on", "y"),
     "int": lambda text: int(text, 0 if re.match("[-+]?0[box]", text) else 10),
     "float": lambda text: float(re.sub(r"\.(?=inf|nan)", "", text.lower())),
-    "str": str,
+    # JSON escapes an emoji as two surrogates, which YAML leaves apart.
+    "str": lambda text: text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"),
     "timestamp": str,
     "value": str,
 }
 # Text pasted from a web page or a word processor brings these along.
-_LOOKALIKES = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": "", "\u2212": "-"})
+_UNBREAKABLE_SPACES = re.compile("(?:^|(?<=[:,-]))[ \xa0]+|\xa0(?=[ \xa0]*(?:#|$))", re.MULTILINE)
+_TYPESET_MINUS = re.compile("\u2212(?=[0-9.])")
+# YAML's scanner stumbles even over tabs that indent nothing.
 _BLANK_AT_LINE_END = re.compile(r"(?<![ \t])[ \t]+(?=#|$)", re.MULTILINE)
 
 
@@ -37,8 +40,9 @@ def read_tree(path: Path) -> Tree:
 
 
 def parse_tree(text: str, origin_of_line: Callable[[int], str]) -> Tree:
-    text = text.translate(_LOOKALIKES)
-    text = _BLANK_AT_LINE_END.sub(lambda blank: " " * len(blank[0]), text)
+    text = _TYPESET_MINUS.sub("-", text)
+    for blanks in (_UNBREAKABLE_SPACES, _BLANK_AT_LINE_END):
+        text = blanks.sub(lambda blank: " " * len(blank[0]), text)
     try:
         root = YAML(typ="safe", pure=True).compose(text)
     except MarkedYAMLError as error:

@@ -1,5 +1,6 @@
 """Nested data in which every value remembers where it was written."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -69,6 +70,13 @@ class Tree:
         block = self if isinstance(self.value, dict) else Tree({}, new.origin)
         child = block.value.get(first, Tree(None, new.origin))
         return replace(block, value={**block.value, first: child.with_value(rest, new)})
+
+    def with_children(self, change: Callable[[Any, "Tree"], "Tree"]) -> "Tree":
+        """A copy that holds `change(name, child)` in place of each child."""
+        changed = {name: change(name, child) for name, child in self.children.items()}
+        if isinstance(self.value, list):
+            return replace(self, value=list(changed.values()))
+        return replace(self, value=changed) if changed else self
 
     def overlaid(self, top: "Tree") -> "Tree":
         """Blocks are merged key by key; anything else is replaced by `top`."""

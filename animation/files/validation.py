@@ -17,6 +17,7 @@ from animation.files.tree import Key, Tree, dotted
 Model = TypeVar("Model", bound=BaseModel)
 
 _MOST_PROBLEMS = 8
+_EXPONENT_FORM = r"\d+\.?\d*[eE]\+?\d+"
 _BLOCK = "a block of 'key: value' lines"
 _LIST = "a list, such as [a, b]"
 _EXPECTED = {
@@ -45,6 +46,7 @@ def load_model(path: Path, model: type[Model]) -> Model:
 
 def validate(tree: Tree, model: type[Model]) -> Model:
     _refuse_newer_format(tree, model)
+    tree = _with_empty_blocks(tree, model, ())
     try:
         result = model.model_validate(tree.plain())
     except ValidationError as failure:
@@ -83,6 +85,13 @@ def _refuse_newer_format(tree: Tree, model: type[BaseModel]) -> None:
         )
 
 
+def _with_empty_blocks(tree: Tree, model: type[BaseModel], key: Key) -> Tree:
+    """A block whose lines are all commented out has its defaults; only `null` removes it."""
+    if tree.is_blank and schema.fields_at(model, key):
+        return replace(tree, value={})
+    return tree.with_children(lambda name, child: _with_empty_blocks(child, model, (*key, name)))
+
+
 def _booleans_taken_as_numbers(tree: Tree, result: Any, key: Key) -> Iterator[tuple[Key, str]]:
     if isinstance(tree.value, bool) and type(result) in (int, float):
         yield key, f"must be a number, not {_shown(tree)}."
@@ -100,12 +109,10 @@ def _as_meant(tree: Tree, errors: list[ErrorDetails]) -> Tree:
         if found is None:
             continue
         meant: Any = None
-        if found.is_blank and error["type"] in ("model_type", "dict_type"):
-            meant = {}
-        elif error["type"] == "string_type" and isinstance(found.value, int | float):
+        if error["type"] in ("string_type", "list_type") and isinstance(found.value, int | float):
             meant = found.spelling
-        elif error["type"] == "int_parsing" and re.fullmatch(r"[\d.]+e\+?\d+", str(found.value)):
-            meant = float(found.value) if found.value.count(".") < 2 else None
+        elif error["type"] == "int_parsing" and re.fullmatch(_EXPONENT_FORM, str(found.value)):
+            meant = float(found.value)
         if meant is not None:
             tree = tree.with_value(key, replace(found, value=meant))
     return tree
@@ -148,15 +155,16 @@ def _explain(error: ErrorDetails, found: Tree | None, model: type[BaseModel]) ->
     if kind == "extra_forbidden":
         return f"unknown key. {_nearest_key(model, location)}"
     if kind == "value_error":
-        return str(context["error"]).rstrip(".") + ("" if str(context["error"])[-1] == "?" else ".")
+        return re.sub(r"(?<![.?])\Z", ".", str(context["error"]))
     if kind == "union_tag_not_found":
         return f"needs the key {context['discriminator']}."
     if kind in ("literal_error", "enum", "union_tag_invalid"):
         expected = context.get("expected") or context["expected_tags"]
         word = str(context.get("tag", error["input"]))
         choices = re.findall("'([^']*)'", expected)
-        hint = suggest(word, choices) if choices else f"It must be {expected}."
-        return f"'{word}' is not a choice. {hint}"
+        hint = suggest(word.lower(), choices) if choices else f"It must be {expected}."
+        fault = "is empty" if error["input"] is None else f"'{word}' is not a choice"
+        return f"{fault}. {hint}"
     if kind.startswith(("greater_than", "less_than")):
         field = schema.fields_at(model, location[:-1]).get(str(location[-1]))
         return f"must be {schema.allowed_range(field, context)}, not {_shown(found)}."
@@ -181,7 +189,7 @@ def _nearest_key(model: type[BaseModel], location: Key) -> str:
     if homes := beneath or list(schema.homes_of(name, model)):
         home = min(homes, key=len)
         return f"It belongs under {dotted(home)}." if home else "It belongs at the top level."
-    return suggest(name, fields)
+    return suggest(name.lower(), fields)
 
 
 def _shown(found: Tree | None) -> str:

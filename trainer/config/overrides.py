@@ -41,15 +41,13 @@ def apply_overrides(tree: Tree, overrides: Sequence[Override]) -> Tree:
 
 def with_files_resolved(tree: Tree, folders: Sequence[Path], key: Key = ()) -> Tree:
     """Makes a skill's files absolute. What is no file in any of `folders` may be a name."""
-    for name, child in tree.children.items():
-        tree = tree.with_value((name,), with_files_resolved(child, folders, (*key, name)))
     in_behavior = key[1:] if key[:1] == ("default_settings",) else key[2:]
     names_a_file = in_behavior[:2] in (("skill", "motions"), ("skill", "character"))
     if names_a_file and isinstance(tree.value, str):
         for folder in folders:
             if file := _existing_file(folder, tree.value):
                 return Tree(str(file), tree.origin)
-    return tree
+    return tree.with_children(lambda name, child: with_files_resolved(child, folders, (*key, name)))
 
 
 def _existing_file(folder: Path, text: str) -> Path | None:

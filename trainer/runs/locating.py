@@ -64,6 +64,8 @@ def _only_brain_in(folder: Path) -> Path:
 
 def _not_found(text: str, wanted: str, results_dir: Path, others: list[str]) -> InputError:
     names = [run.as_posix() for run in results_dir.glob("*/") if _is_run(run)] + others
+    if len(Path(text).parts) == 1:
+        names = [Path(name).name for name in names]
     hint = f" {suggest(text, names)}" if names else ""
     return InputError(f"'{text}' was not found. Name {wanted}.{hint}")
 
