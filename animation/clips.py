@@ -12,12 +12,12 @@ from animation.motions.looping import close_loop, cropped, find_cycle
 from animation.motions.motion import Motion
 from animation.motions.ranges import fit_ranges
 from animation.readers.formats import read_clip
-from animation.readers.source import SourceClip
-from animation.retarget.cleaning import frames_of, lead_in_frames, repair_spikes, resample
+from animation.retarget.cleaning import drop_set_up_poses, repair_spikes, resample
 from animation.retarget.figure import understand, without_extras
 from animation.retarget.finishing import finish
 from animation.retarget.performance import perform
 from animation.retarget.posing import Puppet
+from animation.retarget.review import review, review_seam
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class ClipReport:
     warnings: list[str]
     up_axis: str
     metres_per_unit: float
+    leg_length_m: float  # the source's, from hip to ankle
     loops: bool
     frames_used: tuple[int, int]  # the file's first and last, counted from 0
     bone_match: dict[str, str]  # from the character's body to the file's joint
@@ -45,24 +46,27 @@ def load_clip(
     stored = read_clip(path, take)
     kinematics = Kinematics(character)
     puppet = Puppet(kinematics)
-    warnings = list(stored.warnings)
-    clip, lead_in = _trimmed(without_extras(stored), warnings)
+    clip, first_frame, warnings = drop_set_up_poses(without_extras(stored))
     figure = understand(clip)
-    clip, spikes = repair_spikes(clip, figure.leg_length)
+    clip, spike_warnings = repair_spikes(clip, figure.leg_length, first_frame)
+    performance = perform(resample(clip, smoothed=True), figure)
+    warnings += spike_warnings + puppet.unplayed(performance)
 
-    motion = puppet.pose(perform(resample(clip, smoothed=True), figure), path.stem)
-    motion = level(kinematics, fit_ranges(kinematics, motion))
+    motion = level(kinematics, fit_ranges(kinematics, puppet.pose(performance, path.stem)))
     motion = level(kinematics, calibrate_soles(kinematics, motion))
     whole = slice(0, motion.frame_count)
-    cycle = find_cycle(kinematics, motion) if clip.loops is None else whole if clip.loops else None
+    cycle = whole if clip.loops else None
+    if clip.loops is None:
+        cycle = find_cycle(kinematics, motion)
     if cycle:
+        warnings += review_seam(kinematics, cropped(motion, cycle))
         motion = close_loop(cropped(motion, cycle))
     motion = finish(kinematics, motion)
 
     used = cycle or whole
     error_m = puppet.error_m(motion, perform(resample(clip, smoothed=False), figure), used.start)
     first, last = (
-        lead_in + int(np.abs(clip.times_s - frame / motion.fps).argmin())
+        first_frame + int(np.abs(clip.times_s - frame / motion.fps).argmin())
         for frame in (used.start, used.stop - 1)
     )
     return motion, ClipReport(
@@ -72,17 +76,15 @@ def load_clip(
         joints=len(stored.skeleton.names),
         speed_m_s=motion.speed_m_s,
         retarget_error_cm=100.0 * error_m,
-        warnings=warnings,
+        warnings=[*stored.warnings, *warnings, *review(kinematics, motion, error_m)],
         up_axis=figure.up_axis,
         metres_per_unit=figure.metres_per_unit,
+        leg_length_m=figure.leg_length * figure.metres_per_unit,
         loops=motion.loops,
         frames_used=(first, last),
-        bone_match={},
+        bone_match={
+            kinematics.names[body]: clip.skeleton.names[figure.joints[part]]
+            for part, body in sorted(puppet.bodies.items(), key=lambda played: played[1])
+            if part in figure.joints
+        },
     )
-
-
-def _trimmed(clip: SourceClip, warnings: list[str]) -> tuple[SourceClip, int]:
-    lead_in = lead_in_frames(clip.local_quat, clip.fps)
-    if lead_in:
-        warnings.append(f"Dropped {lead_in} frames of T-pose lead-in.")
-    return frames_of(clip, slice(lead_in, None)), lead_in

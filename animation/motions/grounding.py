@@ -1,5 +1,6 @@
 """Finds the floor under a motion, and when each body rests on it."""
 
+import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +20,8 @@ _STILL_SHARE_OF_TRAVEL = 0.2
 _NEAR_FLOOR = 0.06
 _STEEPEST_FLOOR = 0.06
 _LARGEST_SOLE_OFFSET_RAD = 0.35
+_FALLING_M_S2 = -3.0
+_TOES = 0.25  # of the foot's length ahead of the ankle
 
 
 @dataclass(frozen=True)
@@ -33,17 +36,29 @@ class Footing:
     @classmethod
     def of(cls, kinematics: Kinematics, motion: Motion) -> "Footing":
         pose = kinematics.forward(motion.root_pos, motion.root_quat, motion.joint_pos)
-        velocities = np.gradient(kinematics.hull_points(*pose), axis=0) * motion.fps
+        bent = _with_bent_toes(kinematics)
+        velocities = np.gradient(bent.hull_points(*pose), axis=0) * motion.fps
         starts = np.searchsorted(kinematics.hull_body, np.arange(len(kinematics.names)))
         speeds = np.minimum.reduceat(np.linalg.norm(velocities, axis=-1), starts, axis=1)
         # Captured feet slip more the faster the performer goes.
         travel = np.linalg.norm(np.gradient(motion.root_pos[:, :2], axis=0), axis=1) * motion.fps
         rest_m_s = _STILL_PER_S * kinematics.height_m + _STILL_SHARE_OF_TRAVEL * travel
-        return cls(*pose, kinematics.clearance(*pose), speeds / rest_m_s[:, None])
+        return cls(*pose, bent.clearance(*pose), speeds / rest_m_s[:, None])
 
     def resting(self, below_m: float) -> Mask:
         """[F, B]: at rest, and no higher than `below_m`."""
         return (self.stillness < 1.0) & (self.clearance_m < below_m)
+
+
+def _with_bent_toes(kinematics: Kinematics) -> Kinematics:
+    """Feet that end at the ball, on which a performer rises. A rigid toe would dig in."""
+    bent = copy.copy(kinematics)
+    bent.hull_centres_m = kinematics.hull_centres_m.copy()
+    for foot in kinematics.feet:
+        own, ahead = kinematics.hull_body == foot, rest_axes(kinematics, foot)[0]
+        toes_m = _TOES * np.maximum(kinematics.hull_centres_m[own] @ ahead, 0.0)
+        bent.hull_centres_m[own] -= toes_m[:, None] * ahead
+    return bent
 
 
 def level(kinematics: Kinematics, motion: Motion) -> Motion:
@@ -73,7 +88,7 @@ def calibrate_soles(kinematics: Kinematics, motion: Motion) -> Motion:
     resting = footing.resting(0.5 * _NEAR_FLOOR * kinematics.height_m)
     local = kinematics.local_quat(motion.joint_pos)
     for foot in kinematics.feet:
-        sole_up = rest_up(kinematics, foot)
+        sole_up = rest_axes(kinematics, foot)[2]
         ups = quat.rotate(quat.inverse(footing.body_quat[:, foot]), UP)
         heights_m = footing.body_pos[:, foot, 2]
         # The sole is down while the ankle is at its lowest.
@@ -89,10 +104,10 @@ def calibrate_soles(kinematics: Kinematics, motion: Motion) -> Motion:
     return replace(motion, joint_pos=clamped(kinematics, joint_pos))
 
 
-def rest_up(kinematics: Kinematics, body: int) -> Array:
-    """The direction [3], in the body's frame, that is up in the rest pose."""
+def rest_axes(kinematics: Kinematics, body: int) -> Array:
+    """The rest pose's front, left and up [3, 3], in the body's frame."""
     rotations = kinematics.forward(np.zeros(3), quat.IDENTITY, np.zeros(kinematics.dof_count))[1]
-    return quat.rotate(quat.inverse(rotations[body]), UP)
+    return quat.rotate(quat.inverse(rotations[body]), np.eye(3))
 
 
 def settle(kinematics: Kinematics, motion: Motion) -> Motion:
@@ -100,12 +115,20 @@ def settle(kinematics: Kinematics, motion: Motion) -> Motion:
 
     The character's feet, arms and trunk are not the performer's size. Flight keeps its height.
     """
-    footing = Footing.of(kinematics, motion)
-    supported = footing.resting(_NEAR_FLOOR * kinematics.height_m).any(axis=1)
-    lift_m = fill_gaps(-footing.clearance_m.min(axis=1), supported, motion.fps)
-    lift_m = smooth(lift_m, motion.fps, 1.2)
+    footing, fps = Footing.of(kinematics, motion), motion.fps
+    near_m, lowest_m = _NEAR_FLOOR * kinematics.height_m, footing.clearance_m.min(axis=1)
+    height_m = smooth(
+        kinematics.centre_of_mass(footing.body_pos, footing.body_quat)[:, 2], fps, 4.0
+    )
+    falling = np.gradient(np.gradient(height_m)) * fps**2 < _FALLING_M_S2
+    supported = footing.resting(near_m).any(axis=1) | (~falling & (lowest_m < near_m))
+    gap_m = fill_gaps(-lowest_m, supported, fps)
+    # Legs take up quick changes. Nothing does for a body that lies, or stands on its hands.
+    slow_m, quick_m = smooth(gap_m, fps, 0.7), smooth(gap_m, fps, 3.0)
+    off_feet = supported & ~np.isin(footing.clearance_m.argmin(axis=1), kinematics.feet)
+    lift_m = slow_m + envelope(off_feet * 1.0, fps, 0.3) * (quick_m - slow_m)
     others_m = np.delete(footing.clearance_m, kinematics.feet, axis=1).min(axis=1) + lift_m
-    return raised(motion, lift_m + envelope(np.maximum(-others_m, 0.0), motion.fps, 0.15))
+    return raised(motion, lift_m + envelope(np.maximum(-others_m, 0.0), fps, 0.1))
 
 
 def lift_clear(kinematics: Kinematics, motion: Motion) -> Motion:

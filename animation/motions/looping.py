@@ -70,7 +70,7 @@ def cropped(motion: Motion, frames: slice) -> Motion:
 
 
 def close_loop(motion: Motion) -> Motion:
-    """A loop that ends in its first pose and at its height, with the difference spread evenly.
+    """A loop that ends in its first pose and at its height.
 
     A slight turn, or slight travel, is drift and is taken out too.
     """
@@ -86,8 +86,10 @@ def close_loop(motion: Motion) -> Motion:
     root_quat = quat.multiply(unbend, motion.root_quat)
     closing = quat.multiply(quat.from_yaw(turn_rad - drift_rad), root_quat[0])
     lean = quat.to_rotvec(quat.multiply(quat.inverse(root_quat[-1]), closing))
-    root_quat = quat.multiply(root_quat, quat.from_rotvec(share * lean))
-    joint_pos = motion.joint_pos - share * (motion.joint_pos[-1] - motion.joint_pos[0])
+    # Each end gives way by half, and the middle of the cycle is left nearly as it was.
+    give = 0.5 * (2.0 * share - 1.0) ** 3
+    root_quat = quat.multiply(root_quat, quat.from_rotvec(give * lean))
+    joint_pos = motion.joint_pos - give * (motion.joint_pos[-1] - motion.joint_pos[0])
     return Motion(motion.name, motion.fps, root_pos, root_quat, joint_pos, loops=True)
 
 

@@ -3,16 +3,17 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 
 from animation.characters.kinematics import Kinematics
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
-from animation.motions.grounding import UP, Footing, rest_up
+from animation.motions.grounding import UP, Footing, rest_axes
 from animation.motions.motion import Motion
 from animation.motions.placing import raised
 from animation.motions.ranges import clamped
-from animation.motions.signals import Mask, envelope, fill_gaps, smoothstep, spans
-from animation.retarget.limbs import Limb, is_limb, solve_limb
+from animation.motions.signals import Mask, blur, envelope, fill_gaps, smooth, smoothstep, spans
+from animation.retarget.limbs import SOFTNESS, Limb, is_limb, solve_limb
 
 # Lengths are in heights of the character.
 _TOUCHING = 0.018
@@ -22,7 +23,10 @@ _DEEPEST_CROUCH = 0.04
 _FLAT_RAD, _TILTED_RAD = 0.07, 0.45
 _PIVOT_RAD = 0.35
 _FADE_S = 0.15
-_LONGEST_REACH = 0.9955  # of the leg: a knee bent by 11 degrees, where IK is still well behaved
+_LIFT_OFF_S = 0.06
+_SWING_CUTOFF_HZ = 7.0
+_ANKLE_ROUNDS = 3
+_EASY_REACH = 0.99  # of the leg: a knee bent by 16 degrees
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class FootTrack:
 
     body: int
     planted: Mask  # [F]
+    freedom: Array  # [F]: 0 while planted, rising smoothly to 1 in the air
     pos: Array  # [F, 3]
     quat: Array  # [F, 4]
 
@@ -49,15 +54,41 @@ def follow_tracks(kinematics: Kinematics, motion: Motion, tracks: list[FootTrack
     for track in tracks:
         limb = Limb(kinematics, track.body)
         reach = body_pos[:, limb.upper] - track.pos
-        longest_m = _LONGEST_REACH * limb.length_m
+        # A knee near straight turns millimetres into degrees, so none is pulled that far.
+        posed_m = np.linalg.norm(body_pos[:, limb.upper] - body_pos[:, limb.end], axis=1)
+        longest_m = np.clip(posed_m, _EASY_REACH * limb.length_m, (1 - SOFTNESS) * limb.length_m)
         highest_m = np.sqrt(np.maximum(longest_m**2 - np.sum(reach[:, :2] ** 2, axis=1), 0.0))
-        shortfall_m = np.maximum(shortfall_m, track.planted * (reach[:, 2] - highest_m))
+        shortfall_m = np.maximum(shortfall_m, (1.0 - track.freedom) * (reach[:, 2] - highest_m))
     shortfall_m = np.minimum(shortfall_m, _DEEPEST_CROUCH * kinematics.height_m)
-    motion = raised(motion, -envelope(shortfall_m, motion.fps, 0.14))
+    crouch_m = envelope(shortfall_m, motion.fps, 0.2)
+    motion = raised(motion, -crouch_m)
     root, joint_pos = (motion.root_pos, motion.root_quat), motion.joint_pos
     for track in tracks:
-        joint_pos = solve_limb(kinematics, track.body, *root, joint_pos, track.pos, track.quat)
+        joint_pos = _reach(kinematics, track, root, joint_pos, motion.fps)
     return replace(motion, joint_pos=clamped(kinematics, joint_pos))
+
+
+def _reach(
+    kinematics: Kinematics,
+    track: FootTrack,
+    root: tuple[Array, Array],
+    joint_pos: Array,
+    fps: float,
+) -> Array:
+    """`joint_pos` with one leg on its track. In the air, a smooth leg matters more than that."""
+    solved = solve_limb(kinematics, track.body, *root, joint_pos, track.pos, track.quat)
+    sole = _Sole(kinematics, track.body)
+    for _ in range(_ANKLE_ROUNDS):
+        in_range = clamped(kinematics, solved)
+        if np.array_equal(in_range, solved):
+            break
+        # An ankle at its limit tips the foot over the point on which it stands.
+        foot_quat = kinematics.forward(*root, in_range)[1][:, track.body]
+        pivot_m = sole.contact_m(sole.heights_m(foot_quat))
+        foot_pos = track.pos + quat.rotate(track.quat, pivot_m) - quat.rotate(foot_quat, pivot_m)
+        solved = solve_limb(kinematics, track.body, *root, joint_pos, foot_pos, track.quat)
+    change = solved - joint_pos
+    return solved + track.freedom[:, None] * (smooth(change, fps, _SWING_CUTOFF_HZ) - change)
 
 
 class _Sole:
@@ -66,18 +97,21 @@ class _Sole:
     def __init__(self, kinematics: Kinematics, foot: int) -> None:
         own = kinematics.hull_body == foot
         self.centres_m, self.radii_m = kinematics.hull_centres_m[own], kinematics.hull_radii_m[own]
-        self.up = rest_up(kinematics, foot)
+        self.axes = rest_axes(kinematics, foot)
 
     def heights_m(self, foot_quat: Array) -> Array:
         """Of each sphere's lowest point, above the ankle: [F, H]."""
         return quat.rotate(foot_quat[:, None], self.centres_m)[..., 2] - self.radii_m
 
+    def contact_m(self, heights_m: Array) -> Array:
+        """The middle [F, 3] of the lowest corner, edge or face, in the foot's frame."""
+        weights = np.exp((heights_m.min(axis=1, keepdims=True) - heights_m) / 0.001)
+        return weights @ self.centres_m / weights.sum(axis=1, keepdims=True)
+
     def roll(self, foot_quat: Array) -> Array:
         """The ankle's path [F, 3] when the foot turns through `foot_quat` and never slips."""
         heights_m = self.heights_m(foot_quat)
-        between_m = heights_m[1:] + heights_m[:-1]
-        weights = np.exp((between_m.min(axis=1, keepdims=True) - between_m) / 0.002)
-        contact_m = weights @ self.centres_m / weights.sum(axis=1, keepdims=True)
+        contact_m = self.contact_m(0.5 * (heights_m[1:] + heights_m[:-1]))
         steps = quat.rotate(foot_quat[:-1], contact_m) - quat.rotate(foot_quat[1:], contact_m)
         path = np.cumsum(np.concatenate([np.zeros((1, 3)), steps]), axis=0)
         path[:, 2] = -heights_m.min(axis=1)
@@ -88,13 +122,16 @@ def _plan_foot(kinematics: Kinematics, footing: Footing, foot: int, fps: float) 
     sole, size_m = _Sole(kinematics, foot), kinematics.height_m
     foot_pos, foot_quat = footing.body_pos[:, foot], footing.body_quat[:, foot]
     planted = _stances(footing, foot, _TOUCHING * size_m, fps)
+    aloft_s = distance_transform_edt(~planted) / fps if planted.any() else np.inf * ~planted
 
     turn = np.zeros_like(foot_pos)
     for stance in spans(planted):
-        steady = _steadied(foot_quat[stance], sole.up)
+        steady = _steadied(foot_quat[stance], sole.axes)
         turn[stance] = quat.to_rotvec(quat.multiply(steady, quat.inverse(foot_quat[stance])))
     turn = fill_gaps(turn, planted, fps, 0.5 * _FADE_S)
-    foot_quat = quat.multiply(quat.from_rotvec(turn), foot_quat)
+    foot_quat = quat.continuous(quat.multiply(quat.from_rotvec(turn), foot_quat))
+    # The sole eases onto the ground. If it slapped down, the ankle would stop dead.
+    foot_quat = quat.unit(blur(foot_quat))
 
     shift_m = np.zeros_like(foot_pos)
     for stance in spans(planted):
@@ -106,12 +143,11 @@ def _plan_foot(kinematics: Kinematics, footing: Footing, foot: int, fps: float) 
         slide_m *= min(_LONGEST_SLIDE * size_m / max(farthest_m, 1e-9), 1.0)
     foot_pos = foot_pos + fill_gaps(shift_m, planted, fps, _FADE_S)
 
-    airborne = 1.0 - envelope(planted * 1.0, fps, 0.04)
-    wanted_m = _SWING_CLEARANCE * size_m * airborne * planted.any()
+    airborne = smoothstep(aloft_s, 0.0, _LIFT_OFF_S)
     clearance_m = foot_pos[:, 2] + sole.heights_m(foot_quat).min(axis=1)
-    lack_m = np.maximum(wanted_m - clearance_m, 0.0)
-    foot_pos[:, 2] += np.maximum(lack_m, airborne * envelope(lack_m, fps, 0.06))
-    return FootTrack(foot, planted, foot_pos, foot_quat)
+    lack_m = np.maximum(_SWING_CLEARANCE * size_m * airborne * planted.any() - clearance_m, 0.0)
+    foot_pos[:, 2] += np.maximum(lack_m, airborne * envelope(lack_m, fps, 0.1))
+    return FootTrack(foot, planted, smoothstep(aloft_s, 0.0, _FADE_S), foot_pos, foot_quat)
 
 
 def _stances(footing: Footing, foot: int, touching_m: float, fps: float) -> Mask:
@@ -127,16 +163,16 @@ def _stances(footing: Footing, foot: int, touching_m: float, fps: float) -> Mask
     return planted
 
 
-def _steadied(foot_quat: Array, sole_up: Array) -> Array:
+def _steadied(foot_quat: Array, sole_axes: Array) -> Array:
     """A stance's rotations [F, 4], with a slight tilt made flat and a slight turn made none."""
-    tilt = quat.between(UP, quat.rotate(foot_quat, sole_up))
+    tilt = quat.between(UP, quat.rotate(foot_quat, sole_axes[2]))
     flat = quat.multiply(quat.inverse(tilt), foot_quat)
     yaw_rad = np.unwrap(quat.yaw(quat.multiply(flat, quat.inverse(flat[0]))))
     held = 1.0 - smoothstep(np.ptp(yaw_rad), _PIVOT_RAD, 2.0 * _PIVOT_RAD)
     unturn = quat.from_yaw(held * (np.median(yaw_rad) - yaw_rad))
     # Pitch and roll each have their dead band, so a heel rises from the whole edge of the toes.
-    lean = quat.rotate(quat.inverse(flat), quat.to_rotvec(tilt))
+    lean = quat.rotate(quat.inverse(flat), quat.to_rotvec(tilt)) @ sole_axes.T
     size_rad = np.abs(lean)
     kept_rad = size_rad - _FLAT_RAD * (1.0 - smoothstep(size_rad, _FLAT_RAD, _TILTED_RAD))
     lean = np.sign(lean) * kept_rad * smoothstep(size_rad, _FLAT_RAD, 2.0 * _FLAT_RAD)
-    return quat.multiply(unturn, quat.multiply(flat, quat.from_rotvec(lean)))
+    return quat.multiply(unturn, quat.multiply(flat, quat.from_rotvec(lean @ sole_axes)))

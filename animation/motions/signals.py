@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import solveh_banded
-from scipy.ndimage import maximum_filter1d, uniform_filter1d
+from scipy.ndimage import convolve1d, maximum_filter1d, uniform_filter1d
 
 from animation.geometry.quaternions import Array
 
@@ -14,6 +14,13 @@ def smooth(values: Array, fps: float, cutoff_hz: float) -> Array:
     """A low-pass with no lag that halves `cutoff_hz`, and leaves parabolas, so flight, alone."""
     weight = (2.0 * np.sin(np.pi * min(cutoff_hz / fps, 0.5))) ** -6
     return _fit(values, np.ones(len(values)), {3: weight})
+
+
+def blur(values: Array) -> Array:
+    """Rounds corners over five frames. Constant and straight stretches stay exactly as they are."""
+    padding = [(2, 2), *[(0, 0)] * (values.ndim - 1)]
+    padded = np.pad(values, padding, mode="reflect", reflect_type="odd")
+    return convolve1d(padded, np.array([1, 4, 6, 4, 1]) / 16, axis=0)[2:-2]
 
 
 def fill_gaps(values: Array, known: Mask, fps: float, fade_s: float = np.inf) -> Array:

@@ -13,6 +13,7 @@ from animation.geometry.quaternions import Array
 # Far above real use. Beyond them a file is taken to be damaged.
 MAX_JOINTS = 2000
 MAX_SECONDS = 3600.0
+MAX_FPS = 2000.0
 MAX_MAGNITUDE = 1e9
 
 
@@ -63,10 +64,11 @@ class SourceClip:
             raise InputError(
                 f"{self.path} holds {found}. Export the animation with two frames or more."
             )
-        if self.seconds > MAX_SECONDS:
+        if self.seconds > MAX_SECONDS or self.fps > MAX_FPS:
             raise InputError(
-                f"{self.path} lasts {self.seconds:.0f} s, and the limit is {MAX_SECONDS:.0f} s. "
-                "Check that its frame time is in seconds, or export a shorter part."
+                f"{self.path} lasts {self.seconds:g} s at {self.fps:g} frames a second. The limits "
+                f"are {MAX_SECONDS:g} s and {MAX_FPS:g} a second. Check that its frame time is in "
+                "seconds, or export a shorter part."
             )
 
     @property

@@ -8,7 +8,7 @@ from scipy.ndimage import median_filter
 
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
-from animation.motions.signals import Mask, smooth
+from animation.motions.signals import smooth
 from animation.readers.source import SourceClip
 
 FPS = 60.0
@@ -22,17 +22,28 @@ _SPIKE_RAD = 0.3
 _SPIKE_ACCELERATION_RAD_S2 = 1000.0
 
 
-def frames_of(clip: SourceClip, frames: slice) -> SourceClip:
-    times_s = clip.times_s[frames]
-    return replace(
+def drop_set_up_poses(clip: SourceClip) -> tuple[SourceClip, int, list[str]]:
+    """The clip without a T-pose or the like at either end, its first frame, and warnings."""
+    if clip.loops:
+        return clip, 0, []
+    head = _lead_in_frames(clip.local_quat, clip.fps)
+    tail = _lead_in_frames(clip.local_quat[head:][::-1], clip.fps)
+    warnings = [
+        f"The clip {ends} a set-up pose, such as a T-pose: {count} of its frames are dropped."
+        for count, ends in ((head, "opens with"), (tail, "ends in"))
+        if count
+    ]
+    kept = slice(head, clip.frame_count - tail)
+    trimmed = replace(
         clip,
-        times_s=times_s - times_s[0],
-        local_pos=clip.local_pos[frames],
-        local_quat=clip.local_quat[frames],
+        times_s=clip.times_s[kept] - clip.times_s[head],
+        local_pos=clip.local_pos[kept],
+        local_quat=clip.local_quat[kept],
     )
+    return trimmed, head, warnings
 
 
-def lead_in_frames(local_quat: Array, fps: float) -> int:
+def _lead_in_frames(local_quat: Array, fps: float) -> int:
     """How many frames of [F, J, 4] show a set-up pose, or the jump from it into the motion."""
     opening = local_quat[: round(2.0 * fps) + 8]
     steps_rad = _angle_between(opening[:-1], opening[1:])
@@ -51,8 +62,10 @@ def lead_in_frames(local_quat: Array, fps: float) -> int:
     return start + (bleed if smeared else 1)
 
 
-def repair_spikes(clip: SourceClip, leg_length: float) -> tuple[SourceClip, Mask]:
-    """The clip with brief jumps out and back bridged, and where those were: [F, J]."""
+def repair_spikes(
+    clip: SourceClip, leg_length: float, first_frame: int
+) -> tuple[SourceClip, list[str]]:
+    """The clip with brief jumps out and back bridged, and a warning that says where."""
     window = 2 * max(round(_SPIKE_WINDOW_S * clip.fps / 2 - 0.5), 1) + 1
     limit_rad = max(_SPIKE_RAD, 0.5 * _SPIKE_ACCELERATION_RAD_S2 / clip.fps**2)
     local_pos, local_quat = clip.local_pos.copy(), quat.continuous(clip.local_quat)
@@ -62,18 +75,25 @@ def repair_spikes(clip: SourceClip, leg_length: float) -> tuple[SourceClip, Mask
 
     spikes = _angle_between(local_quat, quat.unit(median(local_quat))) > limit_rad
     spikes |= np.linalg.norm(local_pos - median(local_pos), axis=-1) > 0.3 * limit_rad * leg_length
+    if not spikes.any():
+        return clip, []
     for joint in np.flatnonzero(spikes.any(axis=0)):
         good = ~spikes[:, joint]
         # A spike of half a turn can leave the signs on its two sides opposed.
         local_quat[good, joint] = quat.continuous(local_quat[good, joint])
         for channel in (*local_pos[:, joint].T, *local_quat[:, joint].T):
             channel[:] = np.interp(clip.times_s, clip.times_s[good], channel[good])
-    return replace(clip, local_pos=local_pos, local_quat=quat.unit(local_quat)), spikes
+    frame, joint = np.argwhere(spikes)[0]
+    warning = (
+        f"Spikes are smoothed over in {spikes.any(axis=1).sum()} of the frames, first in "
+        f"'{clip.skeleton.names[joint]}' at frame {first_frame + frame}."
+    )
+    return replace(clip, local_pos=local_pos, local_quat=quat.unit(local_quat)), [warning]
 
 
 def resample(clip: SourceClip, *, smoothed: bool) -> SourceClip:
     """The clip at the even rate nearest to `FPS` that keeps its first and last frames."""
-    intervals = max(round(clip.seconds * FPS), 1)
+    intervals = max(round(clip.seconds * FPS), 2)
     # Filtering at the file's own rate keeps its noise from folding into the motion.
     stride = max(round(clip.fps / FPS), 1)
     times_s = np.linspace(0.0, clip.seconds, intervals * stride + 1)

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from animation.characters.kinematics import Kinematics
 from animation.geometry import quaternions as quat
 from animation.motions.grounding import lift_clear, settle
@@ -10,6 +12,7 @@ from animation.motions.motion import Motion
 from animation.motions.placing import from_origin
 from animation.motions.planting import follow_tracks, plan_feet
 from animation.motions.ranges import clamped
+from animation.motions.separating import separate
 from animation.motions.signals import smooth
 
 _SEAM_CUTOFF_HZ = 10.0
@@ -21,9 +24,11 @@ def finish(kinematics: Kinematics, motion: Motion) -> Motion:
     longer, cycle = unrolled(motion, motion.seconds + 0.5)
     if motion.loops:
         longer = _smoothed(longer)
-    longer = settle(kinematics, longer)
+    free = {foot: np.ones(longer.frame_count) for foot in kinematics.feet}
+    longer = settle(kinematics, separate(kinematics, longer, free))
     tracks = plan_feet(kinematics, longer)
     longer = follow_tracks(kinematics, longer, tracks)
+    longer = separate(kinematics, longer, {track.body: track.freedom for track in tracks})
     result = cropped(lift_clear(kinematics, longer), cycle)
     if motion.loops:
         result = close_loop(result)

@@ -11,6 +11,7 @@ from animation.readers.source import SourceClip
 from animation.retarget.bones import ARM, LEG, SIDES
 from animation.retarget.figure import FORWARD, LEFT, UP, Figure, Pose, oriented, posed
 
+_LARGEST_SLACK_RAD = 0.2
 # Knees bend about the figure's left, elbows about its right.
 LIMBS = [
     (tuple(f"{side}_{part}" for part in limb), bend_sign)
@@ -24,6 +25,7 @@ class Performance:
     """F frames with Z up, and with the figure's leg as the unit of length.
 
     A part's turn is from the neutral pose: upright, facing +X, with straight limbs hanging down.
+    The turn named `skull` is the head's as captured, and `head` that of head and neck together.
     """
 
     fps: float
@@ -67,7 +69,7 @@ def _trunk_turns(pos: Pose, standing: Pose, carried: Pose) -> Pose:
         # One rigid chest stands for a curved back, so it follows the chord.
         chord = standing[top] - standing["spine"]
         turn["chest"] = aimed(turn["chest"], chord, pos[top] - pos["spine"])
-    skull = carried.get("head", carried.get("neck", turn["chest"]))
+    skull = turn["skull"] = carried.get("head", carried.get("neck", turn["chest"]))
     # Likewise the head, whose captured tilt is often offset against the neck's.
     lean = quat.rotate(skull, UP) + quat.rotate(carried.get("neck", skull), UP)
     turn["head"] = aimed(skull, UP, lean)
@@ -97,6 +99,11 @@ def _limb_turns(
 
     upper_turn = oriented(-along, axis)
     hinge_rad = quat.angle_about(quat.rotate(upper_turn, LEFT), along, beyond)
+    # Riggers leave a slight bend in a standing knee. It would make a crouch of every stance.
+    bones = standing[lower] - standing[upper], standing[end] - standing[lower]
+    slack_rad = quat.angle_about(guess, *bones)
+    if bend_sign > 0 and 0.0 < slack_rad < _LARGEST_SLACK_RAD:
+        hinge_rad = hinge_rad - np.clip(hinge_rad, 0.0, slack_rad)
     hinge = quat.from_rotvec(hinge_rad[:, None] * LEFT)
     # What the hinge cannot do, the whole limb does, so that the end stays where it was.
     upper_turn = aimed(upper_turn, -UP - quat.rotate(hinge, UP), along + beyond)

@@ -55,6 +55,13 @@ class Puppet:
                     neutral[body] = quat.multiply(quat.inverse(rest), self._rest_quat[body])
         return neutral
 
+    def unplayed(self, performance: Performance) -> list[str]:
+        """A warning, if there are joints that the performance does not move."""
+        played = {body for part, body in self.bodies.items() if part in performance.turn}
+        idle = [self.kinematics.names[b] for b in self.kinematics.jointed if b not in played]
+        warning = f"No joint of the clip was matched to {', '.join(idle)}; they stay at rest."
+        return [warning] if idle else []
+
     def pose(self, performance: Performance, name: str) -> Motion:
         """The character with every bone along the performer's, heedless of ranges and ground."""
         kinematics = self.kinematics
@@ -86,17 +93,13 @@ class Puppet:
         pos, rot = self.kinematics.forward(motion.root_pos, motion.root_quat, motion.joint_pos)
         turn = quat.multiply(rot[:, pelvis], quat.inverse(self._neutral_quat[pelvis]))
         heading = quat.yaw(quat.multiply(turn, quat.inverse(performance.turn["pelvis"][frames])))
-        pos[:, self.bodies.get("head", [])] += quat.rotate(
-            rot[:, self.bodies.get("head", [])], self._head_centre_m()
-        )
+        if (head := self.bodies.get("head")) is not None:
+            pos[:, head] += quat.rotate(rot[:, head], self.kinematics.mass_centres_m[head])
         misses = [
             pos[:, body] - pos[:, pelvis] - quat.rotate(quat.from_yaw(heading), wanted[frames])
             for body, wanted in self._ends_of(performance).items()
         ]
         return float(np.linalg.norm(misses, axis=-1).mean())
-
-    def _head_centre_m(self) -> Array:
-        return self.kinematics.mass_centres_m[self.bodies.get("head", 0)]
 
     def _ends_of(self, performance: Performance) -> dict[int, Array]:
         """By body: where the resized performer has its hands, feet and head, from its pelvis."""
@@ -121,8 +124,8 @@ class Puppet:
                 length_m = np.linalg.norm(rest[stop] - rest[start])
                 place = place + length_m * quat.unit(pos[stop] - pos[start])
             ends[self.bodies[end]] = place
-        if "head" in rest:
-            centre_m = quat.rotate(self._rest_quat[self.bodies["head"]], self._head_centre_m())
+        if (head := self.bodies.get("head")) is not None:
+            centre_m = quat.rotate(self._rest_quat[head], self.kinematics.mass_centres_m[head])
             neck = waist + quat.rotate(turn["chest"], rest["head"] - waist_m)
-            ends[self.bodies["head"]] = neck + quat.rotate(turn["head"], centre_m)
+            ends[head] = neck + quat.rotate(turn["skull"], centre_m)
         return ends
