@@ -13,7 +13,6 @@ from animation.files.text import read_text
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.motions.motion import Motion
-from animation.retarget.limbs import Limb, is_limb
 from animation.rig.biped import Biped
 from animation.rig.gait import PHASES, SAMPLES, Gait
 from animation.rig.synthesis import synthesise
@@ -31,13 +30,13 @@ def built_in_motion(name: str, character: Character) -> Motion:
         raise InputError(f"There is no built-in motion '{name}'. {suggest(name, BUILT_IN_MOTIONS)}")
     try:
         biped = Biped(character)
+        gait = _own_gait(name, biped)
+        speed_m_s = gait.speed_m_s if name == "walk" else 0.0
+        return synthesise(gait, biped, np.array([speed_m_s]), np.zeros(1))[0]
     except InputError:
         if name == "stand":
             return _rest_pose(Kinematics(character))
         raise
-    gait = _own_gait(name, biped)
-    speed_m_s = gait.speed_m_s if name == "walk" else 0.0
-    return synthesise(gait, biped, np.array([speed_m_s]), np.zeros(1))[0]
 
 
 def _rest_pose(kinematics: Kinematics) -> Motion:
@@ -80,10 +79,7 @@ def _spine_pose(biped: Biped, trunk_quat: Array) -> Array:
 def _pose_arms(biped: Biped, joint_pos: Array, shoulder_rotvec: Array, elbow_rad: Array) -> None:
     """Writes both arms into `joint_pos` [N, D], from the left shoulder [N, 3] and elbow [N]."""
     kinematics = biped.kinematics
-    for hand in kinematics.hands:
-        if not is_limb(kinematics, hand):
-            continue
-        arm = Limb(kinematics, hand)
+    for arm in biped.arms:
         rotvec, bend_rad = shoulder_rotvec, elbow_rad
         if biped.rest_position_m(arm.upper)[1] < 0.0:
             rotvec, bend_rad = _step_later(rotvec) * list(_MIRROR.values()), _step_later(bend_rad)

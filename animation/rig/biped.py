@@ -26,6 +26,9 @@ class Biped:
             )
         self.feet = sorted(kinematics.feet, key=lambda foot: -self.rest_position_m(foot)[1])
         legs = [Limb(kinematics, foot) for foot in self.feet]
+        self.arms = [
+            Limb(kinematics, hand) for hand in kinematics.hands if is_limb(kinematics, hand)
+        ]
         self.hips_m = kinematics.offsets_m[[leg.upper for leg in legs]]  # [2, 3], root's frame
         self.knee_dofs = [leg.hinge_dof for leg in legs]
         self._straight_rad = np.array([leg.straight_rad for leg in legs])

@@ -24,9 +24,10 @@ QUICKEST_STRIDE_S = 0.7
 LONGEST_STRIDE_LEGS = 1.75
 MOST_TURN_PER_STRIDE_RAD = 1.6  # a hip has to twist through a third of this
 SOLE_GAP_M = 0.06  # between the feet as they pass
-TURN_WIDENING_M_RAD = 0.04  # of the step, for each radian that a stride turns
+TURN_WIDENING_M_RAD = 0.05  # of the step, for each radian that a stride turns
 SWING_EASE = 2.2  # above 2, a foot lands and leaves with no speed and no acceleration
 MOST_VIGOUR = 1.15
+ON_EDGE_RAD = np.radians(3.0)  # a sole that is pitched this far bears on its heel or toe alone
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Pace:
         heading_rad = np.multiply.outer(self.turn_rad_s * self.stride_s, strides)
         distance_m = np.multiply.outer(self.speed_m_s * self.stride_s, strides)
         chord_m = distance_m * np.sinc(heading_rad / (2.0 * np.pi))
-        return chord_m * np.exp(0.5j * heading_rad), heading_rad
+        return (chord_m * np.exp(0.5j * heading_rad)).astype(np.complex128), heading_rad
 
 
 @dataclass(frozen=True)
@@ -107,12 +108,16 @@ def plan_footsteps(gait: Gait, biped: Biped, pace: Pace) -> Footsteps:
     ankle_pos = quat.rotate(quat.from_yaw(yaw_rad), biped.ankle_from_footprint_m(pitch_rad))
     pitch_quat = quat.from_rotvec(pitch_rad[..., None] * np.array([0.0, 1.0, 0.0]))
 
-    roll_m = pace.vigour.clip(max=1.0)[:, None, None] * biped.sole_half_length_m
+    on_edge = np.clip(pitch_rad / ON_EDGE_RAD, -1.0, 1.0)
+    free_to_roll = (1.0 - np.abs(on_edge)) * pace.vigour.clip(max=1.0)[:, None, None]
+    to_toe_m = biped.sole_half_length_m * np.exp(1j * yaw_rad)
 
     def pressure_m(handover_share: float, on_toe_progress: float) -> Ground:
-        heel_to_toe = 2.0 * ramp(gait.stance_progress, 0.0, on_toe_progress) - 1.0
+        rolled = on_edge + free_to_roll * (
+            2.0 * ramp(gait.stance_progress, 0.0, on_toe_progress) - 1.0
+        )
         load = 0.5 + np.multiply.outer(pace.stepping, gait.load_share(handover_share) - 0.5)
-        return (load * (footprint_m + heel_to_toe * roll_m * np.exp(1j * yaw_rad))).sum(axis=-1)
+        return (load * (footprint_m + rolled * to_toe_m)).sum(axis=-1)
 
     return Footsteps(
         ankle_pos=ankle_pos + to_space(footprint_m),

@@ -2,19 +2,22 @@
 
 import numpy as np
 
+from animation.errors import InputError
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.motions.motion import Motion
 from animation.retarget.limbs import solve_limb
 from animation.rig.balance import imbalance_m, pelvis_shift_m
 from animation.rig.biped import Biped
-from animation.rig.footsteps import UP, Footsteps, Pace, choose_pace, plan_footsteps, to_space
+from animation.rig.corrections import keep_in_range, spread_arms
+from animation.rig.footsteps import Pace, choose_pace, plan_footsteps, to_space
 from animation.rig.gait import PHASES, SAMPLES, Gait
 from animation.rig.knee_fit import KneeFit
 
 BALANCE_ROUNDS = 4
 KNEE_STEPS = 4  # in each round
 PELVIS_LEAN_SHARE = 0.1  # the back does the rest: banking lifts the hip that has furthest to reach
+MOST_MISS_LEGS = 0.06
 KNEE_FOLLOWS_FOOT = 0.7  # the ankle takes the rest of the twist between pelvis and foot
 
 
@@ -38,13 +41,18 @@ def synthesise(gait: Gait, biped: Biped, speed_m_s: Array, turn_rad_s: Array) ->
         for _ in range(KNEE_STEPS):
             fit.improve(to_space(pelvis_m)[:, :, None] + hips_m)
         root_pos = to_space(pelvis_m) + fit.pelvis_offset_m
-        joint_pos = _reach_feet(biped, root_pos, root_quat, upper_body, steps, fit.lift_m)
+        joint_pos = _reach_feet(
+            biped, root_pos, root_quat, upper_body, fit.ankle_pos, steps.foot_quat
+        )
         if rounds_left:
             bodies = kinematics.forward(root_pos, root_quat, joint_pos)
             pressure_m = steps.late_pressure_m + fit.earliness[:, None] * earlier_m
             tipping_m = imbalance_m(kinematics, pace, *bodies, pressure_m)
             pelvis_m -= pelvis_shift_m(kinematics, pace, tipping_m)
-    joint_pos = joint_pos.clip(*kinematics.dof_range_rad.T)
+    joint_pos = keep_in_range(biped, root_pos, root_quat, spread_arms(biped, joint_pos))
+    _check_feet(
+        gait.name, biped, kinematics.forward(root_pos, root_quat, joint_pos)[0], fit.ankle_pos
+    )
     return _close_loops(gait.name, pace, root_pos, root_quat, joint_pos)
 
 
@@ -61,12 +69,11 @@ def _pelvis_quat(gait: Gait, pace: Pace) -> Array:
 
 
 def _reach_feet(
-    biped: Biped, root_pos: Array, root_quat: Array, pose: Array, steps: Footsteps, lift_m: Array
+    biped: Biped, root_pos: Array, root_quat: Array, pose: Array, ankle_pos: Array, foot_quat: Array
 ) -> Array:
-    """`pose` [C, N, D] with the legs reaching the footsteps, raised by `lift_m` [C, N, 2]."""
-    ankle_pos = steps.ankle_pos + lift_m[..., None] * UP
+    """`pose` [C, N, D] with the legs reaching ankles [C, N, 2, 3] and feet [C, N, 2, 4]."""
     for side, foot in enumerate(biped.feet):
-        target = ankle_pos[:, :, side], steps.foot_quat[:, :, side]
+        target = ankle_pos[:, :, side], foot_quat[:, :, side]
         pose = solve_limb(
             biped.kinematics,
             foot,
@@ -78,6 +85,15 @@ def _reach_feet(
             softness=0.0,
         )
     return pose
+
+
+def _check_feet(name: str, biped: Biped, body_pos: Array, ankle_pos: Array) -> None:
+    miss_m = np.linalg.norm(body_pos[..., biped.feet, :] - ankle_pos, axis=-1).max()
+    if not miss_m < MOST_MISS_LEGS * biped.leg_m:
+        raise InputError(
+            f"The legs of '{biped.kinematics.character.name}' cannot reach the steps of '{name}' "
+            "within their joints' ranges. Widen the ranges, or use a walk with shorter steps."
+        )
 
 
 def _close_loops(
@@ -94,4 +110,7 @@ def _close_loops(
         np.concatenate([joint_pos, joint_pos[:, :1]], axis=1),
         strict=True,
     )
-    return [Motion(name, SAMPLES / float(time_s), *pose, loops=True) for time_s, *pose in cycles]
+    return [
+        Motion(name, SAMPLES / float(stride_s), positions, rotations, joints, loops=True)
+        for stride_s, positions, rotations, joints in cycles
+    ]

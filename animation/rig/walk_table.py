@@ -16,7 +16,7 @@ def build_walk_table(cycle: Motion, character: Character) -> MotionTable:
     """Loops in the style of `cycle`, from standing still to a brisk walk, turning either way.
 
     All have the same frame count and begin with the left heel's strike. Each follows an arc that
-    leaves the origin along +X. Raises InputError unless `cycle` is one stride of a walk.
+    leaves the origin along +X. Raises InputError unless `cycle` is a looping walk.
     """
     biped = Biped(character)
     gait = analyse(cycle, biped)
