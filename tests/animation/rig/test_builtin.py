@@ -116,16 +116,9 @@ def test_another_size_walks_alike_at_a_pendulums_pace(scale, humanoid, walk):
     np.testing.assert_allclose(other.joint_pos, walk.joint_pos, atol=1e-3)
 
 
-def test_arms_make_way_for_narrow_shoulders_and_long_shins(humanoid):
-    character = edited(
-        humanoid,
-        left_upper_arm={"position_m": (0, 0.15, 0.32)},
-        right_upper_arm={"position_m": (0, -0.15, 0.32)},
-        left_foot={"position_m": (0, 0, -0.5)},
-        right_foot={"position_m": (0, 0, -0.5)},
-        chest={"shapes": [{"kind": "sphere", "centre_m": (0, 0, 0.2), "radius_m": 0.09}]},
-        left_hand={"shapes": [{"kind": "sphere", "centre_m": (0, 0.03, -0.04), "radius_m": 0.07}]},
-    )
+def test_other_proportions_walk_with_planted_feet(humanoid):
+    shin = {"position_m": (0, 0, -0.5)}
+    character = edited(humanoid, left_foot=shin, right_foot=shin)
     kinematics, walk = Kinematics(character), built_in_motion("walk", character)
     assert measuring.deepest_overlap_m(kinematics, [walk]) == 0.0
     assert measuring.slip_m_s(kinematics, [walk], 1e-4) < 1e-4

@@ -142,6 +142,14 @@ def test_a_walk_along_a_curve_gives_straight_walks_too(table, humanoid, kinemati
     assert np.abs(body_pos[0] - body_pos[1]).max() < 0.08
 
 
+def test_an_arm_that_hits_the_body_is_held_further_out(walk, humanoid, kinematics):
+    joint_pos = walk.joint_pos.copy()
+    joint_pos[:, kinematics.dofs_of(kinematics.names.index("left_upper_arm"))[0]] -= np.radians(12)
+    tight = replace(walk, joint_pos=joint_pos)
+    assert measuring.deepest_overlap_m(kinematics, [tight]) > 0.01
+    assert measuring.deepest_overlap_m(kinematics, build_walk_table(tight, humanoid).motions) == 0.0
+
+
 def test_a_small_character_gets_a_table_of_its_own_size(humanoid):
     child = measuring.resized(humanoid, 0.64)
     kinematics, table = Kinematics(child), build_walk_table(built_in_motion("walk", child), child)
