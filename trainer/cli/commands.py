@@ -68,10 +68,15 @@ def export(options: Namespace) -> Result:
 
 
 def clip(options: Namespace) -> Result:
+    from animation.catalogue import find_data, in_catalogue
     from animation.characters.loading import load_character
     from animation.clips import load_clip
 
-    _, report = load_clip(Path(options.file), load_character(options.character), options.take)
+    character = load_character(options.character)
+    path = Path(options.file)
+    if not path.is_file() and in_catalogue(options.file):
+        path = find_data(options.file)
+    _, report = load_clip(path, character, options.take)
     findings = dataclasses.asdict(report)
     _report(options.file, findings, options)
     return findings

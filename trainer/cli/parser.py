@@ -114,8 +114,8 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         metavar="FILE.onnx",
-        type=_output(".onnx"),
-        help="where to write the brain (default: in the run's folder)",
+        type=lambda text: Path(text) if Path(text).is_dir() else _output(".onnx")(text),
+        help="the file, or an existing folder, to write to (default: the run's folder)",
     )
     _add_shared(parser, commands.export)
 

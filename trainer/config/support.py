@@ -59,6 +59,11 @@ def unsupported_settings(config: RunConfig) -> Iterator[Problem]:
     )
     for name, behavior in config.behaviors.items():
         yield from _unsupported_in_behavior(("behaviors", name), behavior)
+    for name in [name for name, behavior in config.behaviors.items() if behavior.skill][1:]:
+        yield (
+            ("behaviors", name),
+            "Footwork does not support two skills in a run. Give each a file.",
+        )
 
 
 def _unsupported_in_behavior(key: Key, behavior: BehaviorSettings) -> Iterator[Problem]:

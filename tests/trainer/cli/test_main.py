@@ -153,9 +153,12 @@ def test_export_takes_a_run_id(capsys):
     assert "Wrote out.onnx" in capsys.readouterr().out
 
 
-def test_clip_reports_a_real_file(capsys, data_dir):
-    file = min((data_dir / "cmu_bvh").rglob("*.bvh"), key=lambda file: file.stat().st_size)
-    assert main(["clip", str(file), "--json"]) == 0
+@pytest.mark.parametrize("by_path", [True, False])
+def test_clip_reports_a_file_or_a_name_in_the_catalogue(capsys, monkeypatch, data_dir, by_path):
+    monkeypatch.setenv("FOOTWORK_DATA", str(data_dir))
+    name = "cmu_bvh/07_01.bvh"
+    assert (data_dir / name).is_file()
+    assert main(["clip", str(data_dir / name) if by_path else name, "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert report["fps"] == pytest.approx(120, abs=0.1)
     assert {"frames", "seconds", "joints", "speed_m_s", "retarget_error_cm", "warnings"} < {*report}
