@@ -12,6 +12,7 @@ from animation.motions.motion import Motion
 _PERIODS_S = (0.3, 3.0)
 # How unlike itself one cycle later a motion may be, against how much its pose varies at all.
 _MISMATCH = 0.45
+_SEAM_MISMATCH = 0.35
 _LEAST_VARIATION = 0.01  # of the character's height
 _LEAST_OVERLAP = 0.2  # of a cycle
 _TURN_SPREAD_RAD = 0.45
@@ -46,7 +47,7 @@ def find_cycle(kinematics: Kinematics, motion: Motion) -> slice | None:
             start = int(mismatch(period).argmin())
             return slice(start, start + period + 1)
     # An animator's cycle is stored once, and ends in mid-movement as it began.
-    if mismatch(count - 1)[0] < _MISMATCH and activity[[0, -1]].min() > 0.4 * activity.mean():
+    if mismatch(count - 1)[0] < _SEAM_MISMATCH and activity[[0, -1]].min() > 0.4 * activity.mean():
         return slice(0, count)
     return None
 

@@ -122,7 +122,7 @@ def _plan_foot(kinematics: Kinematics, footing: Footing, foot: int, fps: float) 
     sole, size_m = _Sole(kinematics, foot), kinematics.height_m
     foot_pos, foot_quat = footing.body_pos[:, foot], footing.body_quat[:, foot]
     planted = _stances(footing, foot, _TOUCHING * size_m, fps)
-    aloft_s = distance_transform_edt(~planted) / fps if planted.any() else np.inf * ~planted
+    aloft_s = np.where(planted.any(), distance_transform_edt(~planted) / fps, np.inf)
 
     turn = np.zeros_like(foot_pos)
     for stance in spans(planted):

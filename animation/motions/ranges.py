@@ -26,7 +26,7 @@ def fit_ranges(kinematics: Kinematics, motion: Motion) -> Motion:
             joint_pos[:, dofs] = _fit_ball(joint_pos[:, dofs], kinematics.dof_range_rad[dofs])
     joint_pos = _slowed(clamped(kinematics, joint_pos), motion.fps)
     # A limit that is met at speed leaves a kink, which is rounded off where it happens.
-    changed = envelope((np.abs(joint_pos - motion.joint_pos) > 1e-3) * 1.0, motion.fps, 0.1)
+    changed = envelope((np.abs(joint_pos - motion.joint_pos) > 1e-3).astype(float), motion.fps, 0.1)
     joint_pos += changed * (smooth(joint_pos, motion.fps, _CUTOFF_HZ) - joint_pos)
     return replace(motion, joint_pos=clamped(kinematics, joint_pos))
 

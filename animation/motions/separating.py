@@ -130,7 +130,9 @@ def separate(kinematics: Kinematics, motion: Motion, freedom: dict[int, Array]) 
                 shift_m[:, 2] = np.maximum(shift_m[:, 2], 0.0)
                 target = body_pos[:, limb.end] + shift_m, body_quat[:, limb.end]
                 solved = solve_limb(kinematics, limb.end, *root, joint_pos, *target, softness=0.0)
-                joint_pos = np.where((more + less > 1e-9).any(axis=1)[:, None], solved, joint_pos)
+                joint_pos = np.where(
+                    np.any(more + less > 1e-9, axis=1, keepdims=True), solved, joint_pos
+                )
         joint_pos = clamped(kinematics, joint_pos)
     return replace(motion, joint_pos=joint_pos)
 

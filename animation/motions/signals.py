@@ -40,7 +40,7 @@ def envelope(values: Array, fps: float, ramp_s: float) -> Array:
     return curve
 
 
-def smoothstep(values: Array, zero_at: float | Array, one_at: float | Array) -> Array:
+def smoothstep(values: Array | float, zero_at: float, one_at: float) -> Array:
     share = np.clip((values - zero_at) / (one_at - zero_at), 0.0, 1.0)
     return share * share * (3.0 - 2.0 * share)
 

@@ -43,7 +43,7 @@ def read_bvh(path: Path) -> SourceClip:
     # Position channels replace the offset, but some exporters fill unused ones with zeros.
     unused = ~local_pos.any(axis=(0, 2))
     local_pos[:, unused] = skeleton.rest_pos[unused]
-    times_s = np.arange(count) * header.frame_time_s
+    times_s = np.arange(count, dtype=np.float64) * header.frame_time_s
     return SourceClip(path, skeleton, times_s, local_pos, local_quat, warnings=tuple(warnings))
 
 

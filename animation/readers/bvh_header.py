@@ -101,6 +101,9 @@ def read_header(path: Path, text: str) -> Header:
         raise InputError(
             f"{path} is not a BVH file: no line says HIERARCHY. Export the animation as BVH."
         )
+    if not re.search(r"\bmotion\b", text, re.I):
+        words.start = len(text.rstrip())
+        raise words.error("the file is cut off, or holds only a skeleton: no line says MOTION")
     words.start, words.end = opening.span()
     skeleton, channels = _read_hierarchy(words)
 

@@ -15,6 +15,7 @@ FPS = 60.0
 _CUTOFF_HZ = 10.0
 # Uneven capture timing shows as jitter in travel, which has little real content this high.
 _TRAVEL_CUTOFF_HZ = 6.0
+_SET_UP_FROM_REST_RAD = 0.15
 _LEAD_IN_JUMP_RAD = 0.5
 _LEAD_IN_SPEED_RAD_S = 12.0
 _SPIKE_WINDOW_S = 0.075
@@ -26,8 +27,10 @@ def drop_set_up_poses(clip: SourceClip) -> tuple[SourceClip, int, list[str]]:
     """The clip without a T-pose or the like at either end, its first frame, and warnings."""
     if clip.loops:
         return clip, 0, []
-    head = _lead_in_frames(clip.local_quat, clip.fps)
-    tail = _lead_in_frames(clip.local_quat[head:][::-1], clip.fps)
+    # The root may carry a held pose about, so only the joints count.
+    joint_quat, rest_quat = clip.local_quat[:, 1:], clip.skeleton.rest_quat[1:]
+    head = _lead_in_frames(joint_quat, rest_quat, clip.fps)
+    tail = _lead_in_frames(joint_quat[head:][::-1], rest_quat, clip.fps)
     warnings = [
         f"The clip {ends} a set-up pose, such as a T-pose: {count} of its frames are dropped."
         for count, ends in ((head, "opens with"), (tail, "ends in"))
@@ -43,12 +46,14 @@ def drop_set_up_poses(clip: SourceClip) -> tuple[SourceClip, int, list[str]]:
     return trimmed, head, warnings
 
 
-def _lead_in_frames(local_quat: Array, fps: float) -> int:
+def _lead_in_frames(local_quat: Array, rest_quat: Array, fps: float) -> int:
     """How many frames of [F, J, 4] show a set-up pose, or the jump from it into the motion."""
     opening = local_quat[: round(2.0 * fps) + 8]
     steps_rad = _angle_between(opening[:-1], opening[1:])
     largest_rad, mean_rad = steps_rad.max(axis=1), steps_rad.mean(axis=1)
     start = int(np.argmax(largest_rad > 1e-3))  # the pose may be held for a while
+    if start and _angle_between(opening[0], rest_quat).mean() > _SET_UP_FROM_REST_RAD:
+        return 0  # an animator's hold before a sudden move
     bleed = max(round(0.06 * fps), 1)
     later = slice(start + bleed, start + bleed + max(round(0.25 * fps), 2))
     if len(mean_rad[later]) < 2 or largest_rad[start] * fps < _LEAD_IN_SPEED_RAD_S:
