@@ -1,6 +1,6 @@
 # An adult of 1.75 m and 70 kg. X is forward, Y left, Z up; the rest pose has the arms down.
 # A ball joint's ranges are about X (sideways), Y (negative swings a limb forward) and Z (twist).
-# Torque limits and stiffness are DeepMimic's, times (70 kg x 1.75 m) / (45 kg x 1.62 m).
+# Torque limits and gains are DeepMimic's, times (70 kg x 1.75 m) / (45 kg x 1.62 m).
 format_version: 1
 name: humanoid
 feet: [left_foot, right_foot]
@@ -23,7 +23,7 @@ bodies:
       kind: ball
       range_deg: [[-35, 35], [-30, 75], [-45, 45]]
       stiffness_nm_rad: 1680
-      damping_nms_rad: 84
+      damping_nms_rad: 168
       torque_limit_nm: 336
   - name: head
     parent: chest
@@ -35,7 +35,7 @@ bodies:
       kind: ball
       range_deg: [[-40, 40], [-55, 55], [-70, 70]]
       stiffness_nm_rad: 170
-      damping_nms_rad: 8.5
+      damping_nms_rad: 17
       torque_limit_nm: 84
   - name: left_thigh
     parent: pelvis
@@ -47,7 +47,7 @@ bodies:
       kind: ball
       range_deg: [[-30, 50], [-125, 35], [-45, 45]]
       stiffness_nm_rad: 840
-      damping_nms_rad: 42
+      damping_nms_rad: 84
       torque_limit_nm: 336
   - name: left_shin
     parent: left_thigh
@@ -60,7 +60,7 @@ bodies:
       axis: [0, 1, 0]
       range_deg: [[-5, 150]]
       stiffness_nm_rad: 840
-      damping_nms_rad: 42
+      damping_nms_rad: 84
       torque_limit_nm: 252
   - name: left_foot
     parent: left_shin
@@ -72,7 +72,7 @@ bodies:
       kind: ball
       range_deg: [[-30, 30], [-35, 55], [-30, 30]]
       stiffness_nm_rad: 670
-      damping_nms_rad: 33.5
+      damping_nms_rad: 67
       torque_limit_nm: 151
   - name: right_thigh
     parent: pelvis
@@ -84,7 +84,7 @@ bodies:
       kind: ball
       range_deg: [[-50, 30], [-125, 35], [-45, 45]]
       stiffness_nm_rad: 840
-      damping_nms_rad: 42
+      damping_nms_rad: 84
       torque_limit_nm: 336
   - name: right_shin
     parent: right_thigh
@@ -97,7 +97,7 @@ bodies:
       axis: [0, 1, 0]
       range_deg: [[-5, 150]]
       stiffness_nm_rad: 840
-      damping_nms_rad: 42
+      damping_nms_rad: 84
       torque_limit_nm: 252
   - name: right_foot
     parent: right_shin
@@ -109,7 +109,7 @@ bodies:
       kind: ball
       range_deg: [[-30, 30], [-35, 55], [-30, 30]]
       stiffness_nm_rad: 670
-      damping_nms_rad: 33.5
+      damping_nms_rad: 67
       torque_limit_nm: 151
   - name: left_upper_arm
     parent: chest
@@ -121,7 +121,7 @@ bodies:
       kind: ball
       range_deg: [[-45, 170], [-170, 60], [-90, 90]]
       stiffness_nm_rad: 670
-      damping_nms_rad: 33.5
+      damping_nms_rad: 67
       torque_limit_nm: 168
   - name: left_forearm
     parent: left_upper_arm
@@ -134,7 +134,7 @@ bodies:
       axis: [0, 1, 0]
       range_deg: [[-150, 3]]
       stiffness_nm_rad: 500
-      damping_nms_rad: 25
+      damping_nms_rad: 50
       torque_limit_nm: 101
   - name: left_hand
     parent: left_forearm
@@ -152,7 +152,7 @@ bodies:
       kind: ball
       range_deg: [[-170, 45], [-170, 60], [-90, 90]]
       stiffness_nm_rad: 670
-      damping_nms_rad: 33.5
+      damping_nms_rad: 67
       torque_limit_nm: 168
   - name: right_forearm
     parent: right_upper_arm
@@ -165,7 +165,7 @@ bodies:
       axis: [0, 1, 0]
       range_deg: [[-150, 3]]
       stiffness_nm_rad: 500
-      damping_nms_rad: 25
+      damping_nms_rad: 50
       torque_limit_nm: 101
   - name: right_hand
     parent: right_forearm

@@ -1,8 +1,8 @@
-"""The `skill:` block, which makes a behaviour a Footwork character."""
+"""The `skill:` block, which makes a behaviour a Footwork character. See docs/config.md."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 
 class Section(BaseModel):
@@ -11,13 +11,119 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class PretrainSettings(Section):
-    steps: int = Field(default=0, ge=0)
+def _low_then_high(pair: tuple[float, float]) -> tuple[float, float]:
+    if not 0.0 < pair[0] <= pair[1]:
+        raise ValueError("must be [low, high], with 0 < low <= high")
+    return pair
+
+
+Span = Annotated[tuple[float, float], AfterValidator(_low_then_high)]
+Weight = Annotated[float, Field(ge=0.0, le=1000.0)]
+Share = Annotated[float, Field(ge=0.0, le=1.0)]
+
+
+class Rewards(Section):
+    """Only the weights' ratios matter. Zero switches a term off."""
+
+    imitation: Weight = 0.7
+    balance: Weight = 0.0
+    goal: Weight = 0.15
+    smoothness: Weight = 0.05
+    grip: Weight = 0.1
+
+    @model_validator(mode="after")
+    def _rewards_something(self) -> Self:
+        if not any(self.model_dump().values()):
+            raise ValueError("every weight is 0; give at least one a positive weight")
+        return self
+
+
+class Imitation(Section):
+    """How `rewards.imitation` is shared out."""
+
+    pose: Weight = 0.2
+    velocity: Weight = 0.1
+    hands_and_feet: Weight = 0.3
+    centre_of_mass: Weight = 0.2
+    root: Weight = 0.2
+
+    @model_validator(mode="after")
+    def _shares_something(self) -> Self:
+        if not any(self.model_dump().values()):
+            raise ValueError("every share is 0; to switch imitation off, set rewards.imitation: 0")
+        return self
+
+
+class Randomisation(Section):
+    """Drawn anew for each episode, so that the brain also works in other engines."""
+
+    gain_scale: Span = (0.7, 1.2)
+    friction: Span = (0.6, 1.2)
+    push_newtons: float = Field(default=150.0, ge=0.0, le=100_000.0)
+    target_noise_rad: float = Field(default=0.01, ge=0.0, le=1.0)
+
+
+class Pretraining(Section):
+    """Behaviour cloning of a balancing teacher, before PPO. `steps` counts gradient steps."""
+
+    steps: int = Field(default=200, ge=0)
+
+
+class Chase(Section):
+    speed_m_s: float | None = Field(default=None, gt=0.0, le=20.0)  # null: the walk's own
+
+
+class Target(Section):
+    """Training stops at the first exam that meets all of these. Null leaves one out."""
+
+    survival: Share | None = 0.99
+    success: Share | None = None
+    pose_error_cm: float | None = Field(default=None, gt=0.0)
+    foot_slip_cm_s: float | None = Field(default=None, gt=0.0)
+    push_newtons: float = Field(default=0.0, ge=0.0, le=100_000.0)  # during the exam
 
 
 class SkillSettings(Section):
     character: str = "humanoid"
+    strength: float = Field(default=1.0, gt=0.0, le=10.0)
+    self_collision: bool | None = None  # null: as the character's description says
     motions: list[str] = Field(default_factory=list)
     task: Literal["imitate", "chase"] = "imitate"
-    strength: float = Field(default=1.0, gt=0.0, le=10.0)
-    pretrain: PretrainSettings = PretrainSettings()
+    chase: Chase = Chase()
+
+    engine: str = "mujoco"
+    control_hz: int = Field(default=30, ge=10, le=1000)
+    physics_hz: int = Field(default=60, ge=30, le=10_000)
+    episode_seconds: float = Field(default=20.0, ge=0.5, le=3600.0)
+
+    actions: Literal["residual", "absolute"] = "residual"
+    exploration_rad: float = Field(default=0.1, gt=0.0, le=2.0)
+    rewards: Rewards = Rewards()
+    imitation: Imitation = Imitation()
+    combine_rewards: Literal["sum", "product"] = "sum"
+    reference_state_init: bool = True
+    early_termination: bool = True
+    randomisation: Randomisation | None = Randomisation()
+    pretrain: Pretraining | None = None
+    target: Target | None = Target()
+    exam_interval: int = Field(default=100_000, ge=1)
+
+    @field_validator("randomisation", "pretrain", "target", mode="before")
+    @classmethod
+    def _switch(cls, value: Any) -> Any:
+        """A block may also be written as `false`, for off, or `true`, for its defaults."""
+        return ({} if value else None) if isinstance(value, bool) else value
+
+    @field_validator("motions", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _whole_substeps(self) -> Self:
+        if self.physics_hz % self.control_hz:
+            raise ValueError(
+                f"physics_hz ({self.physics_hz}) must be a multiple of control_hz "
+                f"({self.control_hz}), such as {2 * self.control_hz}"
+            )
+        return self

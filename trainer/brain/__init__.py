@@ -1,0 +1,1 @@
+"""Everything between raw body states and joint targets, and its ONNX file."""

@@ -1,0 +1,57 @@
+"""The named observation terms: what the network is shown. None depends on place or heading."""
+
+import math
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from trainer.brain import rotations
+from trainer.brain.body import BodyModel
+from trainer.brain.perception import Percept
+
+_UP = rotations.constant([0, 0, 1])
+_HARMONICS = rotations.constant([[1, 2, 4, 8]]) * (2.0 * math.pi)
+
+
+def _root(seen: Percept, _: BodyModel) -> Tensor:
+    parts = [seen.tilt_error[:, :2], seen.facing_error, seen.height_error, seen.root_spin_error]
+    return torch.cat(parts, dim=1)
+
+
+def _extremities(seen: Percept, body: BodyModel) -> Tensor:
+    errors = seen.body_error.index_select(1, body.extremities)
+    return (errors - seen.centre_error.unsqueeze(1)).flatten(1)
+
+
+def _feet(seen: Percept, body: BodyModel) -> Tensor:
+    """Height, the sole's slope and the velocity error: enough to tell what is on the ground."""
+    state = seen.state
+    height = state.pos.index_select(1, body.feet)[:, :, 2:]
+    slope = rotations.unrotate(state.quat.index_select(1, body.feet), _UP)[:, :, :2]
+    velocity = state.vel.index_select(1, body.feet) @ seen.to_reference - seen.reference.foot_vel
+    return torch.cat([height, slope, velocity], dim=2).flatten(1)
+
+
+def _phase(seen: Percept, _: BodyModel) -> Tensor:
+    angles = seen.phase @ _HARMONICS
+    return torch.cat([torch.sin(angles), torch.cos(angles)], dim=1)
+
+
+def _reference(seen: Percept, body: BodyModel) -> Tensor:
+    reference = seen.reference
+    feet = reference.body_pos.index_select(1, body.feet)
+    parts = [reference.planted, feet.flatten(1), reference.foot_vel.flatten(1)]
+    return torch.cat([*parts, reference.centre_vel, reference.turn_rad_s], dim=1)
+
+
+FEATURES: dict[str, Callable[[Percept, BodyModel], Tensor]] = {
+    "root": _root,
+    "centre_velocity": lambda seen, _: seen.centre_vel_error,
+    "joints": lambda seen, _: seen.joint_error,
+    "joint_velocities": lambda seen, _: seen.joint_vel_error,
+    "extremities": _extremities,
+    "feet": _feet,
+    "phase": _phase,
+    "reference": _reference,
+}

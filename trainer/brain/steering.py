@@ -1,0 +1,36 @@
+"""The part of a task that ships inside the brain: its goals, and the motion that serves them."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+from torch import Tensor
+
+
+class Goal(BaseModel):
+    """Something that the game tells the brain. A position is in the same frame as the bodies."""
+
+    name: str
+    kind: Literal["position", "number", "choice"]
+    description: str
+    low: float | None = None
+    high: float | None = None
+    default: float | None = None
+    choices: tuple[str, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return 3 if self.kind == "position" else 1
+
+
+class Steering:
+    """The plain kind has no goals, and suits a table of one motion."""
+
+    goals: tuple[Goal, ...] = ()
+
+    def command(self, goals: Tensor, root_pos: Tensor, facing: Tensor, last: Tensor) -> Tensor:
+        """The next place [N, A] on the motion table's axes.
+
+        `goals` [N, G] holds the goals in order, `facing` [N, 2] is the reference's direction over
+        the ground, and `last` the previous command, which is zero at the start.
+        """
+        return last

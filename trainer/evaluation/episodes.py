@@ -1,0 +1,120 @@
+"""Runs a controller for whole episodes from the clip's first frame, and keeps what happened."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+
+import torch
+from torch import Tensor
+
+from env_bridge.engines import make_engine
+from trainer.tasks import judging
+from trainer.tasks.skill import Skill
+from trainer.tasks.world import World
+
+# Gives the joint targets and the next memory.
+Controller = Callable[[World], tuple[Tensor, Tensor]]
+
+
+@dataclass(frozen=True)
+class Episodes:
+    """E episodes of T control steps. Each entry is the state that a step began in.
+
+    Once an episode has ended, its last state repeats.
+    """
+
+    alive: Tensor  # [E, T]: not yet ended by a fall or by the clip
+    fell: Tensor  # [E, T]
+    blew_up: Tensor  # [E, T]
+    attempts: Tensor  # [E, T]: 1 for a success, -1 for a failure
+    body_pos: Tensor  # [E, T, B, 3]
+    body_quat: Tensor  # [E, T, B, 4]
+    goals: Tensor  # [E, T, G]
+    phase: Tensor  # [E, T, 1]
+    command: Tensor  # [E, T, A]
+    to_reference: Tensor  # [E, T, 3, 3]
+    reference_vel: Tensor  # [E, T, 3], the root's, in the world
+    pose_error_m: Tensor  # [E, T]
+    foot_down: Tensor  # [E, T, F]
+    foot_slip_m_s: Tensor  # [E, T, F]
+    joint_vel_error: Tensor  # [E, T, D]
+    effort: Tensor  # [E, T, D]: each joint's torque over its limit
+
+    def reference_steps(self, step_s: float) -> Tensor:
+        """[E, T - 1, 2]: how far the reference's root moved over the ground in each step."""
+        velocity = self.reference_vel[..., :2]
+        return 0.5 * (velocity[:, 1:] + velocity[:, :-1]) * step_s * self.alive[:, 1:, None]
+
+
+@torch.no_grad()
+def run_episodes(
+    skill: Skill,
+    controller: Controller,
+    count: int,
+    seconds: float,
+    seed: int,
+    engine_name: str,
+    push_newtons: float,
+) -> Episodes:
+    settings, body = skill.settings, skill.perception.body
+    engine = make_engine(
+        engine_name, skill.character, count, settings.control_hz, settings.physics_hz
+    )
+    world = World(skill, engine, seed, push_newtons, scoring=True)
+    world.start(torch.arange(count), anywhere=False)
+    foot_slip = judging.FootSlip(skill.kinematics)
+    steps = max(2, round(seconds * settings.control_hz))
+    running = torch.ones(count, dtype=torch.bool)
+    fell = ~running
+    history: list[Episodes] = []
+    for step in range(steps):
+        world.look()
+        seen = world.seen
+        goals = world.task.state["goals"].clone()
+        seconds_left = torch.tensor((steps - 1 - step) / settings.control_hz)
+        attempts = world.task.advance(seen, world.fell, seconds_left, world.dice) * running
+        targets, memory = controller(world)
+        fell = fell | (world.fell & running)
+        history.append(
+            Episodes(
+                alive=running & ~world.fell,
+                fell=fell,
+                blew_up=world.blew_up & running,
+                attempts=attempts,
+                body_pos=seen.state.pos,
+                body_quat=seen.state.quat,
+                goals=goals,
+                phase=seen.phase,
+                command=seen.command,
+                to_reference=seen.to_reference,
+                reference_vel=(seen.to_reference @ seen.reference.root_vel[:, :, None])[:, :, 0],
+                pose_error_m=judging.pose_error_m(seen),
+                foot_down=world.on_ground.index_select(1, body.feet),
+                foot_slip_m_s=foot_slip(seen),
+                joint_vel_error=seen.joint_vel_error,
+                effort=body.effort(body.torque(seen.state, targets)),
+            )
+        )
+        running = running & ~world.fell & ~world.clip_ended
+        if not running.any():
+            break
+        world.step(targets, memory)
+    return _repeat_last_states(history, steps)
+
+
+def _repeat_last_states(history: list[Episodes], steps: int) -> Episodes:
+    columns = {
+        field.name: torch.stack([getattr(moment, field.name) for moment in history], dim=1)
+        for field in fields(Episodes)
+    }
+    alive_steps = columns["alive"].sum(dim=1)
+    # The state in which a character fell is worth seeing; one in which it blew up is not.
+    shows_fall = columns["fell"][:, -1] & ~columns["blew_up"].any(dim=1)
+    last = (alive_steps - 1 + shows_fall.long()).clamp(min=0)
+    step = torch.arange(steps)
+    rows, shown = torch.arange(len(last))[:, None], torch.minimum(step, last[:, None])
+    events = {
+        name: torch.nn.functional.pad(columns.pop(name), (0, steps - len(history)))
+        for name in ("alive", "blew_up", "attempts")
+    }
+    fell = columns.pop("fell")[:, step.clamp(max=len(history) - 1)]
+    return Episodes(fell=fell, **events, **{name: c[rows, shown] for name, c in columns.items()})

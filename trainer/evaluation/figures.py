@@ -1,0 +1,85 @@
+"""The scorecard's figures, as docs/scores.md defines them."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from animation.measures.gait import measure_gait
+from trainer.evaluation.episodes import Episodes
+from trainer.tasks.skill import Skill
+
+FOLLOWING_POSE_ERROR_M = 0.12
+FOLLOWING_DISTANCE_SHARE = 0.8
+# A reference that covers less ground than this stays in place, and distance is not judged.
+_TRAVELLING_M_S = 0.15
+
+
+def survivors(episodes: Episodes, step_s: float) -> Tensor:
+    """[E]: never fell, kept to the reference's poses, and covered its ground."""
+    alive = episodes.alive
+    error_m = (episodes.pose_error_m * alive).sum(dim=1) / alive.sum(dim=1).clamp(min=1)
+    own = episodes.body_pos[:, :, 0, :2].diff(dim=1) * alive[:, 1:, None]
+    wanted = episodes.reference_steps(step_s)
+    # Progress is summed a second at a time, so that sway and shuffling do not count as travel.
+    own, wanted = (
+        torch.stack([second.sum(dim=1) for second in steps.split(round(1 / step_s), dim=1)], dim=1)
+        for steps in (own, wanted)
+    )
+    wanted_m = wanted.norm(dim=2).sum(dim=1)
+    own_m = (own * torch.nn.functional.normalize(wanted, dim=2)).sum(dim=(1, 2))
+    travels = wanted_m > _TRAVELLING_M_S * step_s * alive.sum(dim=1)
+    kept_up = ~travels | (own_m >= FOLLOWING_DISTANCE_SHARE * wanted_m)
+    return ~episodes.fell[:, -1] & (error_m <= FOLLOWING_POSE_ERROR_M) & kept_up
+
+
+def core_figures(episodes: Episodes, step_s: float) -> dict[str, Any]:
+    """The figures that a quality target can name. One with nothing to measure is None."""
+    alive, attempts = episodes.alive, episodes.attempts
+    touching = episodes.foot_down & alive[..., None]
+    return {
+        "survival": _mean(survivors(episodes, step_s)),
+        "success": _mean(attempts[attempts != 0] > 0),
+        "attempts": int(attempts.count_nonzero()),
+        "pose_error_cm": _mean(100.0 * episodes.pose_error_m[alive]),
+        "foot_slip_cm_s": _mean(100.0 * episodes.foot_slip_m_s[touching]),
+        "seconds_upright": _mean(alive.sum(dim=1) * step_s),
+    }
+
+
+def all_figures(episodes: Episodes, skill: Skill) -> dict[str, Any]:
+    step_s, kinematics = 1.0 / skill.settings.control_hz, skill.kinematics
+    alive = episodes.alive
+    shake = episodes.joint_vel_error.diff(dim=1)[alive[:, 1:]] / step_s
+    peak_nm = (episodes.effort * alive[..., None]).amax(dim=(0, 1)).numpy()
+    peak_nm = peak_nm * kinematics.torque_limit_nm
+    return core_figures(episodes, step_s) | {
+        "jitter_rad_s2": _mean(shake.square().mean(dim=1).sqrt()),
+        "blow_ups": int(episodes.blew_up.sum()),
+        "gait": _gait(episodes, step_s),
+        "strength": skill.settings.strength,
+        "peak_torque_nm": {
+            kinematics.names[body]: round(float(peak), 1)
+            for body, peak in zip(kinematics.dof_body, peak_nm, strict=True)
+        },
+    }
+
+
+def _gait(episodes: Episodes, step_s: float) -> dict[str, float] | None:
+    """The median over the episodes. None unless most of them step and travel."""
+    gaits = [
+        measure_gait(step_s, position[alive, 0].double().numpy(), down[alive].numpy())
+        for position, down, alive in zip(
+            episodes.body_pos, episodes.foot_down, episodes.alive, strict=True
+        )
+    ]
+    found = [asdict(gait) for gait in gaits if gait and gait.speed_m_s > _TRAVELLING_M_S]
+    if 2 * len(found) < len(gaits):
+        return None
+    return {key: round(float(np.median([gait[key] for gait in found])), 3) for key in found[0]}
+
+
+def _mean(values: Tensor) -> float | None:
+    return round(values.double().mean().item(), 4) if values.numel() else None

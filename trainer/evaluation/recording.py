@@ -1,0 +1,74 @@
+"""Episodes as plain arrays, and as a sheet of poses."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from animation.drawing.sheet import comparison_sheet
+from animation.files.atomic import write_atomically
+from animation.geometry import quaternions as quat
+from animation.geometry.quaternions import Array
+from trainer.brain.card import spans
+from trainer.evaluation.episodes import Episodes
+from trainer.tasks.skill import Skill
+
+FORMAT_VERSION = 1
+_SHEET_POSES = 10
+_SETTLING_S = 4.0
+
+
+def reference_poses(episodes: Episodes, skill: Skill, episode: int) -> tuple[Array, Array]:
+    """Body positions [T, B, 3] and rotations [T, B, 4] of one episode's reference.
+
+    It starts where the character does and shares its heading, but covers its own ground.
+    """
+    perception = skill.perception
+    pose = perception.reference.at(episodes.phase[episode], episodes.command[episode])
+    facing = episodes.to_reference[episode, :, :2, 0].double().numpy()
+    root_quat = torch.nn.functional.normalize(pose.root_quat, dim=1).double().numpy()
+    root_quat = quat.multiply(quat.from_yaw(np.arctan2(facing[:, 1], facing[:, 0])), root_quat)
+    steps = episodes.reference_steps(1.0 / skill.settings.control_hz)[episode]
+    ground = torch.cat([episodes.body_pos[episode, :1, 0, :2], steps]).cumsum(dim=0)
+    root_pos = torch.cat([ground, pose.root_height], dim=1).double().numpy()
+    joint_pos = perception.body.coordinates(pose.joint_quat).double().numpy()
+    return skill.kinematics.forward(root_pos, root_quat, joint_pos)
+
+
+def write_record(episodes: Episodes, skill: Skill, path: Path) -> None:
+    references = [reference_poses(episodes, skill, index) for index in range(len(episodes.alive))]
+    ref_body_pos, ref_body_quat = (np.float32(part) for part in zip(*references, strict=True))
+    arrays = {
+        "format_version": FORMAT_VERSION,
+        "dt": 1.0 / skill.settings.control_hz,
+        "body_names": skill.kinematics.names,
+        "body_pos": episodes.body_pos.numpy(),
+        "body_quat": episodes.body_quat.numpy(),
+        "ref_body_pos": ref_body_pos,
+        "ref_body_quat": ref_body_quat,
+        "alive": episodes.alive.numpy(),
+    }
+    for goal in spans({goal.name: goal.size for goal in skill.perception.steering.goals}):
+        arrays[goal.name] = episodes.goals[:, :, goal.offset : goal.offset + goal.size].numpy()
+    content = io.BytesIO()
+    np.savez(content, **arrays)  # type: ignore[arg-type]
+    write_atomically(path, content.getvalue())
+
+
+def write_sheet(episodes: Episodes, skill: Skill, title: str, path: Path) -> None:
+    """One cycle of the first episode, or the moments before its fall."""
+    control_hz, rate_hz = skill.settings.control_hz, 1.0 / skill.table.motions[0].seconds
+    alive_steps = int(episodes.alive[0].sum())
+    cycle_steps = max(_SHEET_POSES - 1, round(control_hz / rate_hz))
+    last = min(alive_steps, episodes.alive.shape[1] - 1)
+    if not episodes.fell[0, -1]:
+        settling = round(_SETTLING_S * control_hz) if skill.table.motions[0].loops else 0
+        last = min(last, settling + cycle_steps)
+    steps = np.unique(np.linspace(max(0, last - cycle_steps), last, _SHEET_POSES).round()).astype(int)
+    own = (part[0, steps].double().numpy() for part in (episodes.body_pos, episodes.body_quat))
+    reference = (part[steps] for part in reference_poses(episodes, skill, 0))
+    image = comparison_sheet(skill.character, steps / control_hz, *own, *reference, title)
+    content = io.BytesIO()
+    image.save(content, "PNG")
+    write_atomically(path, content.getvalue())

@@ -1,0 +1,66 @@
+"""The parts that policies and critics are made of."""
+
+import itertools
+import math
+
+import torch
+from torch import Tensor, nn
+
+_CLIP_DEVIATIONS = 5.0
+# Keeps a feature that hardly varies in training from being magnified in the game.
+_VARIANCE_FLOOR = 1e-4
+
+
+def perceptron(
+    inputs: int, hidden: list[int], outputs: int, generator: torch.Generator, output_gain: float
+) -> nn.Sequential:
+    """ReLU layers. A small `output_gain` starts the network near zero."""
+    layers: list[nn.Module] = []
+    sizes = list(itertools.pairwise([inputs, *hidden, outputs]))
+    for index, (fan_in, fan_out) in enumerate(sizes):
+        layer = nn.Linear(fan_in, fan_out)
+        gain = output_gain if index == len(sizes) - 1 else 1.0
+        nn.init.normal_(layer.weight, std=gain / math.sqrt(fan_in), generator=generator)
+        nn.init.zeros_(layer.bias)
+        layers += [layer, nn.ReLU(inplace=True)]
+    return nn.Sequential(*layers[:-1])
+
+
+class Normaliser(nn.Module):
+    """Centres and scales by running statistics, kept in 64 bits so that long runs stay exact."""
+
+    count: Tensor
+    running_mean: Tensor
+    running_variance: Tensor
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("count", torch.zeros(size, dtype=torch.float64))
+        self.register_buffer("running_mean", torch.zeros(size, dtype=torch.float64))
+        self.register_buffer("running_variance", torch.ones(size, dtype=torch.float64))
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("scale", torch.ones(size))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return ((values - self.mean) * self.scale).clamp(-_CLIP_DEVIATIONS, _CLIP_DEVIATIONS)
+
+    def update(self, values: Tensor) -> None:
+        """Takes in a batch [n, size]."""
+        mean = values.mean(dim=0)
+        variance = (values - mean).square().mean(dim=0)
+        self.count += len(values)
+        share = len(values) / self.count
+        shift = mean - self.running_mean
+        self.running_mean += share * shift
+        self.running_variance += share * (variance - self.running_variance + (1 - share) * shift**2)
+        self.mean.copy_(self.running_mean)
+        self.scale.copy_(torch.rsqrt(self.running_variance + _VARIANCE_FLOOR))
+
+    def adopt(self, columns: slice, mean: Tensor, scale: Tensor, count: int) -> None:
+        """Sets some columns as if `count` samples with this mean and scale had been seen."""
+        self.mean[columns], self.scale[columns] = mean, scale
+        self.running_mean[columns] = mean
+        self.running_variance[columns] = (scale.double() ** -2 - _VARIANCE_FLOOR).clamp(min=0.0)
+        self.count[columns] = count

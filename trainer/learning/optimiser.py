@@ -1,0 +1,35 @@
+"""Adam with clipped gradients, whose state is plain tensors."""
+
+import torch
+from torch import Tensor, nn
+import os
+K = lambda n, d: float(os.environ.get(n, d))
+
+_LARGEST_GRADIENT_NORM = 1.0
+
+
+class Optimiser:
+    def __init__(self, module: nn.Module) -> None:
+        self._parameters = list(module.parameters())
+        own = list(module.parameters(recurse=False))
+        self._adam = torch.optim.Adam([{"params": self._parameters[len(own):]}] + ([{"params": own}] if own else []), betas=(K("B1", 0.9), 0.999), fused=True)
+
+    def descend(self, loss: Tensor, rate: float) -> None:
+        for group, m in zip(self._adam.param_groups, (1, K("SL", 1))):
+            group["lr"] = rate * m
+        self._adam.zero_grad()
+        loss.backward()
+        norm = nn.utils.clip_grad_norm_(self._parameters, _LARGEST_GRADIENT_NORM, foreach=True)
+        if norm.isfinite():  # one bad batch must not reach the weights
+            self._adam.step()
+
+    def tensors(self) -> dict[str, Tensor]:
+        state = self._adam.state_dict()["state"]
+        return {f"{index}.{name}": x for index, own in state.items() for name, x in own.items()}
+
+    def load_tensors(self, tensors: dict[str, Tensor]) -> None:
+        state: dict[int, dict[str, Tensor]] = {}
+        for key, tensor in tensors.items():
+            index, name = key.split(".")
+            state.setdefault(int(index), {})[name] = tensor
+        self._adam.load_state_dict(self._adam.state_dict() | {"state": state})

@@ -1,0 +1,111 @@
+"""Proximal policy optimisation, on a flat batch of samples from any number of agents."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from trainer.config.behavior import Hyperparameters
+from trainer.learning.optimiser import Optimiser
+from trainer.learning.policy import Policy
+import os
+K = lambda n, d: float(os.environ.get(n, d))
+
+_ADAPTIVE_RATE_RANGE = (1e-5, 3e-3)
+# Where ML-Agents' linear schedules end.
+_FINAL = {"learning_rate": 1e-10, "epsilon": 0.1, "beta": 1e-5}
+
+
+@dataclass(frozen=True)
+class Samples:
+    actor_inputs: Tensor  # [n, ...]
+    critic_inputs: Tensor  # [n, ...]
+    actions: Tensor  # [n, actions]
+    log_probabilities: Tensor  # [n]
+    advantages: Tensor  # [n]
+    value_targets: Tensor  # [n]
+
+
+def has_fast_bfloat16() -> bool:
+    """Elsewhere bfloat16 is emulated, and slower than float32."""
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+class Ppo:
+    """The actor and the critic share nothing, so each is updated on a thread of its own."""
+
+    def __init__(self, policy: Policy, critic: nn.Module, settings: Hyperparameters) -> None:
+        self.policy, self.critic, self._settings = policy, critic, settings
+        self.adaptive_rate = settings.learning_rate
+        self.optimisers = {"policy": Optimiser(policy), "critic": Optimiser(critic)}
+        self._low_precision = has_fast_bfloat16()
+
+    def update(
+        self, samples: Samples, progress: float, generator: torch.Generator, critic_only: bool
+    ) -> dict[str, float]:
+        """`progress` runs from 0 to 1 over the training. Returns figures for the curves."""
+        count, settings = len(samples.actions), self._settings
+        batches = [
+            batch
+            for _ in range(settings.num_epoch)
+            for batch in torch.randperm(count, generator=generator).tensor_split(
+                max(1, round(count / settings.batch_size))
+            )
+        ]
+        with ThreadPoolExecutor(1) as thread:
+            critic = thread.submit(self._fit_critic, samples, batches, progress)
+            figures = {} if critic_only else self._improve_policy(samples, batches, progress)
+            return figures | critic.result()
+
+    def _improve_policy(
+        self, samples: Samples, batches: list[Tensor], progress: float
+    ) -> dict[str, float]:
+        rate, epsilon, beta = (self._scheduled(name, progress) for name in _FINAL)
+        adaptive = self._settings.learning_rate_schedule == "adaptive"
+        rate = self.adaptive_rate if adaptive else rate
+        advantages = samples.advantages - samples.advantages.mean()
+        advantages /= advantages.square().mean().sqrt() + 1e-8
+        for batch in batches:
+            output = self.run(self.policy.network, samples.actor_inputs.index_select(0, batch))
+            actions = samples.actions.index_select(0, batch)
+            change = self.policy.log_probability(output, actions) - samples.log_probabilities[batch]
+            ratio, advantage = change.clamp(max=10.0).exp(), advantages[batch]
+            clipped = ratio.clamp(1.0 - epsilon, 1.0 + epsilon)
+            loss = -torch.minimum(ratio * advantage, clipped * advantage).mean()
+            total = loss - beta * self.policy.entropy(output) if beta else loss
+            self.optimisers["policy"].descend(total, rate)
+        divergence = (ratio - 1.0 - change).mean().item()
+        if adaptive:
+            low, high = _ADAPTIVE_RATE_RANGE
+            nudge = (self._settings.target_kl / max(divergence, 1e-8)) ** 0.25
+            self.adaptive_rate = min(max(rate * min(max(nudge, 0.7), 1.3), low), high)
+        return {
+            "Losses/Policy Loss": loss.item(),
+            "Policy/Entropy": self.policy.entropy(output).item(),
+            "Policy/KL": divergence,
+            "Policy/Learning Rate": rate,
+            "Policy/Epsilon": epsilon,
+            "Policy/Beta": beta,
+        }
+
+    def _fit_critic(
+        self, samples: Samples, batches: list[Tensor], progress: float
+    ) -> dict[str, float]:
+        rate = self._scheduled("learning_rate", progress)
+        for batch in batches:
+            values = self.run(self.critic, samples.critic_inputs.index_select(0, batch))[:, 0]
+            loss = nn.functional.mse_loss(values, samples.value_targets[batch])
+            self.optimisers["critic"].descend(loss, rate)
+        return {"Losses/Value Loss": loss.item()}
+
+    def run(self, network: nn.Module, inputs: Tensor) -> Tensor:
+        """The network's output, in the precision that it is trained in."""
+        with torch.autocast("cpu", torch.bfloat16, enabled=self._low_precision):
+            return network(inputs).float()
+
+    def _scheduled(self, name: str, progress: float) -> float:
+        start: float = getattr(self._settings, name)
+        if getattr(self._settings, f"{name}_schedule") != "linear":
+            return start
+        return start + (min(start, _FINAL[name]) - start) * min(progress, 1.0)

@@ -1,0 +1,1 @@
+"""What a character is asked to do: goals, starts, rewards and ends."""

@@ -1,0 +1,91 @@
+"""The named reward terms. Each gives [N] from 0 to 1, and each is logged under its name."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from trainer.tasks.judging import FootSlip
+from trainer.tasks.skill import Skill
+from trainer.tasks.world import World
+import os
+K = lambda n, d: float(os.environ.get(n, d))
+
+_HUMAN_HEIGHT_M = 1.75
+
+
+def _closeness(error: Tensor, width: float) -> Tensor:
+    """1 at no error, and 1/2 where the RMS of `error` [N, ...] is `width`.
+
+    It falls off slowly, so that it still shows the way when a character is far off.
+    """
+    return 1.0 / (1.0 + error.square().flatten(1).mean(dim=1) / width**2)
+
+
+class Rewards:
+    def __init__(self, skill: Skill) -> None:
+        settings, kinematics = skill.settings, skill.kinematics
+        self._body = skill.perception.body
+        self._head = kinematics.head or 0
+        self._size = kinematics.height_m / _HUMAN_HEIGHT_M
+        self._foot_slip = FootSlip(kinematics)
+        self._multiply = settings.combine_rewards == "product"
+
+        weights, shares = settings.rewards.model_dump(), settings.imitation.model_dump()
+        imitation = weights.pop("imitation") / sum(shares.values())
+        weights = {name: imitation * share for name, share in shares.items()} | weights
+        self.names = [name for name, weight in weights.items() if weight > 0.0]
+        self._weights = torch.tensor([weights[name] for name in self.names])
+        self._weights /= self._weights.sum()
+        self._terms: list[Callable[[World, Tensor], Tensor]] = [
+            getattr(self, name) for name in self.names
+        ]
+
+    def __call__(self, world: World, target_change_rad: Tensor) -> tuple[Tensor, Tensor]:
+        """The reward [N], and its terms [N, len(names)].
+
+        `target_change_rad` [N, D] is how much the policy changed its mind since its last step.
+        """
+        terms = torch.stack([term(world, target_change_rad) for term in self._terms], dim=1)
+        if self._multiply:
+            return torch.exp(terms.clamp(min=1e-6).log() @ self._weights), terms
+        return terms @ self._weights, terms
+
+    def pose(self, world: World, _: Tensor) -> Tensor:
+        return _closeness(world.seen.joint_error, K("WP", 0.08))
+
+    def velocity(self, world: World, _: Tensor) -> Tensor:
+        return _closeness(world.seen.joint_vel_error, K("WV", 1.0))
+
+    def hands_and_feet(self, world: World, _: Tensor) -> Tensor:
+        error = world.seen.body_error.index_select(1, self._body.extremities)
+        return _closeness(error, K("WE", 0.03) * self._size)
+
+    def centre_of_mass(self, world: World, _: Tensor) -> Tensor:
+        seen = world.seen
+        height_error = seen.height_error + seen.centre_error[:, 2:]
+        error = torch.cat([seen.centre_vel_error, 5.0 * height_error], dim=1)
+        return _closeness(error, K("WC", 0.12) * self._size)
+
+    def root(self, world: World, _: Tensor) -> Tensor:
+        seen = world.seen
+        error = torch.cat([seen.tilt_error, 0.1 * seen.root_spin_error], dim=1)
+        return _closeness(error, K("WR", 0.07))
+
+    def balance(self, world: World, _: Tensor) -> Tensor:
+        """How straight the head is above the middle of the feet."""
+        position = world.seen.state.pos
+        upward = position[:, self._head] - position.index_select(1, self._body.feet).mean(dim=1)
+        cosine = upward[:, 2] / (upward.norm(dim=1) + 1e-6)
+        return torch.exp(30.0 * (cosine - 1.0))
+
+    def goal(self, world: World, _: Tensor) -> Tensor:
+        return world.task.goal_reward(world.seen)
+
+    def smoothness(self, _: World, target_change_rad: Tensor) -> Tensor:
+        return _closeness(target_change_rad, K("WS", 0.1))
+
+    def grip(self, world: World, _: Tensor) -> Tensor:
+        """Feet that touch the ground do not slide."""
+        touching = world.on_ground.index_select(1, self._body.feet)
+        return _closeness(self._foot_slip(world.seen) * touching, K("WG", 0.1) * self._size)

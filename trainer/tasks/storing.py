@@ -1,0 +1,51 @@
+"""A skill as text, so that a brain or a checkpoint needs none of the files it was made from."""
+
+import base64
+import json
+from dataclasses import asdict
+from pathlib import PureWindowsPath
+
+import numpy as np
+import safetensors.numpy
+
+from animation.characters.description import Character
+from animation.motions.motion import Axis, Motion, MotionTable
+from trainer.config.skill import SkillSettings
+from trainer.tasks.skill import Skill
+
+_ARRAYS = ("root_pos", "root_quat", "joint_pos")
+
+
+def skill_to_text(skill: Skill) -> str:
+    settings, motions = skill.settings.model_dump(mode="json"), skill.table.motions
+    # A brain ships to players, who need not learn the designer's folders.
+    settings["character"] = PureWindowsPath(settings["character"]).name
+    settings["motions"] = [PureWindowsPath(name).name for name in settings["motions"]]
+    arrays = {
+        f"{index}.{name}": np.ascontiguousarray(getattr(motion, name), dtype=np.float32)
+        for index, motion in enumerate(motions)
+        for name in _ARRAYS
+    }
+    return json.dumps(
+        {
+            "settings": settings,
+            "character": skill.character.model_dump(mode="json"),
+            "axes": [asdict(axis) for axis in skill.table.axes],
+            "motions": [{"name": m.name, "fps": m.fps, "loops": bool(m.loops)} for m in motions],
+            "frames": base64.b64encode(safetensors.numpy.save(arrays)).decode(),
+        }
+    )
+
+
+def skill_from_text(text: str) -> Skill:
+    stored = json.loads(text)
+    arrays = safetensors.numpy.load(base64.b64decode(stored["frames"]))
+    motions = tuple(
+        Motion(**motion, **{name: arrays[f"{index}.{name}"].astype(float) for name in _ARRAYS})
+        for index, motion in enumerate(stored["motions"])
+    )
+    return Skill(
+        SkillSettings.model_validate(stored["settings"]),
+        Character.model_validate(stored["character"]),
+        MotionTable(tuple(Axis(**axis) for axis in stored["axes"]), motions),
+    )

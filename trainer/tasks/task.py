@@ -1,0 +1,53 @@
+"""What one task adds to plain imitation. Subclass it, and list the subclass in `skill.TASKS`."""
+
+from abc import ABC, abstractmethod
+
+import torch
+from torch import Tensor
+
+from animation.characters.description import Character
+from animation.motions.motion import Motion, MotionTable
+from trainer.brain.perception import Percept
+from trainer.brain.steering import Steering
+from trainer.config.skill import SkillSettings
+from trainer.tasks.dice import Dice
+
+
+class Task(ABC):
+    """Sets the goals of N characters. `scoring` asks for the goals that the docs define.
+
+    A task keeps what changes in `self.state`, which checkpoints store.
+    """
+
+    def __init__(
+        self, steering: Steering, table: MotionTable, count: int, step_s: float, scoring: bool
+    ) -> None:
+        self.steering, self.table, self.step_s, self.scoring = steering, table, step_s, scoring
+        self.state = {"goals": torch.zeros(count, sum(goal.size for goal in steering.goals))}
+
+    @staticmethod
+    @abstractmethod
+    def prepare(
+        motions: list[Motion], character: Character, settings: SkillSettings
+    ) -> tuple[MotionTable, SkillSettings]:
+        """The table to follow, and the settings with what they left to the motions filled in."""
+
+    @staticmethod
+    @abstractmethod
+    def make_steering(table: MotionTable, settings: SkillSettings) -> Steering: ...
+
+    @abstractmethod
+    def start(self, ids: Tensor, anywhere: bool, dice: Dice) -> Tensor:
+        """Sets goals for `ids`, which start above the origin. Returns their commands [n, A].
+
+        With `anywhere`, an episode may start in any part of the table.
+        """
+
+    def advance(self, seen: Percept, fell: Tensor, seconds_left: Tensor, dice: Dice) -> Tensor:
+        """Moves the goals on. Returns [N]: 1 where an attempt succeeded, -1 failed, else 0."""
+        return torch.zeros(len(fell))
+
+    def goal_reward(self, seen: Percept) -> Tensor:
+        """[N], from 0 to 1. Unless overridden: keeping the speed and course that steering set."""
+        drift = seen.centre_vel_error[:, :2].square().sum(dim=1)
+        return torch.exp(-5.0 * drift - 10.0 * seen.facing_error[:, 0].square())

@@ -1,0 +1,1 @@
+"""A training run, from config to exported brain."""

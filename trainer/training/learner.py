@@ -1,0 +1,104 @@
+"""Joins a skill's practice to PPO: gathers a buffer of steps, and learns from it."""
+
+import torch
+from torch import Tensor
+
+from env_bridge.engines import make_engine
+from trainer.brain.brain import ACTION_SCALE_RAD, Brain
+from trainer.config.behavior import BehaviorSettings
+from trainer.learning.advantages import estimate_advantages
+from trainer.learning.networks import perceptron
+from trainer.learning.policy import GaussianPolicy
+from trainer.learning.ppo import Ppo, Samples
+from trainer.tasks.practice import Outcome, Practice
+from trainer.tasks.skill import Skill
+
+_CRITIC_CATCH_UP_UPDATES = 3
+
+
+class Learner:
+    """`buffer_size / time_horizon` characters each take `time_horizon` steps per update."""
+
+    def __init__(self, skill: Skill, behavior: BehaviorSettings, seed: int) -> None:
+        settings, layer_sizes = skill.settings, behavior.network_settings.layer_sizes()
+        self.skill, self.behavior = skill, behavior
+        self._horizon = min(behavior.time_horizon, behavior.hyperparameters.buffer_size)
+        self.count = behavior.hyperparameters.buffer_size // self._horizon
+        self.generator = torch.Generator().manual_seed(seed)
+        engine = make_engine(
+            settings.engine, skill.character, self.count, settings.control_hz, settings.physics_hz
+        )
+        self.practice = Practice(skill, engine, seed)
+        self.brain = Brain(skill.perception, layer_sizes, settings.actions, self.generator)
+        deviation = settings.exploration_rad / ACTION_SCALE_RAD
+        self.policy = GaussianPolicy(self.brain.actor, torch.full([self.brain.action_size], deviation))
+        critic_inputs = len(self.brain.normaliser.mean) + self.practice.privileged().shape[1]
+        critic = perceptron(critic_inputs, layer_sizes, 1, self.generator, 0.1)
+        self.ppo = Ppo(self.policy, critic, behavior.hyperparameters)
+        self.steps = 0
+        self.critic_only_updates = 0
+
+    def let_critic_catch_up(self) -> None:
+        """A blank critic would steer a policy that already works in random directions."""
+        self.critic_only_updates = _CRITIC_CATCH_UP_UPDATES
+
+    def improve(self) -> dict[str, float]:
+        """One round of gathering and learning. Returns figures for the curves."""
+        samples, figures = self._gather()
+        progress = self.steps / self.behavior.max_steps
+        if len(samples.actions) > 1:
+            figures |= self.ppo.update(samples, progress, self.generator, self.critic_only_updates > 0)
+        self.critic_only_updates = max(0, self.critic_only_updates - 1)
+        self.steps += self.count * self._horizon
+        return figures
+
+    @torch.no_grad()
+    def _gather(self) -> tuple[Samples, dict[str, float]]:
+        brain, practice = self.brain, self.practice
+        features, privileged, means, actions, outcomes = [], [], [], [], []
+        for step in range(self._horizon + 1):
+            seen = practice.world.seen
+            features.append(brain.features(seen))
+            privileged.append(practice.privileged())
+            if step < self._horizon:
+                means.append(self.ppo.run(brain.actor, brain.normaliser(features[-1])))
+                actions.append(self.policy.sample(means[-1], self.generator))
+                targets = brain.targets(seen, actions[-1])
+                outcomes.append(practice.step(targets, means[-1] * ACTION_SCALE_RAD))
+
+        outcome, seen_features = Outcome.stack(outcomes), torch.stack(features)
+        inputs = brain.normaliser(seen_features)
+        critic_inputs = torch.cat([inputs, torch.stack(privileged)], dim=2)
+        values = self.ppo.run(self.ppo.critic, critic_inputs)[..., 0]
+        signal = self.behavior.reward_signals.extrinsic
+        # Scaled so that values stay near 1 in size, whatever gamma is.
+        rewards = outcome.reward * signal.strength * max(1.0 - signal.gamma, 0.001)
+        ended = outcome.failed | outcome.timed_out
+        lambd = self.behavior.hyperparameters.lambd
+        advantages = estimate_advantages(rewards, values, outcome.failed, ended, signal.gamma, lambd)
+        rows = (~outcome.restarted).flatten().nonzero()[:, 0]
+
+        def useful(steps: Tensor) -> Tensor:
+            return steps.flatten(0, 1).index_select(0, rows)
+
+        taken = useful(torch.stack(actions))
+        samples = Samples(
+            actor_inputs=useful(inputs),
+            critic_inputs=useful(critic_inputs),
+            actions=taken,
+            log_probabilities=self.policy.log_probability(useful(torch.stack(means)), taken),
+            advantages=useful(advantages),
+            value_targets=useful(advantages + values[:-1]),
+        )
+        if self.behavior.network_settings.normalize:
+            brain.normaliser.update(seen_features[:-1].flatten(0, 1))
+        terms = zip(practice.rewards.names, useful(outcome.terms).mean(dim=0), strict=True)
+        figures = {f"Reward/{name}": mean for name, mean in terms} | {
+            "Policy/Extrinsic Value Estimate": values.mean() / max(1.0 - signal.gamma, 0.001),
+            "Policy/Exploration": self.policy.log_deviation.exp().mean() * ACTION_SCALE_RAD,
+            "Environment/Failures per 1000 Steps": 1000.0 * outcome.failed.float().mean(),
+        }
+        if ended.any():
+            figures["Environment/Cumulative Reward"] = outcome.episode_reward[ended].mean()
+            figures["Environment/Episode Length"] = outcome.episode_steps[ended].mean()
+        return samples, {name: value.item() for name, value in figures.items()}

@@ -1,0 +1,52 @@
+"""Behaviour cloning: records the teacher for a moment, and fits the policy to it."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from trainer.brain.brain import ACTION_SCALE_RAD
+from trainer.training.learner import Learner
+from trainer.training.teacher import Teacher
+
+_RECORDED_SAMPLES = 12_000
+_BATCH_SIZE = 512
+_LEARNING_RATE = 2e-3
+
+
+def pretrain(learner: Learner, steps: int, should_stop: Callable[[], bool] = lambda: False) -> float:
+    """Takes `steps` gradient steps. Returns the RMS error left, in radians."""
+    brain = learner.brain
+    features, actions = _record_teacher(learner)
+    if learner.behavior.network_settings.normalize:
+        brain.normaliser.update(features)
+    inputs = brain.normaliser(features)
+    optimiser = torch.optim.Adam(brain.actor.parameters(), _LEARNING_RATE, fused=True)
+    for step in range(steps):
+        if should_stop():
+            break
+        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1.0 - step / steps)
+        batch = torch.randint(len(inputs), (_BATCH_SIZE,), generator=learner.generator)
+        loss = torch.nn.functional.mse_loss(brain.actor(inputs[batch]), actions[batch])
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+    learner.let_critic_catch_up()
+    with torch.no_grad():
+        return float(((brain.actor(inputs) - actions) * ACTION_SCALE_RAD).square().mean().sqrt())
+
+
+@torch.no_grad()
+def _record_teacher(learner: Learner) -> tuple[Tensor, Tensor]:
+    """The teacher acts with the policy's noise, so the recording shows how to recover from it."""
+    brain, practice = learner.brain, learner.practice
+    teacher = Teacher(brain.perception.body)
+    features, actions = [], []
+    for _ in range(max(1, _RECORDED_SAMPLES // learner.count)):
+        seen = practice.world.seen
+        features.append(brain.features(seen))
+        actions.append(brain.action_for(seen, teacher(seen)))
+        noisy = learner.policy.sample(actions[-1], learner.generator)
+        practice.step(brain.targets(seen, noisy), actions[-1] * ACTION_SCALE_RAD)
+        learner.steps += learner.count
+    return torch.cat(features), torch.cat(actions)

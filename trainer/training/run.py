@@ -1,0 +1,138 @@
+"""A whole run: check the input, train, export the best brain and score it."""
+
+import math
+import time
+from pathlib import Path
+from typing import Any
+
+from animation.errors import InputError
+from trainer.brain.export import to_onnx
+from trainer.config.behavior import BehaviorSettings
+from trainer.config.choices import read_earlier_run
+from trainer.config.settings import RunConfig
+from trainer.evaluation.brain_file import write_brain
+from trainer.evaluation.scoring import score_brain
+from trainer.runs.checkpoints import Checkpoint, CheckpointStore
+from trainer.runs.folder import RunFolder, check_run, open_run
+from trainer.runs.interrupts import Interrupts
+from trainer.runs.locating import find_brain
+from trainer.runs.progress import Progress
+from trainer.tasks.skill import load_skill
+from trainer.threads import torch_threads
+from trainer.training import loop
+from trainer.training.exams import in_words
+from trainer.training.learner import Learner
+from trainer.training.saving import Record, restore, stored_brain, stored_skill
+from trainer.training.warm_start import warm_start
+
+# Of `--minutes`, this much is kept for the last exam, the export and the scorecard.
+_CLOSING_S, _CLOSING_SHARE = 12.0, 0.25
+_ENDINGS = {
+    loop.TARGET_MET: "The target is met. To train on, tighten skill.target and add --resume.",
+    loop.OUT_OF_STEPS: "max_steps is reached. To train on, raise it and add --resume.",
+    loop.OUT_OF_TIME: "The time is up. To train on, add --resume.",
+    loop.INTERRUPTED: "Stopped and saved. To train on, add --resume.",
+}
+
+
+def train(
+    config: RunConfig, minutes: float | None = None, started_at: float | None = None
+) -> dict[str, Any]:
+    """Returns the run's summary. `minutes` counts from `started_at`, on the monotonic clock."""
+    started_at = time.monotonic() if started_at is None else started_at
+    allowed_s = math.inf if minutes is None else 60.0 * minutes
+    closing_s = min(_CLOSING_S, _CLOSING_SHARE * allowed_s)
+    stop_at = started_at + allowed_s - closing_s
+    ((name, behavior),) = config.behaviors.items()
+    check_run(config)
+    run = RunFolder(config.checkpoint_settings.run_path)
+    store = CheckpointStore(run.behavior_dir(name), name, behavior.keep_checkpoints)
+
+    with torch_threads(1):
+        # Whatever can be wrong with the input shows here, before the run's folder is touched.
+        learner, record, is_blank = _prepare(config, behavior, store)
+        training = loop.TrainingLoop(learner, record, store, started_at)
+        left_s = None if minutes is None else stop_at - time.monotonic()
+        with open_run(config), Interrupts() as interrupts:
+            with Progress(name, behavior.max_steps, learner.steps, left_s) as progress:
+                ending = training.run(run.behavior_dir(name), progress, interrupts, stop_at, is_blank)
+                progress.say(_ENDINGS[ending])
+            path = run.brain_path(name)
+            best = _export_best(store, path)
+            in_time = ending != loop.OUT_OF_TIME or closing_s == _CLOSING_S
+            scorecard = score_brain(path) if in_time and not interrupts.requested else None
+            training.update_clocks()
+            summary = _summary(learner.steps, record) | {
+                "brain": path.name,
+                "brain_samples": best.step,
+                "seed": config.env_settings.seed,
+                "ended_by": ending,
+                "scorecard": scorecard,
+            }
+            run.write_summary(summary)
+            progress.say(f"Wrote {path} after {record.wall_seconds:.0f} s.")
+            if scorecard:
+                progress.say(f"On {scorecard['episodes']} new episodes: {in_words(scorecard)}.")
+            if record.blow_ups:
+                progress.say(f"{record.blow_ups} episodes blew up. Try a higher skill.physics_hz.")
+    return summary
+
+
+def export_run(run: Path, output: Path | None = None) -> list[Path]:
+    """Writes the brain of the run's best checkpoint, to `output` or else into the run."""
+    folder = RunFolder(run)
+    written = []
+    for name in read_earlier_run(run).behaviors:
+        path = output or folder.brain_path(name)
+        if path.is_dir():
+            path /= folder.brain_path(name).name
+        elif path.suffix.lower() != ".onnx":
+            raise InputError(f"{path} is neither a folder nor an .onnx file. Name one of those.")
+        store = CheckpointStore(folder.behavior_dir(name), name)
+        if not store.files():
+            raise InputError(f"The run in {run} has no checkpoint yet. Train on with --resume.")
+        _export_best(store, path)
+        written.append(path)
+    return written
+
+
+def _prepare(
+    config: RunConfig, behavior: BehaviorSettings, store: CheckpointStore
+) -> tuple[Learner, Record, bool]:
+    """The learner, its counters so far, and whether its policy is still blank."""
+    start = config.checkpoint_settings
+    assert behavior.skill is not None
+    checkpoint = store.latest() if start.resume else None
+    skill = stored_skill(checkpoint, behavior.skill) if checkpoint else None
+    learner = Learner(skill or load_skill(behavior.skill, print), behavior, config.env_settings.seed)
+    # An export that cannot work should fail now, not after the training.
+    to_onnx(learner.brain, {})
+    if checkpoint:
+        record = restore(learner, checkpoint)
+        if store.best() is None:
+            record.best_score = None
+        return learner, record, False
+    if source := behavior.init_path or start.initialize_from:
+        warm_start(learner, find_brain(source, Path(start.results_dir)))
+    return learner, Record(), not source
+
+
+def _export_best(store: CheckpointStore, path: Path) -> Checkpoint:
+    checkpoint = store.best() or store.latest()
+    assert checkpoint is not None
+    write_brain(*stored_brain(checkpoint), path)
+    return checkpoint
+
+
+def _summary(samples: int, record: Record) -> dict[str, Any]:
+    def per_second(seconds: float) -> float:
+        return round(samples / seconds, 1) if seconds else 0.0
+
+    return {
+        "samples": samples,
+        "wall_seconds": round(record.wall_seconds, 2),
+        "cpu_seconds": round(record.cpu_seconds, 2),
+        "samples_per_second": per_second(record.training_seconds),
+        "engine_samples_per_second": per_second(record.engine_seconds),
+        "blow_ups": record.blow_ups,
+    }

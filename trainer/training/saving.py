@@ -1,0 +1,121 @@
+"""What a checkpoint holds. It is enough to export a brain, and to carry on bit for bit."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from animation.errors import InputError
+from trainer.brain.brain import Brain
+from trainer.config.skill import SkillSettings
+from trainer.runs.checkpoints import Checkpoint
+from trainer.tasks.skill import Skill
+from trainer.tasks.storing import skill_from_text, skill_to_text
+from trainer.training.learner import Learner
+
+# The settings that the character and the motion table are made from.
+_SOURCES = {"character", "strength", "self_collision", "motions", "task", "chase"}
+
+
+@dataclass
+class Record:
+    """A run's counters, over all the times that it was resumed."""
+
+    wall_seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    training_seconds: float = 0.0
+    engine_seconds: float = 0.0
+    blow_ups: int = 0
+    survival: float | None = None
+    best_score: float | None = None
+    met_target: dict[str, Any] | None = None
+
+
+def make_checkpoint(learner: Learner, record: Record) -> Checkpoint:
+    ppo, behavior = learner.ppo, learner.behavior
+    assert behavior.skill is not None
+    groups = {
+        "brain": learner.brain.state_dict(),
+        "critic": ppo.critic.state_dict(),
+        "learner": {
+            "log_deviation": learner.policy.log_deviation,
+            "generator": learner.generator.get_state(),
+        },
+        **{f"{name}_optimiser": each.tensors() for name, each in ppo.optimisers.items()},
+        **{f"practice_{name}": group for name, group in learner.practice.snapshot().items()},
+    }
+    state = {
+        "record": asdict(record),
+        "skill": skill_to_text(learner.skill),
+        "sources": behavior.skill.model_dump(mode="json", include=_SOURCES),
+        "layer_sizes": behavior.network_settings.layer_sizes(),
+        "characters": learner.count,
+        "adaptive_rate": ppo.adaptive_rate,
+        "critic_only_updates": learner.critic_only_updates,
+    }
+    tensors = {f"{g}/{name}": x for g, group in groups.items() for name, x in group.items()}
+    return Checkpoint(learner.steps, tensors, state)
+
+
+def stored_skill(checkpoint: Checkpoint, settings: SkillSettings) -> Skill | None:
+    """The run's own character and motions, unless `settings` now ask for others."""
+    if checkpoint.state["sources"] != settings.model_dump(mode="json", include=_SOURCES):
+        return None
+    skill = skill_from_text(checkpoint.state["skill"])
+    settings = settings.model_copy(update={"chase": skill.settings.chase})
+    return Skill(settings, skill.character, skill.table)
+
+
+def stored_brain(checkpoint: Checkpoint) -> tuple[Brain, Skill]:
+    skill = skill_from_text(checkpoint.state["skill"])
+    layer_sizes, actions = checkpoint.state["layer_sizes"], skill.settings.actions
+    brain = Brain(skill.perception, layer_sizes, actions, torch.Generator())
+    brain.load_state_dict(_group(checkpoint, "brain"))
+    return brain, skill
+
+
+def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
+    ppo, state, own = learner.ppo, checkpoint.state, _group(checkpoint, "learner")
+    assert learner.behavior.skill is not None
+    before, now = skill_from_text(state["skill"]).settings, learner.skill.settings
+    brain = _group(checkpoint, "brain")
+    shapes = [{k: v.shape for k, v in each.items()} for each in (brain, learner.brain.state_dict())]
+    if shapes[0] != shapes[1] or before.actions != now.actions:
+        raise InputError(
+            f"This run has hidden_units {state['layer_sizes']}, {before.actions} actions and the "
+            f"character '{before.character}', and the config no longer fits its network. "
+            "Put those back to resume, or train under a new --run-id."
+        )
+    learner.brain.load_state_dict(brain)
+    ppo.critic.load_state_dict(_group(checkpoint, "critic"))
+    learner.policy.log_deviation.data.copy_(own["log_deviation"])
+    learner.generator.set_state(own["generator"])
+    for name, optimiser in ppo.optimisers.items():
+        optimiser.load_tensors(_group(checkpoint, f"{name}_optimiser"))
+    ppo.adaptive_rate, learner.steps = state["adaptive_rate"], checkpoint.step
+    learner.critic_only_updates = state["critic_only_updates"]
+
+    record = Record(**state["record"])
+    same_skill = state["sources"] == learner.behavior.skill.model_dump(mode="json", include=_SOURCES)
+    if same_skill and state["characters"] == learner.count:
+        names = learner.practice.snapshot()
+        learner.practice.restore({name: _group(checkpoint, f"practice_{name}") for name in names})
+    if not same_skill:
+        record.met_target = None
+    if not same_skill or _exam_terms(before) != _exam_terms(now):
+        record.best_score = None  # scores from another exam do not compare
+    return record
+
+
+def _exam_terms(settings: SkillSettings) -> tuple[float, ...]:
+    push_newtons = settings.target.push_newtons if settings.target else 0.0
+    return push_newtons, settings.episode_seconds, settings.control_hz, settings.physics_hz
+
+
+def _group(checkpoint: Checkpoint, group: str) -> dict[str, Tensor]:
+    return {
+        name.removeprefix(f"{group}/"): tensor.clone()
+        for name, tensor in checkpoint.tensors.items()
+        if name.startswith(f"{group}/")
+    }
