@@ -84,7 +84,7 @@ def load_clip(
         frames_used=(first, last),
         bone_match={
             kinematics.names[body]: clip.skeleton.names[figure.joints[part]]
-            for part, body in sorted(puppet.bodies.items(), key=lambda played: played[1])
+            for body, part in sorted(puppet.parts.items())
             if part in figure.joints
         },
     )

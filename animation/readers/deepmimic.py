@@ -120,7 +120,7 @@ def _read_frames(path: Path, frames: list) -> Array:
         for column, number in enumerate(numbers, start=1):
             if not (isinstance(number, float) and abs(number) <= MAX_MAGNITUDE):
                 raise InputError(
-                    f"{path}, frame {frame}: value {column} is {str(number)[:40]!r}, which is "
+                    f"{path}, frame {frame}: value {column} is {json.dumps(number)[:40]}, which is "
                     "not a finite number of ordinary size. Correct it, or get the file again."
                 )
     return np.array(frames).reshape(-1, _HUMANOID_NUMBERS)

@@ -31,12 +31,15 @@ def drop_set_up_poses(clip: SourceClip) -> tuple[SourceClip, int, list[str]]:
     joint_quat, rest_quat = clip.local_quat[:, 1:], clip.skeleton.rest_quat[1:]
     head = _lead_in_frames(joint_quat, rest_quat, clip.fps)
     tail = _lead_in_frames(joint_quat[head:][::-1], rest_quat, clip.fps)
+    kept = slice(head, clip.frame_count - tail)
     warnings = [
-        f"The clip {ends} a set-up pose, such as a T-pose: {count} of its frames are dropped."
-        for count, ends in ((head, "opens with"), (tail, "ends in"))
+        f"The clip {ends} a set-up pose, such as a T-pose, so it is read {limit}."
+        for count, ends, limit in (
+            (head, "opens with", f"from frame {head}"),
+            (tail, "ends in", f"up to frame {kept.stop - 1}"),
+        )
         if count
     ]
-    kept = slice(head, clip.frame_count - tail)
     trimmed = replace(
         clip,
         times_s=clip.times_s[kept] - clip.times_s[head],

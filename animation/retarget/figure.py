@@ -144,8 +144,8 @@ def _animation_up(pos: Pose, standing_up: Array, leg_length: float) -> Array:
     """Bodies are mostly upright, on a floor that stays put near zero, as in the standing pose."""
     floors = (np.array(list(pos.values())) @ _AXES.T).min(axis=0) / leg_length
     scores = (
-        _AXES @ (_body_line(pos).mean(axis=0) + 0.5 * standing_up)
-        - 0.4 * np.minimum(np.abs(np.median(floors, axis=0)), 1.0)
+        _AXES @ (_body_line(pos).mean(axis=0) + 0.6 * standing_up)
+        - 0.5 * np.minimum(np.abs(np.median(floors, axis=0)), 1.0)
         - 0.5 * np.minimum(floors.std(axis=0), 1.0)
     )
     return _AXES[scores.argmax()]

@@ -21,6 +21,9 @@ class Puppet:
         self.bodies = match_bones(kinematics.names, kinematics.parents)
         if "head" not in self.bodies and kinematics.head is not None:
             self.bodies["head"] = kinematics.head
+        # A body that is the whole back plays the chest, and one that is head and neck the head.
+        ranked = sorted(self.bodies, key=lambda part: part not in ("spine", "neck"))
+        self.parts = {self.bodies[part]: part for part in ranked}
         legs = [[self.bodies.get(f"{side}_{part}", 0) for part in LEG] for side in SIDES]
         self._legs = np.array([leg for leg in legs if all(leg)])
         if not len(self._legs):
@@ -65,9 +68,8 @@ class Puppet:
     def pose(self, performance: Performance, name: str) -> Motion:
         """The character with every bone along the performer's, heedless of ranges and ground."""
         kinematics = self.kinematics
-        # Where one body plays two parts, the later one counts.
-        parts = sorted(self.bodies, key=lambda part: part not in ("spine", "neck"))
-        turns = {self.bodies[p]: performance.turn[p] for p in parts if p in performance.turn}
+        turn = performance.turn
+        turns = {body: turn[part] for body, part in self.parts.items() if part in turn}
         world = [quat.multiply(turns.get(0, performance.turn["pelvis"]), self._neutral_quat[0])]
         local = np.tile(kinematics.rest_quat, (len(world[0]), 1, 1))
         for body, parent in enumerate(kinematics.parents[1:], start=1):

@@ -102,6 +102,13 @@ def test_spikes_are_repaired_and_named(load):
     assert "'left_shin' at frame 40" in report.warnings[0]
 
 
+def test_a_figure_that_lies_throughout_is_not_stood_up(load):
+    take = standing()
+    on_its_back = np.tile(quat.from_rotvec(np.array([0.0, -np.pi / 2, 0.0])), (90, 1))
+    motion, report = load(replace(take, root_pos=0.12 * take.root_pos, root_quat=on_its_back))
+    assert (report.up_axis, motion.root_pos[:, 2].max() < 0.2) == ("+Y", True)
+
+
 def test_a_sloping_floor_and_sliding_feet_are_put_right(load):
     take = walk()
     sliding = replace(take, root_pos=take.root_pos * [1.1, 1.0, 1.0] + [0.0, 0.0, 0.2])

@@ -80,7 +80,7 @@ def test_the_report_describes_the_file_as_stored(data_dir):
     _, report = load(data_dir / "cmu_bvh" / "07_01.bvh")
     assert (report.frames, report.fps, report.joints) == (317, 120.0, 43)
     assert (report.up_axis, report.metres_per_unit) == ("+Y", 0.01)
-    assert report.bone_match["left_upper_arm"] == "lShldr"
+    assert (report.bone_match["chest"], report.bone_match["left_upper_arm"]) == ("chest", "lShldr")
 
 
 def test_the_dog_is_refused(data_dir):
