@@ -69,6 +69,11 @@ def find_data(name: str) -> Path:
     return obtain(entries()[name.replace("\\", "/")], platformdirs.user_cache_path("footwork"))
 
 
+def locate(name: str) -> Path:
+    """The file that `name` means: one on disk, or failing that one in the catalogue."""
+    return find_data(name) if in_catalogue(name) and not Path(name).is_file() else Path(name)
+
+
 def obtain(entry: Entry, cache: Path) -> Path:
     """The entry's file in the folder that FOOTWORK_DATA names, or else in `cache`."""
     if folder := os.environ.get(DATA_VARIABLE):

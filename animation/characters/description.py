@@ -130,10 +130,11 @@ class Character(_Part):
             raise ValueError("a character needs at least one joint")
         return self
 
-    def with_strength(self, strength: float) -> "Character":
-        """A copy with every torque limit multiplied by `strength`."""
+    def with_drives(self, strength: float, damping: float = 1.0) -> "Character":
+        """A copy with every torque limit, and every joint's damping, multiplied."""
         described = self.model_dump()
         for body in described["bodies"]:
             if body["joint"]:
                 body["joint"]["torque_limit_nm"] *= strength
+                body["joint"]["damping_nms_rad"] *= damping
         return Character.model_validate(described)

@@ -12,7 +12,8 @@ from animation.measures.overlap import colliding_pairs
 from env_bridge.engine import GROUND_FRICTION
 
 GROUND = "ground"
-_NEWTON_ITERATIONS = 4
+# Most steps need three or four. Cutting the rest short shows: a sliding box stops dead.
+_NEWTON_ITERATIONS = 20
 
 
 def body_name(index: int) -> str:

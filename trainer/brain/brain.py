@@ -27,7 +27,7 @@ class Brain(nn.Module):
         self.action_size = self._body.kinematics.dof_count
         blank = perception(*self.blank_inputs(1))
         self.feature_layout = {
-            name: term(blank, self._body).shape[1] for name, term in FEATURES.items()
+            name: term.measure(blank, self._body).shape[1] for name, term in FEATURES.items()
         }
         feature_count = sum(self.feature_layout.values())
         self.normaliser = Normaliser(feature_count)
@@ -40,7 +40,7 @@ class Brain(nn.Module):
 
     def features(self, seen: Percept) -> Tensor:
         """[N, features], before normalising."""
-        return torch.cat([term(seen, self._body) for term in FEATURES.values()], dim=1)
+        return torch.cat([term.measure(seen, self._body) for term in FEATURES.values()], dim=1)
 
     def targets(self, seen: Percept, action: Tensor) -> Tensor:
         """The joint targets [N, D] for the network's output [N, D]."""

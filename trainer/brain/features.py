@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -9,9 +10,17 @@ from torch import Tensor
 from trainer.brain import rotations
 from trainer.brain.body import BodyModel
 from trainer.brain.perception import Percept
+from trainer.brain.sides import SPIN, VECTOR, Sides
+from trainer.learning.mirror import Mirror
 
 _UP = rotations.constant([0, 0, 1])
 _HARMONICS = rotations.constant([[1, 2, 4, 8]]) * (2.0 * math.pi)
+
+
+@dataclass(frozen=True)
+class Feature:
+    measure: Callable[[Percept, BodyModel], Tensor]  # gives [N, size]
+    mirror: Callable[[Sides], Mirror]
 
 
 def _root(seen: Percept, _: BodyModel) -> Tensor:
@@ -45,13 +54,19 @@ def _reference(seen: Percept, body: BodyModel) -> Tensor:
     return torch.cat([*parts, reference.centre_vel, reference.turn_rad_s], dim=1)
 
 
-FEATURES: dict[str, Callable[[Percept, BodyModel], Tensor]] = {
-    "root": _root,
-    "centre_velocity": lambda seen, _: seen.centre_vel_error,
-    "joints": lambda seen, _: seen.joint_error,
-    "joint_velocities": lambda seen, _: seen.joint_vel_error,
-    "extremities": _extremities,
-    "feet": _feet,
-    "phase": _phase,
-    "reference": _reference,
+def _reference_mirror(sides: Sides) -> Mirror:
+    each_foot = Mirror.of(VECTOR, sides.feet)
+    return Mirror.of([1], sides.feet) + each_foot + each_foot + Mirror.of([*VECTOR, -1])
+
+
+FEATURES = {
+    "root": Feature(_root, lambda _: Mirror.of([*SPIN, 1, *SPIN])),
+    "centre_velocity": Feature(lambda seen, _: seen.centre_vel_error, lambda _: Mirror.of(VECTOR)),
+    "joints": Feature(lambda seen, _: seen.joint_error, lambda sides: sides.dofs),
+    "joint_velocities": Feature(lambda seen, _: seen.joint_vel_error, lambda sides: sides.dofs),
+    "extremities": Feature(_extremities, lambda sides: Mirror.of(VECTOR, sides.extremities)),
+    "feet": Feature(_feet, lambda sides: Mirror.of([1, 1, -1, *VECTOR], sides.feet)),
+    # The mirror image is half a cycle later, which only the first harmonic notices.
+    "phase": Feature(_phase, lambda _: Mirror.of([-1, 1, 1, 1] * 2)),
+    "reference": Feature(_reference, _reference_mirror),
 }

@@ -1,6 +1,7 @@
 """Sets the character's state against its reference, and moves the reference on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -14,6 +15,7 @@ from trainer.brain.steering import Steering
 # The reference faces at most this far from the character (as a sine), so that after a spin or a
 # teleport the character carries on rather than unwinding.
 _FACING_LEASH = 0.5
+_BRISK_WALK_M_S = 1.4
 _TWIST_ONLY = rotations.constant([1, 0, 0, 1])
 _SUM_OF_TWO = torch.ones(2, 1)
 
@@ -37,6 +39,13 @@ class Percept:
     centre_vel_error: Tensor  # [N, 3]
     height_error: Tensor  # [N, 1], the root's
     next_memory: Tensor  # [N, M]
+
+    @cached_property
+    def haste(self) -> Tensor:
+        """[N, 1]: the reference's speed over a brisk walk's, or 1. Errors grow in step with it."""
+        return (self.reference.centre_vel.norm(dim=1, keepdim=True) / _BRISK_WALK_M_S).clamp(
+            min=1.0
+        )
 
 
 class Perception:

@@ -82,7 +82,9 @@ class Reference:
         weight = phase * 0.0 + 1.0
         if not self.axes:
             return (phase * 0.0).long(), weight
-        place = torch.minimum(((command - self._low) * self._cells_per_unit).relu(), self._last_cell)
+        place = torch.minimum(
+            ((command - self._low) * self._cells_per_unit).relu(), self._last_cell
+        )
         below = torch.minimum(torch.floor(place), self._last_cell - 1.0)
         for axis, above in enumerate((place - below).split(1, dim=1)):
             weight = weight * (1.0 - torch.abs(self._corners[axis] - above))

@@ -68,15 +68,12 @@ def export(options: Namespace) -> Result:
 
 
 def clip(options: Namespace) -> Result:
-    from animation.catalogue import find_data, in_catalogue
+    from animation.catalogue import locate
     from animation.characters.loading import load_character
     from animation.clips import load_clip
 
     character = load_character(options.character)
-    path = Path(options.file)
-    if not path.is_file() and in_catalogue(options.file):
-        path = find_data(options.file)
-    _, report = load_clip(path, character, options.take)
+    _, report = load_clip(locate(options.file), character, options.take)
     findings = dataclasses.asdict(report)
     _report(options.file, findings, options)
     return findings

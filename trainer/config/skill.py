@@ -25,11 +25,11 @@ Share = Annotated[float, Field(ge=0.0, le=1.0)]
 class Rewards(Section):
     """Only the weights' ratios matter. Zero switches a term off."""
 
-    imitation: Weight = 0.7
+    imitation: Weight = 0.65
     balance: Weight = 0.0
     goal: Weight = 0.15
     smoothness: Weight = 0.05
-    grip: Weight = 0.1
+    grip: Weight = 0.15
 
     @model_validator(mode="after")
     def _rewards_something(self) -> Self:
@@ -86,6 +86,7 @@ class Target(Section):
 class SkillSettings(Section):
     character: str = "humanoid"
     strength: float = Field(default=1.0, gt=0.0, le=10.0)
+    damping: float = Field(default=1.0, ge=0.1, le=10.0)
     self_collision: bool | None = None  # null: as the character's description says
     motions: list[str] = Field(default_factory=list)
     task: Literal["imitate", "chase"] = "imitate"
@@ -97,10 +98,11 @@ class SkillSettings(Section):
     episode_seconds: float = Field(default=20.0, ge=0.5, le=3600.0)
 
     actions: Literal["residual", "absolute"] = "residual"
-    exploration_rad: float = Field(default=0.1, gt=0.0, le=2.0)
+    exploration_rad: float = Field(default=0.12, gt=0.0, le=2.0)
     rewards: Rewards = Rewards()
     imitation: Imitation = Imitation()
     combine_rewards: Literal["sum", "product"] = "sum"
+    symmetry: bool = True  # used only where character and motion are both symmetric
     reference_state_init: bool = True
     early_termination: bool = True
     randomisation: Randomisation | None = Randomisation()

@@ -65,7 +65,9 @@ def write_sheet(episodes: Episodes, skill: Skill, title: str, path: Path) -> Non
     if not episodes.fell[0, -1]:
         settling = round(_SETTLING_S * control_hz) if skill.table.motions[0].loops else 0
         last = min(last, settling + cycle_steps)
-    steps = np.unique(np.linspace(max(0, last - cycle_steps), last, _SHEET_POSES).round()).astype(int)
+    steps = np.unique(np.linspace(max(0, last - cycle_steps), last, _SHEET_POSES).round()).astype(
+        int
+    )
     own = (part[0, steps].double().numpy() for part in (episodes.body_pos, episodes.body_quat))
     reference = (part[steps] for part in reference_poses(episodes, skill, 0))
     image = comparison_sheet(skill.character, steps / control_hz, *own, *reference, title)

@@ -6,6 +6,8 @@ import math
 import torch
 from torch import Tensor, nn
 
+from trainer.learning.mirror import Mirror
+
 _CLIP_DEVIATIONS = 5.0
 # Keeps a feature that hardly varies in training from being magnified in the game.
 _VARIANCE_FLOOR = 1e-4
@@ -46,10 +48,13 @@ class Normaliser(nn.Module):
     def forward(self, values: Tensor) -> Tensor:
         return ((values - self.mean) * self.scale).clamp(-_CLIP_DEVIATIONS, _CLIP_DEVIATIONS)
 
-    def update(self, values: Tensor) -> None:
-        """Takes in a batch [n, size]."""
+    def update(self, values: Tensor, mirror: Mirror | None = None) -> None:
+        """Takes in a batch [n, size], and with `mirror` its mirror image too."""
         mean = values.mean(dim=0)
         variance = (values - mean).square().mean(dim=0)
+        if mirror:
+            apart = 0.5 * (mirror(mean) - mean)
+            mean, variance = mean + apart, 0.5 * (variance + variance[mirror.order]) + apart**2
         self.count += len(values)
         share = len(values) / self.count
         shift = mean - self.running_mean

@@ -2,21 +2,24 @@
 
 import torch
 from torch import Tensor, nn
-import os
-K = lambda n, d: float(os.environ.get(n, d))
 
 _LARGEST_GRADIENT_NORM = 1.0
+# A policy's own parameters, such as its deviations, act alone rather than by the thousand. At
+# the layers' rate they would hardly move in a run of a minute.
+_OWN_PARAMETER_PACE = 30.0
 
 
 class Optimiser:
     def __init__(self, module: nn.Module) -> None:
         self._parameters = list(module.parameters())
         own = list(module.parameters(recurse=False))
-        self._adam = torch.optim.Adam([{"params": self._parameters[len(own):]}] + ([{"params": own}] if own else []), betas=(K("B1", 0.9), 0.999), fused=True)
+        groups = [{"params": self._parameters[len(own) :], "pace": 1.0}]
+        groups += [{"params": own, "pace": _OWN_PARAMETER_PACE}] if own else []
+        self._adam = torch.optim.Adam(groups, fused=True)
 
     def descend(self, loss: Tensor, rate: float) -> None:
-        for group, m in zip(self._adam.param_groups, (1, K("SL", 1))):
-            group["lr"] = rate * m
+        for group in self._adam.param_groups:
+            group["lr"] = rate * group["pace"]
         self._adam.zero_grad()
         loss.backward()
         norm = nn.utils.clip_grad_norm_(self._parameters, _LARGEST_GRADIENT_NORM, foreach=True)

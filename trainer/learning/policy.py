@@ -10,7 +10,7 @@ from torch import Tensor, nn
 class Policy(nn.Module, ABC):
     """What PPO needs of any kind of action. `output` is what `network` gives for a batch."""
 
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: nn.Sequential) -> None:
         super().__init__()
         self.network = network
 
@@ -29,7 +29,7 @@ class Policy(nn.Module, ABC):
 class GaussianPolicy(Policy):
     """The network gives the mean. Each action's deviation is learned, whatever the state."""
 
-    def __init__(self, network: nn.Module, deviation: Tensor) -> None:
+    def __init__(self, network: nn.Sequential, deviation: Tensor) -> None:
         super().__init__(network)
         self.log_deviation = nn.Parameter(deviation.log())
 

@@ -1,5 +1,6 @@
 """Proximal policy optimisation, on a flat batch of samples from any number of agents."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -9,10 +10,10 @@ from torch import Tensor, nn
 from trainer.config.behavior import Hyperparameters
 from trainer.learning.optimiser import Optimiser
 from trainer.learning.policy import Policy
-import os
-K = lambda n, d: float(os.environ.get(n, d))
 
 _ADAPTIVE_RATE_RANGE = (1e-5, 3e-3)
+# The critic has no KL to respect, and the policy learns no faster than its critic.
+_ADAPTIVE_CRITIC_FACTOR = 3.0
 # Where ML-Agents' linear schedules end.
 _FINAL = {"learning_rate": 1e-10, "epsilon": 0.1, "beta": 1e-5}
 
@@ -32,10 +33,15 @@ def has_fast_bfloat16() -> bool:
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
+def _standardised(values: Tensor) -> Tensor:
+    centred = values - values.mean()
+    return centred / (centred.square().mean().sqrt() + 1e-8)
+
+
 class Ppo:
     """The actor and the critic share nothing, so each is updated on a thread of its own."""
 
-    def __init__(self, policy: Policy, critic: nn.Module, settings: Hyperparameters) -> None:
+    def __init__(self, policy: Policy, critic: nn.Sequential, settings: Hyperparameters) -> None:
         self.policy, self.critic, self._settings = policy, critic, settings
         self.adaptive_rate = settings.learning_rate
         self.optimisers = {"policy": Optimiser(policy), "critic": Optimiser(critic)}
@@ -64,8 +70,9 @@ class Ppo:
         rate, epsilon, beta = (self._scheduled(name, progress) for name in _FINAL)
         adaptive = self._settings.learning_rate_schedule == "adaptive"
         rate = self.adaptive_rate if adaptive else rate
-        advantages = samples.advantages - samples.advantages.mean()
-        advantages /= advantages.square().mean().sqrt() + 1e-8
+        advantages = _standardised(samples.advantages)
+        if limit := self._settings.advantage_clip:
+            advantages = _standardised(advantages.clamp(-limit, limit))
         for batch in batches:
             output = self.run(self.policy.network, samples.actor_inputs.index_select(0, batch))
             actions = samples.actions.index_select(0, batch)
@@ -76,7 +83,7 @@ class Ppo:
             total = loss - beta * self.policy.entropy(output) if beta else loss
             self.optimisers["policy"].descend(total, rate)
         divergence = (ratio - 1.0 - change).mean().item()
-        if adaptive:
+        if adaptive and math.isfinite(divergence):
             low, high = _ADAPTIVE_RATE_RANGE
             nudge = (self._settings.target_kl / max(divergence, 1e-8)) ** 0.25
             self.adaptive_rate = min(max(rate * min(max(nudge, 0.7), 1.3), low), high)
@@ -93,16 +100,22 @@ class Ppo:
         self, samples: Samples, batches: list[Tensor], progress: float
     ) -> dict[str, float]:
         rate = self._scheduled("learning_rate", progress)
+        if self._settings.learning_rate_schedule == "adaptive":
+            rate *= _ADAPTIVE_CRITIC_FACTOR
         for batch in batches:
             values = self.run(self.critic, samples.critic_inputs.index_select(0, batch))[:, 0]
             loss = nn.functional.mse_loss(values, samples.value_targets[batch])
             self.optimisers["critic"].descend(loss, rate)
         return {"Losses/Value Loss": loss.item()}
 
-    def run(self, network: nn.Module, inputs: Tensor) -> Tensor:
+    def run(self, network: nn.Sequential, inputs: Tensor) -> Tensor:
         """The network's output, in the precision that it is trained in."""
         with torch.autocast("cpu", torch.bfloat16, enabled=self._low_precision):
-            return network(inputs).float()
+            *hidden, last = network
+            for layer in hidden:
+                inputs = layer(inputs)
+        # Advantages are small differences between values, which bfloat16 would round away.
+        return last(inputs.float())
 
     def _scheduled(self, name: str, progress: float) -> float:
         start: float = getattr(self._settings, name)

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 
 from env_bridge.engine import GROUND_FRICTION, Engine
+from trainer.brain.sides import Sides
+from trainer.learning.mirror import Mirror
 from trainer.tasks import judging
 from trainer.tasks.rewards import Rewards
 from trainer.tasks.skill import Skill
@@ -13,6 +15,9 @@ from trainer.tasks.world import World
 
 # As a share of the character's height: a pose error beyond which the reference is lost.
 _LOST_POSE_ERROR = 0.17
+# Slowing down is the easiest way to stay upright, so a lasting lag also loses the reference.
+_LAG_MEMORY_S = 1.5
+_LOST_LAG_SHARE, _LOST_LAG_M_S = 0.15, 0.4
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,7 @@ class Practice:
         self._state = {
             "seconds_left": torch.zeros(count),
             "reward": torch.zeros(count),
+            "lag_m_s": torch.zeros(count),
             "steps": torch.zeros(count),
             "ended": torch.zeros(count, dtype=torch.bool),
             "fresh": torch.ones(count, dtype=torch.bool),
@@ -69,7 +75,12 @@ class Practice:
         world = self.world
         push = (world.push_n[:, None] @ world.seen.to_reference)[:, 0, :2] / self._weight_n
         touching = world.on_ground.index_select(1, world.perception.body.feet)
-        return torch.cat([self._state["physics"] - 1.0, 5.0 * push, touching], dim=1)
+        lag = 3.0 * self._state["lag_m_s"][:, None]
+        return torch.cat([self._state["physics"] - 1.0, 5.0 * push, lag, touching], dim=1)
+
+    @staticmethod
+    def privileged_mirror(sides: Sides) -> Mirror:
+        return Mirror.of([1, 1, 1, -1, 1]) + Mirror.of([1], sides.feet)
 
     def step(self, joint_targets: Tensor, action_rad: Tensor) -> Outcome:
         """`action_rad` [N, D] is the policy's own choice, which smoothness is judged by."""
@@ -89,7 +100,7 @@ class Practice:
         failed = world.blew_up
         self.blow_ups += int(failed.sum())
         if self._settings.early_termination:
-            failed = world.fell | (judging.pose_error_m(world.seen) > self._lost_m)
+            failed = world.fell | self._lost_reference(restarted)
         timed_out = ((state["seconds_left"] <= 0.0) | world.clip_ended) & ~failed
         state.update(ended=failed | timed_out, fresh=restarted, last_action_rad=action_rad)
         reward = reward * ~failed
@@ -120,6 +131,16 @@ class Practice:
         world.memory, world.push_n = own["memory"], own["push_n"]
         world.dice.generator.set_state(own["dice"])
         world.look()
+
+    def _lost_reference(self, restarted: Tensor) -> Tensor:
+        seen, state = self.world.seen, self._state
+        velocity = seen.reference.centre_vel[:, :2]
+        speed = velocity.norm(dim=1)
+        lag = -(seen.centre_vel_error[:, :2] * velocity).sum(dim=1) / speed.clamp(min=_LOST_LAG_M_S)
+        share = 1.0 / (_LAG_MEMORY_S * self._settings.control_hz)
+        state["lag_m_s"] = state["lag_m_s"].lerp(lag, share) * ~restarted
+        behind = state["lag_m_s"] > (_LOST_LAG_SHARE * speed).clamp(min=_LOST_LAG_M_S)
+        return behind | (judging.pose_error_m(seen) > self._lost_m)
 
     def _start(self, ids: Tensor) -> None:
         dice, count = self.world.dice, len(ids)

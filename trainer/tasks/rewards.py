@@ -8,8 +8,6 @@ from torch import Tensor
 from trainer.tasks.judging import FootSlip
 from trainer.tasks.skill import Skill
 from trainer.tasks.world import World
-import os
-K = lambda n, d: float(os.environ.get(n, d))
 
 _HUMAN_HEIGHT_M = 1.75
 
@@ -52,25 +50,25 @@ class Rewards:
         return terms @ self._weights, terms
 
     def pose(self, world: World, _: Tensor) -> Tensor:
-        return _closeness(world.seen.joint_error, K("WP", 0.08))
+        return _closeness(world.seen.joint_error, 0.08)
 
     def velocity(self, world: World, _: Tensor) -> Tensor:
-        return _closeness(world.seen.joint_vel_error, K("WV", 1.0))
+        return _closeness(world.seen.joint_vel_error / world.seen.haste, 1.0)
 
     def hands_and_feet(self, world: World, _: Tensor) -> Tensor:
         error = world.seen.body_error.index_select(1, self._body.extremities)
-        return _closeness(error, K("WE", 0.03) * self._size)
+        return _closeness(error / world.seen.haste[:, None].sqrt(), 0.03 * self._size)
 
     def centre_of_mass(self, world: World, _: Tensor) -> Tensor:
         seen = world.seen
         height_error = seen.height_error + seen.centre_error[:, 2:]
         error = torch.cat([seen.centre_vel_error, 5.0 * height_error], dim=1)
-        return _closeness(error, K("WC", 0.12) * self._size)
+        return _closeness(error / seen.haste, 0.12 * self._size)
 
     def root(self, world: World, _: Tensor) -> Tensor:
         seen = world.seen
         error = torch.cat([seen.tilt_error, 0.1 * seen.root_spin_error], dim=1)
-        return _closeness(error, K("WR", 0.07))
+        return _closeness(error, 0.07)
 
     def balance(self, world: World, _: Tensor) -> Tensor:
         """How straight the head is above the middle of the feet."""
@@ -83,9 +81,11 @@ class Rewards:
         return world.task.goal_reward(world.seen)
 
     def smoothness(self, _: World, target_change_rad: Tensor) -> Tensor:
-        return _closeness(target_change_rad, K("WS", 0.1))
+        return _closeness(target_change_rad, 0.1)
 
     def grip(self, world: World, _: Tensor) -> Tensor:
         """Feet that touch the ground do not slide."""
         touching = world.on_ground.index_select(1, self._body.feet)
-        return _closeness(self._foot_slip(world.seen) * touching, K("WG", 0.1) * self._size)
+        return _closeness(
+            self._foot_slip(world.seen) * touching / world.seen.haste, 0.06 * self._size
+        )

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from animation.catalogue import locate
 from animation.characters.description import Character
 from animation.characters.kinematics import Kinematics
 from animation.characters.loading import load_character
 from animation.clips import load_clip
-from animation.errors import InputError
+from animation.errors import InputError, suggest
 from animation.motions.builtin import BUILT_IN_MOTIONS, built_in_motion
 from animation.motions.motion import Motion, MotionTable
 from trainer.brain.body import BodyModel
@@ -26,7 +27,7 @@ TASKS: dict[str, type[Task]] = {"imitate": Imitate, "chase": Chase}
 @dataclass(frozen=True)
 class Skill:
     settings: SkillSettings
-    character: Character  # with `strength` and `self_collision` applied
+    character: Character  # with `strength`, `damping` and `self_collision` applied
     table: MotionTable
 
     @cached_property
@@ -57,7 +58,7 @@ def load_skill(settings: SkillSettings, say: Callable[[str], None] = lambda _: N
         raise InputError(
             "There is no motion to learn. Give one with --clip FILE, or list it in skill.motions."
         )
-    character = load_character(settings.character).with_strength(settings.strength)
+    character = load_character(settings.character).with_drives(settings.strength, settings.damping)
     if settings.self_collision is not None:
         character = character.model_copy(update={"self_collision": settings.self_collision})
     motions = [_load_motion(name, character, say) for name in settings.motions]
@@ -68,7 +69,10 @@ def load_skill(settings: SkillSettings, say: Callable[[str], None] = lambda _: N
 def _load_motion(name: str, character: Character, say: Callable[[str], None]) -> Motion:
     if name in BUILT_IN_MOTIONS:
         return built_in_motion(name, character)
-    motion, report = load_clip(Path(name), character)
+    if not Path(name).suffix and not Path(name).exists():
+        hint = suggest(name, BUILT_IN_MOTIONS)
+        raise InputError(f"'{name}' is neither a built-in motion nor a file. {hint}")
+    motion, report = load_clip(locate(name), character)
     kind = "a loop" if motion.loops else "a one-shot"
     say(f"{Path(name).name}: {kind} of {motion.seconds:.2f} s at {motion.speed_m_s:.2f} m/s.")
     for warning in report.warnings:

@@ -49,3 +49,8 @@ def skill_from_text(text: str) -> Skill:
         Character.model_validate(stored["character"]),
         MotionTable(tuple(Axis(**axis) for axis in stored["axes"]), motions),
     )
+
+
+def as_stored(skill: Skill) -> Skill:
+    """With its motions rounded as storing rounds them, so that training sees what ships."""
+    return Skill(skill.settings, skill.character, skill_from_text(skill_to_text(skill)).table)

@@ -49,5 +49,5 @@ class Task(ABC):
 
     def goal_reward(self, seen: Percept) -> Tensor:
         """[N], from 0 to 1. Unless overridden: keeping the speed and course that steering set."""
-        drift = seen.centre_vel_error[:, :2].square().sum(dim=1)
+        drift = (seen.centre_vel_error[:, :2] / seen.haste).square().sum(dim=1)
         return torch.exp(-5.0 * drift - 10.0 * seen.facing_error[:, 0].square())

@@ -1,12 +1,18 @@
 """Joins a skill's practice to PPO: gathers a buffer of steps, and learns from it."""
 
+import functools
+import operator
+
 import torch
 from torch import Tensor
 
 from env_bridge.engines import make_engine
 from trainer.brain.brain import ACTION_SCALE_RAD, Brain
+from trainer.brain.features import FEATURES
+from trainer.brain.sides import find_sides
 from trainer.config.behavior import BehaviorSettings
 from trainer.learning.advantages import estimate_advantages
+from trainer.learning.mirror import Mirror, Ties
 from trainer.learning.networks import perceptron
 from trainer.learning.policy import GaussianPolicy
 from trainer.learning.ppo import Ppo, Samples
@@ -14,6 +20,8 @@ from trainer.tasks.practice import Outcome, Practice
 from trainer.tasks.skill import Skill
 
 _CRITIC_CATCH_UP_UPDATES = 3
+# Rewards are scaled so that a perfect future is worth this, whatever gamma is.
+_BEST_VALUE = 5.0
 
 
 class Learner:
@@ -31,12 +39,34 @@ class Learner:
         self.practice = Practice(skill, engine, seed)
         self.brain = Brain(skill.perception, layer_sizes, settings.actions, self.generator)
         deviation = settings.exploration_rad / ACTION_SCALE_RAD
-        self.policy = GaussianPolicy(self.brain.actor, torch.full([self.brain.action_size], deviation))
+        self.policy = GaussianPolicy(
+            self.brain.actor, torch.full([self.brain.action_size], deviation)
+        )
         critic_inputs = len(self.brain.normaliser.mean) + self.practice.privileged().shape[1]
         critic = perceptron(critic_inputs, layer_sizes, 1, self.generator, 0.1)
+        critic.get_parameter(f"{len(critic) - 1}.bias").data += 0.5 * _BEST_VALUE
         self.ppo = Ppo(self.policy, critic, behavior.hyperparameters)
         self.steps = 0
         self.critic_only_updates = 0
+        self._ties, self._feature_mirror = Ties(), None
+        if sides := settings.symmetry and find_sides(skill.perception):
+            mirror = functools.reduce(operator.add, (f.mirror(sides) for f in FEATURES.values()))
+            self._feature_mirror = mirror
+            self._ties.tie_perceptron(self.brain.actor, mirror, sides.dofs)
+            self._ties.tie(self.policy.log_deviation, lambda each: each[sides.dofs.order])
+            mirror += self.practice.privileged_mirror(sides)
+            self._ties.tie_perceptron(critic, mirror, Mirror.of([1]))
+
+    def accept_loaded_weights(self) -> None:
+        """Weights that were trained without symmetry carry on without it."""
+        if not self._ties.hold():
+            self._ties.release()
+            self._feature_mirror = None
+
+    def normalise_by(self, features: Tensor) -> None:
+        """Takes `features` [n, size] into the statistics that scale the networks' inputs."""
+        if self.behavior.network_settings.normalize:
+            self.brain.normaliser.update(features, self._feature_mirror)
 
     def let_critic_catch_up(self) -> None:
         """A blank critic would steer a policy that already works in random directions."""
@@ -47,7 +77,9 @@ class Learner:
         samples, figures = self._gather()
         progress = self.steps / self.behavior.max_steps
         if len(samples.actions) > 1:
-            figures |= self.ppo.update(samples, progress, self.generator, self.critic_only_updates > 0)
+            figures |= self.ppo.update(
+                samples, progress, self.generator, self.critic_only_updates > 0
+            )
         self.critic_only_updates = max(0, self.critic_only_updates - 1)
         self.steps += self.count * self._horizon
         return figures
@@ -71,11 +103,13 @@ class Learner:
         critic_inputs = torch.cat([inputs, torch.stack(privileged)], dim=2)
         values = self.ppo.run(self.ppo.critic, critic_inputs)[..., 0]
         signal = self.behavior.reward_signals.extrinsic
-        # Scaled so that values stay near 1 in size, whatever gamma is.
-        rewards = outcome.reward * signal.strength * max(1.0 - signal.gamma, 0.001)
+        value_scale = _BEST_VALUE * max(1.0 - signal.gamma, 0.001)
+        rewards = outcome.reward * signal.strength * value_scale
         ended = outcome.failed | outcome.timed_out
         lambd = self.behavior.hyperparameters.lambd
-        advantages = estimate_advantages(rewards, values, outcome.failed, ended, signal.gamma, lambd)
+        advantages = estimate_advantages(
+            rewards, values, outcome.failed, ended, signal.gamma, lambd
+        )
         rows = (~outcome.restarted).flatten().nonzero()[:, 0]
 
         def useful(steps: Tensor) -> Tensor:
@@ -90,11 +124,10 @@ class Learner:
             advantages=useful(advantages),
             value_targets=useful(advantages + values[:-1]),
         )
-        if self.behavior.network_settings.normalize:
-            brain.normaliser.update(seen_features[:-1].flatten(0, 1))
+        self.normalise_by(seen_features[:-1].flatten(0, 1))
         terms = zip(practice.rewards.names, useful(outcome.terms).mean(dim=0), strict=True)
         figures = {f"Reward/{name}": mean for name, mean in terms} | {
-            "Policy/Extrinsic Value Estimate": values.mean() / max(1.0 - signal.gamma, 0.001),
+            "Policy/Extrinsic Value Estimate": values.mean() / value_scale,
             "Policy/Exploration": self.policy.log_deviation.exp().mean() * ACTION_SCALE_RAD,
             "Environment/Failures per 1000 Steps": 1000.0 * outcome.failed.float().mean(),
         }

@@ -40,7 +40,11 @@ class TrainingLoop:
         with contextlib.closing(Curves(folder, learner.steps)) as curves:
             began = time.monotonic()
             if clone and settings.pretrain and settings.pretrain.steps:
-                error_rad = pretrain(learner, settings.pretrain.steps, lambda: interrupts.requested or time.monotonic() >= stop_at)
+                error_rad = pretrain(
+                    learner,
+                    settings.pretrain.steps,
+                    lambda: interrupts.requested or time.monotonic() >= stop_at,
+                )
                 curves.write(learner.steps, {"Losses/Pretraining Loss": error_rad**2})
             while not (ending := self._ending(interrupts, stop_at)):
                 before = learner.steps
@@ -48,7 +52,9 @@ class TrainingLoop:
                     self._figures[name].append(value)
                 if self._crossed(before, behavior.summary_freq):
                     self._write_curves(curves)
-                best = self._crossed(before, settings.exam_interval) and self._examine(curves, progress)
+                best = self._crossed(before, settings.exam_interval) and self._examine(
+                    curves, progress
+                )
                 now = time.monotonic()
                 record.training_seconds += now - began
                 began = now

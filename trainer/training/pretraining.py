@@ -14,12 +14,13 @@ _BATCH_SIZE = 512
 _LEARNING_RATE = 2e-3
 
 
-def pretrain(learner: Learner, steps: int, should_stop: Callable[[], bool] = lambda: False) -> float:
+def pretrain(
+    learner: Learner, steps: int, should_stop: Callable[[], bool] = lambda: False
+) -> float:
     """Takes `steps` gradient steps. Returns the RMS error left, in radians."""
     brain = learner.brain
     features, actions = _record_teacher(learner)
-    if learner.behavior.network_settings.normalize:
-        brain.normaliser.update(features)
+    learner.normalise_by(features)
     inputs = brain.normaliser(features)
     optimiser = torch.optim.Adam(brain.actor.parameters(), _LEARNING_RATE, fused=True)
     for step in range(steps):

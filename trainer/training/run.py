@@ -18,6 +18,7 @@ from trainer.runs.interrupts import Interrupts
 from trainer.runs.locating import find_brain
 from trainer.runs.progress import Progress
 from trainer.tasks.skill import load_skill
+from trainer.tasks.storing import as_stored
 from trainer.threads import torch_threads
 from trainer.training import loop
 from trainer.training.exams import in_words
@@ -55,7 +56,9 @@ def train(
         left_s = None if minutes is None else stop_at - time.monotonic()
         with open_run(config), Interrupts() as interrupts:
             with Progress(name, behavior.max_steps, learner.steps, left_s) as progress:
-                ending = training.run(run.behavior_dir(name), progress, interrupts, stop_at, is_blank)
+                ending = training.run(
+                    run.behavior_dir(name), progress, interrupts, stop_at, is_blank
+                )
                 progress.say(_ENDINGS[ending])
             path = run.brain_path(name)
             best = _export_best(store, path)
@@ -104,7 +107,8 @@ def _prepare(
     assert behavior.skill is not None
     checkpoint = store.latest() if start.resume else None
     skill = stored_skill(checkpoint, behavior.skill) if checkpoint else None
-    learner = Learner(skill or load_skill(behavior.skill, print), behavior, config.env_settings.seed)
+    skill = skill or as_stored(load_skill(behavior.skill, print))
+    learner = Learner(skill, behavior, config.env_settings.seed)
     # An export that cannot work should fail now, not after the training.
     to_onnx(learner.brain, {})
     if checkpoint:

@@ -15,7 +15,7 @@ from trainer.tasks.storing import skill_from_text, skill_to_text
 from trainer.training.learner import Learner
 
 # The settings that the character and the motion table are made from.
-_SOURCES = {"character", "strength", "self_collision", "motions", "task", "chase"}
+_SOURCES = {"character", "strength", "damping", "self_collision", "motions", "task", "chase"}
 
 
 @dataclass
@@ -90,6 +90,7 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     learner.brain.load_state_dict(brain)
     ppo.critic.load_state_dict(_group(checkpoint, "critic"))
     learner.policy.log_deviation.data.copy_(own["log_deviation"])
+    learner.accept_loaded_weights()
     learner.generator.set_state(own["generator"])
     for name, optimiser in ppo.optimisers.items():
         optimiser.load_tensors(_group(checkpoint, f"{name}_optimiser"))
@@ -97,7 +98,9 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     learner.critic_only_updates = state["critic_only_updates"]
 
     record = Record(**state["record"])
-    same_skill = state["sources"] == learner.behavior.skill.model_dump(mode="json", include=_SOURCES)
+    same_skill = state["sources"] == learner.behavior.skill.model_dump(
+        mode="json", include=_SOURCES
+    )
     if same_skill and state["characters"] == learner.count:
         names = learner.practice.snapshot()
         learner.practice.restore({name: _group(checkpoint, f"practice_{name}") for name in names})

@@ -38,4 +38,5 @@ def warm_start(learner: Learner, path: Path) -> None:
             brain.normaliser.adopt(place, mean, scale, _STATISTICS_WEIGHT)
     actor = {name: weights[f"actor.{name}"] for name in brain.actor.state_dict()}
     brain.actor.load_state_dict(actor | {"0.weight": first_layer})
+    learner.accept_loaded_weights()
     learner.let_critic_catch_up()

@@ -48,4 +48,4 @@ def test_json_keeps_everything(oddity):
 def test_strength_scales_the_torque_limits_alone(oddity, described):
     for body in described["bodies"][1:3]:
         body["joint"]["torque_limit_nm"] = 7.5
-    assert oddity.with_strength(1.5) == Character.model_validate(described)
+    assert oddity.with_drives(1.5) == Character.model_validate(described)

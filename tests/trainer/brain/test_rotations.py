@@ -1,0 +1,43 @@
+import numpy as np
+import torch
+from scipy.spatial.transform import Rotation
+
+from trainer.brain import rotations
+
+A, B = Rotation.random(200, rng=1), Rotation.random(200, rng=2)
+VECTORS = np.random.default_rng(3).normal(size=(200, 3))
+
+
+def tensor(rotation):
+    return rotations.constant(rotation.as_quat(scalar_first=True))
+
+
+def assert_same(quat, rotation):
+    found = Rotation.from_quat(quat.numpy(), scalar_first=True)
+    assert (found * rotation.inv()).magnitude().max() < 1e-5
+
+
+def test_products_match_scipy():
+    assert_same(rotations.multiply(tensor(A), tensor(B)), A * B)
+    assert_same(rotations.between(tensor(A), tensor(B)), A.inv() * B)
+    assert_same(rotations.divide(tensor(A), tensor(B)), A * B.inv())
+
+
+def test_turning_vectors_matches_scipy():
+    vectors = rotations.constant(VECTORS)
+    np.testing.assert_allclose(rotations.rotate(tensor(A), vectors), A.apply(VECTORS), atol=1e-5)
+    back = rotations.unrotate(tensor(A), vectors)
+    np.testing.assert_allclose(back, A.inv().apply(VECTORS), atol=1e-5)
+
+
+def test_rotation_vectors_match_scipy_whatever_the_sign_and_length():
+    for scale in (1.0, -1.0, 0.3):
+        np.testing.assert_allclose(rotations.to_rotvec(scale * tensor(A)), A.as_rotvec(), atol=1e-4)
+    assert_same(rotations.from_rotvec(rotations.constant(A.as_rotvec())), A)
+
+
+def test_no_turn_half_a_turn_and_an_empty_quaternion_stay_finite():
+    awkward = torch.tensor([[1.0, 0, 0, 0], [0, 1.0, 0, 0], [0, 0, 0, 0]])
+    expected = [[0, 0, 0], [np.pi, 0, 0], [0, 0, 0]]
+    np.testing.assert_allclose(rotations.to_rotvec(awkward), expected, atol=1e-6)
+    assert rotations.from_rotvec(torch.zeros(1, 3)).tolist() == [[1.0, 0.0, 0.0, 0.0]]
