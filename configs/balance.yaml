@@ -5,6 +5,7 @@ behaviors:
   Balancer:
     trainer_type: ppo
     max_steps: 1200000             # a limit; training stops once the target below is met
+    hyperparameters: {target_kl: 0.01}   # small steps: the teacher leaves little to learn
     skill:
       character: humanoid          # built in, or a file
       motions: [stand]
@@ -13,8 +14,8 @@ behaviors:
       exploration_rad: 0.06
       pretrain: {steps: 100}
       randomisation: {push_newtons: 120}
-      exam_interval: 40000
+      exam_interval: 60000
       target:                      # met while being nudged every 4 s
-        push_newtons: 60
+        push_newtons: 100
         survival: 0.99
         pose_error_cm: 2

@@ -13,6 +13,7 @@ behaviors:
       task: imitate
       pretrain: {steps: 200}
       randomisation: {push_newtons: 100}
+      exam_interval: 200000
       target:
         survival: 0.99
         pose_error_cm: 5

@@ -14,9 +14,10 @@ behaviors:
       early_termination: true      # end them at a fall
       pretrain: {steps: 200}       # first copy a simple balancing teacher
       randomisation: {push_newtons: 250}
+      exam_interval: 250000
       target:                      # met while being shoved every 4 s
         push_newtons: 150
-        survival: 0.97
-        success: 0.97
-        pose_error_cm: 3
-        foot_slip_cm_s: 7
+        survival: 0.95
+        success: 0.95
+        pose_error_cm: 2.5
+        foot_slip_cm_s: 6

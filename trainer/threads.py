@@ -7,10 +7,10 @@ import torch
 
 
 @contextlib.contextmanager
-def torch_threads(count: int) -> Iterator[None]:
+def one_torch_thread() -> Iterator[None]:
     """A step's tensors are too small to share out, and idle torch threads spin on the cores."""
     before = torch.get_num_threads()
-    torch.set_num_threads(count)
+    torch.set_num_threads(1)
     try:
         yield
     finally:

@@ -16,6 +16,7 @@ from animation.geometry.quaternions import Array
 from env_bridge.cores import usable_cores
 from env_bridge.embedded.model import GROUND, body_name, build_model, cone_centre
 from env_bridge.engine import BODY_STATE_SIZE, Engine, StartState, WorldState
+from env_bridge.ragdoll import describe_ragdoll
 
 _WITH_VELOCITIES = mujoco.mjtStage.mjSTAGE_VEL.value
 _DIVERGED = [
@@ -36,7 +37,7 @@ class MujocoEngine(Engine):
         # Left alone, MuJoCo prints each warning and appends it to a file in the current folder.
         mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
         kinematics = Kinematics(character)
-        model = self._model = build_model(kinematics, physics_hz)
+        model = self._model = build_model(describe_ragdoll(character, control_hz, physics_hz))
         batch = self._batch = Batch(model, count, usable_cores())
         self._qpos, self._qvel, self._ctrl = map(batch.bind, ("qpos", "qvel", "ctrl"))
         self._xpos, self._xquat, self._cvel = map(batch.bind, ("xpos", "xquat", "cvel"))
@@ -102,16 +103,18 @@ class MujocoEngine(Engine):
             batch.reset(self._blew_up, stage=_WITH_VELOCITIES)
 
     def read(self) -> WorldState:
-        ids = self._body_ids
-        bodies = np.empty((self.count, len(ids), BODY_STATE_SIZE), dtype=np.float32)
-        position, velocity = self._xpos[:, ids], self._cvel[:, ids]
+        def per_body(field: np.ndarray) -> np.ndarray:
+            return field.transpose(1, 2, 0)[self._body_ids]
+
+        # Stored with the characters last, so that each operation runs along whole rows.
+        bodies = np.empty((len(self._body_ids), BODY_STATE_SIZE, self.count), dtype=np.float32)
+        position, rotation, velocity, spin = np.split(bodies, [3, 7, 10], axis=1)
+        position[:], rotation[:] = per_body(self._xpos), per_body(self._xquat)
+        spin[:], velocity[:] = np.split(per_body(self._cvel), 2, axis=1)
         # MuJoCo gives each body's velocity at the whole character's centre of mass.
-        arm = position - self._subtree_com[:, ids[:1]]
-        bodies[..., 0:3] = position
-        bodies[..., 3:7] = self._xquat[:, ids]
-        bodies[..., 7:10] = velocity[..., 3:] + np.cross(velocity[..., :3], arm)
-        bodies[..., 10:13] = velocity[..., :3]
-        arrays = (bodies, self._touching > 0, self._blew_up.copy())
+        arm = position - self._subtree_com[:, self._body_ids[0]].T.astype(np.float32, order="C")
+        velocity += np.cross(spin, arm, axis=1)
+        arrays = (bodies.transpose(2, 0, 1), self._touching > 0, self._blew_up.copy())
         return WorldState(*map(torch.from_numpy, arrays))
 
     def snapshot(self) -> dict[str, Tensor]:

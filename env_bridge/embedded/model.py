@@ -4,12 +4,9 @@ import mujoco
 import numpy as np
 
 from animation.characters.description import Box, Capsule, Joint, Shape
-from animation.characters.kinematics import Kinematics
-from animation.characters.mass import mass_properties
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
-from animation.measures.overlap import colliding_pairs
-from env_bridge.engine import GROUND_FRICTION
+from env_bridge.ragdoll import Ragdoll
 
 GROUND = "ground"
 # Most steps need three or four. Cutting the rest short shows: a sliding box stops dead.
@@ -30,12 +27,14 @@ def cone_centre(joint: Joint) -> Array:
     return quat.from_rotvec(np.radians(joint.range_deg).mean(axis=1))
 
 
-def build_model(kinematics: Kinematics, physics_hz: int) -> mujoco.MjModel:
-    character = kinematics.character
+def build_model(ragdoll: Ragdoll) -> mujoco.MjModel:
+    character = ragdoll.character
+    names = [body.name for body in character.bodies]
     spec = mujoco.MjSpec()
     spec.compiler.degree = False
     spec.memory = 2**20
-    spec.option.timestep = 1.0 / physics_hz
+    spec.option.timestep = 1.0 / ragdoll.physics_hz
+    spec.option.gravity = [0.0, 0.0, -ragdoll.gravity_m_s2]
     # The only integrator that is stable with stiff drives at 60 Hz.
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
     spec.option.iterations = _NEWTON_ITERATIONS
@@ -47,21 +46,20 @@ def build_model(kinematics: Kinematics, physics_hz: int) -> mujoco.MjModel:
     )
     # With priority, the ground's friction alone holds for whatever touches it.
     ground.priority = 1
-    ground.friction[0] = GROUND_FRICTION
+    ground.friction[0] = ragdoll.ground_friction
 
     made: list[mujoco.MjsBody] = []
     for index, body in enumerate(character.bodies):
-        parent = made[kinematics.parents[index]] if index else spec.worldbody
+        parent = made[names.index(body.parent)] if body.parent else spec.worldbody
         link = parent.add_body(name=body_name(index), pos=body.position_m, quat=body.rotation)
         made.append(link)
-        centre, inertia = mass_properties(body, character.added_inertia_kg_m2)
-        link.explicitinertial = True
-        link.mass, link.ipos = body.mass_kg, centre
-        link.fullinertia = inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]]
+        inertia = ragdoll.inertias[index]
+        link.explicitinertial, link.mass, link.ipos = True, body.mass_kg, inertia.centre_m
+        link.inertia, link.iquat = inertia.moments_kg_m2, inertia.rotation
         for shape in body.shapes:
             _add_shape(link, shape, character.self_collision)
         if index == 0:
-            link.pos = [0.0, 0.0, kinematics.standing_root_height_m]
+            link.pos = [0.0, 0.0, ragdoll.standing_root_height_m]
             link.add_freejoint()
         elif body.joint:
             _add_driven_joint(spec, link, body.joint)
@@ -76,7 +74,7 @@ def build_model(kinematics: Kinematics, physics_hz: int) -> mujoco.MjModel:
         )
 
     if character.self_collision:
-        colliding = {frozenset(pair) for pair in colliding_pairs(kinematics)}
+        colliding = {frozenset(pair) for pair in ragdoll.colliding_pairs}
         for second in range(len(made)):
             for first in range(second):
                 if frozenset((first, second)) not in colliding:

@@ -63,11 +63,11 @@ def bake(motion: Motion, kinematics: Kinematics, lead_s: float) -> dict[str, Arr
     may_touch[kinematics.feet] = True
     upright = quat.continuous(root_quat[1])
     return {
-        "phase_rate_hz": np.full((frames, 1), 1.0 / motion.seconds),
-        "turn_rad_s": np.full((frames, 1), turn_rate),
-        "loops": np.full((frames, 1), float(motion.loops)),
-        "ends": np.full((frames, 1), float(not motion.loops and not holds)),
-        "root_height": root_pos[1, :, 2:] - np.minimum(clearance.min(axis=1, keepdims=True), 0.0),
+        "phase_rate_hz": np.full(frames, 1.0 / motion.seconds),
+        "turn_rad_s": np.full(frames, turn_rate),
+        "loops": np.full(frames, float(motion.loops)),
+        "ends": np.full(frames, float(not motion.loops and not holds)),
+        "root_height": root_pos[1, :, 2] - np.minimum(clearance.min(axis=1), 0.0),
         "root_quat": upright * np.copysign(1.0, upright[0, 0]),
         "root_vel": (root_pos[2] - root_pos[0]) * per_second,
         "root_spin": root_step * per_second,

@@ -9,21 +9,21 @@ from torch import Tensor
 from animation.characters.kinematics import Kinematics
 from env_bridge.engine import BODY_FIELDS
 from trainer.brain import rotations
-from trainer.brain.rotations import constant
+from trainer.brain.rotations import column, constant
 
 
 @dataclass(frozen=True)
 class BodyState:
     """B bodies, J joints and D joint coordinates. All but the joints are in the world's axes."""
 
-    pos: Tensor  # [N, B, 3]
-    quat: Tensor  # [N, B, 4]
-    vel: Tensor  # [N, B, 3]
-    spin: Tensor  # [N, B, 3]
-    joint_quat: Tensor  # [N, J, 4], from the rest pose
-    joint_vel: Tensor  # [N, D]
-    centre_pos: Tensor  # [N, 3]
-    centre_vel: Tensor  # [N, 3]
+    pos: Tensor  # [B, 3, N]
+    quat: Tensor  # [B, 4, N]
+    vel: Tensor  # [B, 3, N]
+    spin: Tensor  # [B, 3, N]
+    joint_quat: Tensor  # [J, 4, N], from the rest pose
+    joint_vel: Tensor  # [D, N]
+    centre_pos: Tensor  # [3, N]
+    centre_vel: Tensor  # [3, N]
 
 
 class BodyModel:
@@ -38,29 +38,28 @@ class BodyModel:
         self._children = torch.tensor(jointed)
         self._parents = torch.tensor([kinematics.parents[body] for body in jointed])
         rest_quat = kinematics.rest_quat[jointed]
-        self._rest_quat = None if np.allclose(rest_quat[:, 0], 1.0) else constant(rest_quat)
-        self._mass_centres = constant(kinematics.mass_centres_m)
-        shares = kinematics.masses_kg / kinematics.masses_kg.sum()
-        self._mean_by_mass = constant(np.kron(shares[:, None], np.eye(3)))  # [3B, 3]
+        self._rest_quat = None if np.allclose(rest_quat[:, 0], 1.0) else column(rest_quat)
+        self._mass_centres = column(kinematics.mass_centres_m)
+        self._mass_shares = column(kinematics.masses_kg[:, None] / kinematics.masses_kg.sum())
 
         axes = kinematics.dof_axes[:, jointed].reshape(kinematics.dof_count, -1)
-        self._from_dofs, self._to_dofs = constant(axes), constant(axes.T)
+        self._to_dofs, self._from_dofs = constant(axes), constant(axes.T)
         same_joint = kinematics.dof_body[:, None] == kinematics.dof_body
         self._sum_over_joint = constant(same_joint)
-        self._is_ball = torch.tensor(same_joint.sum(axis=1) == 3)
-        self._low, self._high = constant(kinematics.dof_range_rad.T.copy())
-        self._stiffness = constant(kinematics.stiffness_nm_rad)
-        self._damping = constant(kinematics.damping_nms_rad)
-        self._torque_limit = constant(kinematics.torque_limit_nm)
+        self._is_ball = torch.tensor(same_joint.sum(axis=1, keepdims=True) == 3)
+        self._low, self._high = map(column, kinematics.dof_range_rad.T)
+        self._stiffness = column(kinematics.stiffness_nm_rad)
+        self._damping = column(kinematics.damping_nms_rad)
+        self._torque_limit = column(kinematics.torque_limit_nm)
 
     def read(self, bodies: Tensor) -> BodyState:
-        """`bodies` is [N, B, 13], as an engine reports it."""
-        pos, quat, vel, spin = (p.contiguous() for p in bodies.split([*BODY_FIELDS.values()], 2))
-        child_quat = quat.index_select(1, self._children)
-        joint_quat = rotations.between(quat.index_select(1, self._parents), child_quat)
+        """`bodies` is [B, 13, N], with the fields that an engine reports."""
+        pos, quat, vel, spin = bodies.split(list(BODY_FIELDS.values()), dim=1)
+        child_quat = quat.index_select(0, self._children)
+        joint_quat = rotations.between(quat.index_select(0, self._parents), child_quat)
         if self._rest_quat is not None:
             joint_quat = rotations.between(self._rest_quat, joint_quat)
-        joint_spin = spin.index_select(1, self._children) - spin.index_select(1, self._parents)
+        joint_spin = spin.index_select(0, self._children) - spin.index_select(0, self._parents)
         arm = rotations.rotate(quat, self._mass_centres)
         return BodyState(
             pos=pos,
@@ -68,31 +67,31 @@ class BodyModel:
             vel=vel,
             spin=spin,
             joint_quat=joint_quat,
-            joint_vel=rotations.unrotate(child_quat, joint_spin).flatten(1) @ self._to_dofs,
-            centre_pos=(pos + arm).flatten(1) @ self._mean_by_mass,
-            centre_vel=(vel + rotations.cross(spin, arm)).flatten(1) @ self._mean_by_mass,
+            joint_vel=self._to_dofs @ rotations.unrotate(child_quat, joint_spin).flatten(0, 1),
+            centre_pos=(self._mass_shares * (pos + arm)).sum(dim=0),
+            centre_vel=(self._mass_shares * (vel + rotations.cross(spin, arm))).sum(dim=0),
         )
 
     def coordinates(self, joint_quat: Tensor) -> Tensor:
-        """[N, J, 4] to [N, D]."""
-        return rotations.to_rotvec(joint_quat).flatten(1) @ self._to_dofs
+        """[J, 4, N] to [D, N]."""
+        return self._to_dofs @ rotations.to_rotvec(joint_quat).flatten(0, 1)
 
     def rotations(self, joint_pos: Tensor) -> Tensor:
-        """[N, D] to [N, J, 4]."""
-        rotvec = (joint_pos @ self._from_dofs).reshape(-1, len(self.kinematics.jointed), 3)
+        """[D, N] to [J, 4, N]."""
+        rotvec = (self._from_dofs @ joint_pos).reshape(len(self.kinematics.jointed), 3, -1)
         return rotations.from_rotvec(rotvec)
 
     def torque(self, state: BodyState, target: Tensor) -> Tensor:
-        """What the drives apply on being given `target`: [N, D], in N·m."""
+        """What the drives apply on being given `target` [D, N], in N·m."""
         error = self.coordinates(rotations.between(state.joint_quat, self.rotations(target)))
         return self._stiffness * error - self._damping * state.joint_vel
 
     def effort(self, torque: Tensor) -> Tensor:
-        """Each coordinate's whole joint's torque, as a share of its limit: [N, D]."""
-        return torch.sqrt((torque * torque) @ self._sum_over_joint) / self._torque_limit
+        """Each coordinate's whole joint's torque, as a share of its limit: [D, N]."""
+        return torch.sqrt(self._sum_over_joint @ (torque * torque)) / self._torque_limit
 
     def safe_target(self, state: BodyState, wish: Tensor) -> Tensor:
-        """`wish` [N, D], brought into the joints' ranges and then within their torque limits.
+        """`wish` [D, N], brought into the joints' ranges and then within their torque limits.
 
         Limiting the target, rather than the drive, works alike in every engine.
         """

@@ -27,7 +27,7 @@ class Brain(nn.Module):
         self.action_size = self._body.kinematics.dof_count
         blank = perception(*self.blank_inputs(1))
         self.feature_layout = {
-            name: term.measure(blank, self._body).shape[1] for name, term in FEATURES.items()
+            name: len(term.measure(blank, self._body)) for name, term in FEATURES.items()
         }
         feature_count = sum(self.feature_layout.values())
         self.normaliser = Normaliser(feature_count)
@@ -40,19 +40,19 @@ class Brain(nn.Module):
 
     def features(self, seen: Percept) -> Tensor:
         """[N, features], before normalising."""
-        return torch.cat([term.measure(seen, self._body) for term in FEATURES.values()], dim=1)
+        return torch.cat([term.measure(seen, self._body) for term in FEATURES.values()]).T
 
     def targets(self, seen: Percept, action: Tensor) -> Tensor:
         """The joint targets [N, D] for the network's output [N, D]."""
-        wish = action * ACTION_SCALE_RAD
+        wish = action.T.contiguous() * ACTION_SCALE_RAD
         if self._residual:
             wish = wish + seen.reference.joint_target
-        return self._body.safe_target(seen.state, wish)
+        return self._body.safe_target(seen.state, wish).T
 
     def action_for(self, seen: Percept, residual_rad: Tensor) -> Tensor:
-        """The network output that asks for the reference's targets plus `residual_rad`."""
+        """The output [N, D] that asks for the reference's targets plus `residual_rad` [D, N]."""
         wish = residual_rad if self._residual else residual_rad + seen.reference.joint_target
-        return wish / ACTION_SCALE_RAD
+        return wish.T / ACTION_SCALE_RAD
 
     def act(self, seen: Percept) -> Tensor:
         """The joint targets [N, D] of the policy's mean action."""

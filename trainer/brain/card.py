@@ -2,10 +2,11 @@
 
 from typing import Literal
 
+import torch
 from pydantic import BaseModel
 
-from animation.characters.description import Character
 from env_bridge.engine import BODY_FIELDS
+from env_bridge.ragdoll import Ragdoll, describe_ragdoll
 from trainer.brain.brain import Brain
 from trainer.brain.steering import Goal
 
@@ -20,14 +21,20 @@ class Span(BaseModel):
     size: int
 
 
-class BrainCard(BaseModel):
+class StartPose(BaseModel):
+    """The reference's first frame, above the origin. All-zero memory goes with it."""
+
+    root: list[float]  # laid out as `body_state`
+    joint_pos: list[float]  # laid out as `targets`
+    joint_vel: list[float]
+
+
+class BrainCard(Ragdoll):
     """All that a game needs to build the ragdoll and run the brain. See docs/brain.md."""
 
     format_version: Literal[1] = 1
-    character: Character
-    control_hz: int
-    physics_hz: int
-    gravity_m_s2: float = 9.81
+    start: StartPose
+    may_touch_ground: list[str]  # any other body on the ground is a fall
     inputs: list[Span]  # of `obs_0`
     body_state: list[Span]  # of each body, within the input `bodies`
     goals: list[Goal]
@@ -40,10 +47,15 @@ def describe(brain: Brain, control_hz: int, physics_hz: int) -> BrainCard:
     perception = brain.perception
     kinematics = perception.body.kinematics
     joints = {kinematics.names[body]: len(kinematics.dofs_of(body)) for body in kinematics.jointed}
+    first = perception.reference.at(torch.zeros(1), torch.zeros(len(perception.reference.axes), 1))
     return BrainCard(
-        character=kinematics.character,
-        control_hz=control_hz,
-        physics_hz=physics_hz,
+        **dict(describe_ragdoll(kinematics.character, control_hz, physics_hz)),
+        start=StartPose(
+            root=first.root_state()[:, 0].tolist(),
+            joint_pos=perception.body.coordinates(first.joint_quat)[:, 0].tolist(),
+            joint_vel=first.joint_vel[:, 0].tolist(),
+        ),
+        may_touch_ground=[kinematics.names[body] for body in first.may_touch.nonzero()[:, 0]],
         inputs=spans(perception.input_layout),
         body_state=spans(BODY_FIELDS),
         goals=list(perception.steering.goals),

@@ -13,45 +13,44 @@ from trainer.brain.perception import Percept
 from trainer.brain.sides import SPIN, VECTOR, Sides
 from trainer.learning.mirror import Mirror
 
-_UP = rotations.constant([0, 0, 1])
-_HARMONICS = rotations.constant([[1, 2, 4, 8]]) * (2.0 * math.pi)
+_UP = rotations.column([0, 0, 1])
+_HARMONICS = rotations.column([1, 2, 4, 8]) * (2.0 * math.pi)
 
 
 @dataclass(frozen=True)
 class Feature:
-    measure: Callable[[Percept, BodyModel], Tensor]  # gives [N, size]
+    measure: Callable[[Percept, BodyModel], Tensor]  # gives [size, N]
     mirror: Callable[[Sides], Mirror]
 
 
 def _root(seen: Percept, _: BodyModel) -> Tensor:
-    parts = [seen.tilt_error[:, :2], seen.facing_error, seen.height_error, seen.root_spin_error]
-    return torch.cat(parts, dim=1)
+    numbers = torch.stack([seen.facing_error, seen.height_error])
+    return torch.cat([seen.tilt_error[:2], numbers, seen.root_spin_error])
 
 
 def _extremities(seen: Percept, body: BodyModel) -> Tensor:
-    errors = seen.body_error.index_select(1, body.extremities)
-    return (errors - seen.centre_error.unsqueeze(1)).flatten(1)
+    return (seen.body_error.index_select(0, body.extremities) - seen.centre_error).flatten(0, 1)
 
 
 def _feet(seen: Percept, body: BodyModel) -> Tensor:
     """Height, the sole's slope and the velocity error: enough to tell what is on the ground."""
     state = seen.state
-    height = state.pos.index_select(1, body.feet)[:, :, 2:]
-    slope = rotations.unrotate(state.quat.index_select(1, body.feet), _UP)[:, :, :2]
-    velocity = state.vel.index_select(1, body.feet) @ seen.to_reference - seen.reference.foot_vel
-    return torch.cat([height, slope, velocity], dim=2).flatten(1)
+    height = state.pos.index_select(0, body.feet)[:, 2:]
+    slope = rotations.unrotate(state.quat.index_select(0, body.feet), _UP)[:, :2]
+    velocity = rotations.into_heading(seen.facing, state.vel.index_select(0, body.feet))
+    return torch.cat([height, slope, velocity - seen.reference.foot_vel], dim=1).flatten(0, 1)
 
 
 def _phase(seen: Percept, _: BodyModel) -> Tensor:
-    angles = seen.phase @ _HARMONICS
-    return torch.cat([torch.sin(angles), torch.cos(angles)], dim=1)
+    angles = _HARMONICS * seen.phase
+    return torch.cat([torch.sin(angles), torch.cos(angles)])
 
 
 def _reference(seen: Percept, body: BodyModel) -> Tensor:
     reference = seen.reference
-    feet = reference.body_pos.index_select(1, body.feet)
-    parts = [reference.planted, feet.flatten(1), reference.foot_vel.flatten(1)]
-    return torch.cat([*parts, reference.centre_vel, reference.turn_rad_s], dim=1)
+    feet = reference.body_pos.index_select(0, body.feet)
+    parts = [reference.planted, feet.flatten(0, 1), reference.foot_vel.flatten(0, 1)]
+    return torch.cat([*parts, reference.centre_vel, reference.turn_rad_s.unsqueeze(0)])
 
 
 def _reference_mirror(sides: Sides) -> Mirror:

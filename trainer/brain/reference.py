@@ -6,34 +6,41 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from animation.characters.kinematics import Kinematics
 from animation.motions.motion import MotionTable
 from trainer.brain.baking import bake
-from trainer.brain.rotations import constant
+from trainer.brain.rotations import column, constant, length
 
 
 @dataclass(frozen=True)
 class ReferenceFrame:
     """The reference at one moment, in its own frame. J joints, D coordinates, F feet."""
 
-    phase_rate_hz: Tensor  # [N, 1]
-    turn_rad_s: Tensor  # [N, 1]
-    loops: Tensor  # [N, 1], 0 or 1
-    ends: Tensor  # [N, 1], 1 if the last pose cannot be held
-    root_height: Tensor  # [N, 1], lifted clear of the ground
-    root_quat: Tensor  # [N, 4]
-    root_vel: Tensor  # [N, 3]
-    root_spin: Tensor  # [N, 3]
-    joint_quat: Tensor  # [N, J, 4], from the rest pose
-    joint_vel: Tensor  # [N, D]
-    joint_target: Tensor  # [N, D], which makes unloaded drives follow the reference
-    body_pos: Tensor  # [N, B, 3], from the root
-    centre_pos: Tensor  # [N, 3], the centre of mass, from the root
-    centre_vel: Tensor  # [N, 3]
-    foot_vel: Tensor  # [N, F, 3]
-    planted: Tensor  # [N, F], from 0 to 1
-    may_touch: Tensor  # [N, B], 1 for bodies that the motion brings to the ground
+    phase_rate_hz: Tensor  # [N]
+    turn_rad_s: Tensor  # [N]
+    loops: Tensor  # [N], 0 or 1
+    ends: Tensor  # [N], 1 if the last pose cannot be held
+    root_height: Tensor  # [N], lifted clear of the ground
+    root_quat: Tensor  # [4, N]
+    root_vel: Tensor  # [3, N]
+    root_spin: Tensor  # [3, N]
+    joint_quat: Tensor  # [J, 4, N], from the rest pose
+    joint_vel: Tensor  # [D, N]
+    joint_target: Tensor  # [D, N], which makes unloaded drives follow the reference
+    body_pos: Tensor  # [B, 3, N], from the root
+    centre_pos: Tensor  # [3, N], the centre of mass, from the root
+    centre_vel: Tensor  # [3, N]
+    foot_vel: Tensor  # [F, 3, N]
+    planted: Tensor  # [F, N], from 0 to 1
+    may_touch: Tensor  # [B, N], 1 for bodies that the motion brings to the ground
+
+    def root_state(self) -> Tensor:
+        """[13, N]: the root above the origin, in an engine's fields."""
+        position = self.root_height * column([0, 0, 1])
+        rotation = self.root_quat / length(self.root_quat)
+        return torch.cat([position, rotation, self.root_vel, self.root_spin])
 
 
 class Reference:
@@ -41,7 +48,7 @@ class Reference:
 
     def __init__(self, table: MotionTable, kinematics: Kinematics, lead_s: float) -> None:
         baked = [bake(motion, kinematics, lead_s) for motion in table.motions]
-        self._shapes = {name: column.shape[1:] for name, column in baked[0].items()}
+        self._shapes = {name: values.shape[1:] for name, values in baked[0].items()}
         self._widths = [int(np.prod(shape)) for shape in self._shapes.values()]
         rows = [np.hstack([c.reshape(len(c), -1) for c in cell.values()]) for cell in baked]
         self._rows = constant(np.vstack(rows))
@@ -51,41 +58,49 @@ class Reference:
 
         self.axes = table.axes
         sizes = [axis.count for axis in table.axes]
-        self._low = constant([axis.low for axis in table.axes])
-        self._cells_per_unit = constant([(a.count - 1) / (a.high - a.low) for a in table.axes])
-        self._last_cell = constant(sizes) - 1
-        self._strides = constant([np.prod(sizes[i + 1 :]) for i in range(len(sizes))])[:, None]
+        self._low = column([axis.low for axis in table.axes])
+        self._cells_per_unit = column([(a.count - 1) / (a.high - a.low) for a in table.axes])
+        self._last_cell = column(sizes) - 1
+        self._strides = constant([[np.prod(sizes[i + 1 :]) for i in range(len(sizes))]])
         corners = np.array(list(itertools.product((0, 1), repeat=len(sizes))))
-        self._corners = constant(corners.T)  # [A, 2^A]
-        self._corner_offsets = self._strides.T @ self._corners  # [1, 2^A]
+        self._corners = column(corners.T)  # [A, 2^A, 1]
+        self._corner_offsets = constant(corners) @ self._strides.T  # [2^A, 1]
 
     def at(self, phase: Tensor, command: Tensor) -> ReferenceFrame:
-        """`phase` [N, 1] is from 0 to 1, and `command` [N, A] a place on the table's axes."""
+        """`phase` [N] is from 0 to 1, and `command` [A, N] a place on the table's axes."""
         cell, weight = self._neighbours(phase, command)
         last_frame = self._last_frame[cell]
         frame = phase * last_frame
         before = torch.minimum(torch.floor(frame), last_frame - 1.0)
         later = weight * (frame - before)
         row = self._first_row[cell] + before
-        rows = torch.nn.functional.embedding(torch.cat([row, row + 1.0], dim=1).long(), self._rows)
-        blend = (torch.cat([weight - later, later], dim=1).unsqueeze(1) @ rows).flatten(1)
-        columns = zip(self._shapes.items(), blend.split(self._widths, dim=1), strict=True)
+        rows, weights = torch.cat([row, row + 1.0]).T.long(), torch.cat([weight - later, later]).T
+        if torch.jit.is_tracing():
+            # `embedding_bag` is much the faster, but exports as a loop, which Unity lacks.
+            blend = (weights.unsqueeze(1) @ functional.embedding(rows, self._rows)).flatten(1)
+        else:
+            blend = functional.embedding_bag(
+                rows, self._rows, mode="sum", per_sample_weights=weights
+            )
+        blend = blend.T.contiguous()
+        parts = zip(self._shapes.items(), blend.split(self._widths), strict=True)
         return ReferenceFrame(
             **{
-                name: column.reshape(-1, *shape) if len(shape) > 1 else column
-                for (name, shape), column in columns
+                name: part if len(shape) == 1 else part.reshape(*shape, -1)
+                for (name, shape), part in parts
             }
         )
 
     def _neighbours(self, phase: Tensor, command: Tensor) -> tuple[Tensor, Tensor]:
-        """The motions around `command` [N, 2^A], and the weight of each."""
-        weight = phase * 0.0 + 1.0
+        """The motions around `command` [2^A, N], and the weight of each."""
+        nothing = phase.unsqueeze(0) * 0.0
+        weight = nothing + 1.0
         if not self.axes:
-            return (phase * 0.0).long(), weight
-        place = torch.minimum(
-            ((command - self._low) * self._cells_per_unit).relu(), self._last_cell
-        )
+            return nothing.long(), weight
+        place = ((command - self._low) * self._cells_per_unit).relu()
+        place = torch.minimum(place, self._last_cell)
         below = torch.minimum(torch.floor(place), self._last_cell - 1.0)
-        for axis, above in enumerate((place - below).split(1, dim=1)):
-            weight = weight * (1.0 - torch.abs(self._corners[axis] - above))
-        return (below @ self._strides + self._corner_offsets).long(), weight
+        above = place - below
+        for axis in range(len(self.axes)):
+            weight = weight * (1.0 - torch.abs(self._corners[axis] - above[axis]))
+        return (self._strides @ below + self._corner_offsets).long(), weight

@@ -1,7 +1,7 @@
-"""Quaternions (w, x, y, z) in torch, from operators that Unity's and Unreal's runtimes have.
+"""Quaternions [..., 4, N] and vectors [..., 3, N], in operators that game runtimes have.
 
-Products are written as constant matrices around one element-wise multiply. That is a few large
-operations instead of dozens of tiny strided ones, in torch and in the exported graph alike.
+Each product is one outer product and one constant matrix: a few large operations instead of
+dozens of small ones, in torch and in the exported graph alike.
 """
 
 import numpy as np
@@ -14,20 +14,22 @@ _TINY = 1e-12
 
 
 def constant(values: object) -> Tensor:
-    return torch.tensor(np.asarray(values), dtype=torch.float32)
+    return torch.tensor(np.array(values, order="C"), dtype=torch.float32)
+
+
+def column(values: object) -> Tensor:
+    """A constant that is the same for every character: [..., 1]."""
+    return constant(values).unsqueeze(-1)
 
 
 class _Bilinear:
     """out[k] = sum over i and j of table[i, j, k] * a[i] * b[j]."""
 
     def __init__(self, table: np.ndarray) -> None:
-        left, right = np.nonzero(np.abs(table).sum(axis=-1))
-        self._spread_left = constant(np.eye(table.shape[0])[:, left])
-        self._spread_right = constant(np.eye(table.shape[1])[:, right])
-        self._collect = constant(table[left, right])
+        self._collect = constant(table.reshape(-1, table.shape[-1]).T)
 
     def __call__(self, a: Tensor, b: Tensor) -> Tensor:
-        return ((a @ self._spread_left) * (b @ self._spread_right)) @ self._collect
+        return self._collect @ (a.unsqueeze(-2) * b.unsqueeze(-3)).flatten(-3, -2)
 
 
 _UNITS, _AXES = np.eye(4), np.eye(3)
@@ -43,11 +45,10 @@ cross = _Bilinear(np.cross(_AXES[:, None], _AXES))
 _times_vector, _vector_of_divide = _Bilinear(_PRODUCT[:, 1:]), _Bilinear(_INVERSE_SECOND[..., 1:])
 _inverse_times_vector = _Bilinear(_INVERSE_FIRST[:, 1:])
 _vector_of_product = _Bilinear(_PRODUCT[..., 1:])
-_SUM_OF_THREE, _VECTOR_PART = torch.ones(3, 1), constant(_UNITS[:, 1:])
 
 
 def rotate(quat: Tensor, vector: Tensor) -> Tensor:
-    """`vector` [..., 3] turned by the unit quaternion `quat` [..., 4]."""
+    """`vector` turned by the unit quaternion `quat`."""
     return _vector_of_divide(_times_vector(quat, vector), quat)
 
 
@@ -56,37 +57,37 @@ def unrotate(quat: Tensor, vector: Tensor) -> Tensor:
 
 
 def length(vector: Tensor) -> Tensor:
-    """[..., 3] to [..., 1]. Never zero, so it can be divided by."""
-    return torch.sqrt((vector * vector) @ _SUM_OF_THREE + _TINY)
+    """[..., size, N] to [..., N]. Never zero, so it can be divided by."""
+    return torch.sqrt((vector * vector).sum(dim=-2) + _TINY)
 
 
 def to_rotvec(quat: Tensor) -> Tensor:
-    """The shortest rotation vector [..., 3]. `quat` need not have unit length."""
-    vector = quat @ _VECTOR_PART
-    sine = length(vector)
-    return vector * (2.0 * torch.atan(sine / quat[..., :1]) / sine)
+    """The shortest rotation vector. `quat` need not have unit length."""
+    cosine, vector = quat.split([1, 3], dim=-2)
+    sine = length(vector).unsqueeze(-2)
+    return vector * (2.0 * torch.atan(sine / cosine) / sine)
 
 
 def from_rotvec(rotvec: Tensor) -> Tensor:
-    angle = length(rotvec)
+    angle = length(rotvec).unsqueeze(-2)
     half = 0.5 * angle
-    return torch.cat([torch.cos(half), rotvec * (torch.sin(half) / angle)], dim=-1)
+    return torch.cat([torch.cos(half), rotvec * (torch.sin(half) / angle)], dim=-2)
 
 
-def turn_flat(direction: Tensor, angle_rad: Tensor) -> Tensor:
-    """Ground vectors [N, 2] turned to the left by `angle_rad` [N, 1]."""
-    return torch.cos(angle_rad) * direction + torch.sin(angle_rad) * left_of(direction)
-
-
-_QUARTER_TURN = constant([[0, 1], [-1, 0]])
-_YAW_FROM_DIRECTION = constant([[1, 0, 0, 0, 1, 0, 0, 0, 0], [0, -1, 0, 1, 0, 0, 0, 0, 0]])
-_YAW_KEEPS_UP = constant([0, 0, 0, 0, 0, 0, 0, 0, 1])
+_QUARTER_TURN = constant([[0, -1], [1, 0]])
 
 
 def left_of(direction: Tensor) -> Tensor:
-    return direction @ _QUARTER_TURN
+    """Ground vectors [2, N], turned to the left by a right angle."""
+    return _QUARTER_TURN @ direction
 
 
-def yaw_matrix(direction: Tensor) -> Tensor:
-    """[N, 3, 3]. World rows times it are in the frame whose X is the unit `direction` [N, 2]."""
-    return (direction @ _YAW_FROM_DIRECTION + _YAW_KEEPS_UP).reshape(-1, 3, 3)
+def into_heading(facing: Tensor, vector: Tensor) -> Tensor:
+    """World vectors in the frame whose X is the unit ground vector `facing` [2, N]."""
+    x, y, z = vector.split([1, 1, 1], dim=-2)
+    cosine, sine = facing[0], facing[1]
+    return torch.cat([cosine * x + sine * y, cosine * y - sine * x, z], dim=-2)
+
+
+def out_of_heading(facing: Tensor, vector: Tensor) -> Tensor:
+    return into_heading(torch.stack([facing[0], -facing[1]]), vector)

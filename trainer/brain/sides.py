@@ -6,7 +6,7 @@ import torch
 
 from animation.characters.symmetry import POSITION_SIGNS, ROTATION_SIGNS, find_symmetry
 from trainer.brain.perception import Perception
-from trainer.brain.rotations import constant
+from trainer.brain.rotations import column, constant
 from trainer.learning.mirror import Mirror
 
 VECTOR, SPIN = POSITION_SIGNS.tolist(), ROTATION_SIGNS.tolist()
@@ -27,13 +27,13 @@ def find_sides(perception: Perception) -> Sides | None:
     symmetry = find_symmetry(body.kinematics)
     if symmetry is None:
         return None
-    low, high = (constant([getattr(a, end) for a in reference.axes]) for end in ("low", "high"))
-    shares = torch.rand(_PROBES, 1 + len(low), generator=torch.Generator().manual_seed(0))
-    phase, command = shares[:, :1], low + (high - low) * shares[:, 1:]
+    low, high = (column([getattr(a, end) for a in reference.axes]) for end in ("low", "high"))
+    shares = torch.rand(1 + len(low), _PROBES, generator=torch.Generator().manual_seed(0))
+    phase, command = shares[0], low + (high - low) * shares[1:]
     pose = reference.at(phase, command)
     image = reference.at((phase + 0.5) % 1.0, torch.where(low == -high, -command, command))
-    mismatch_m = pose.body_pos - image.body_pos[:, symmetry.bodies] * constant(VECTOR)
-    drift_m_s = pose.centre_vel - image.centre_vel * constant(VECTOR)
+    mismatch_m = pose.body_pos - image.body_pos[symmetry.bodies] * column(VECTOR)
+    drift_m_s = pose.centre_vel - image.centre_vel * column(VECTOR)
     if max(mismatch_m.abs().max(), 0.1 * drift_m_s.abs().max()) > _LARGEST_MISMATCH_M:
         return None
     if pose.loops.min() < 0.5:

@@ -5,6 +5,8 @@ from typing import Literal
 from pydantic import BaseModel
 from torch import Tensor
 
+from trainer.brain.body import BodyState
+
 
 class Goal(BaseModel):
     """Something that the game tells the brain. A position is in the same frame as the bodies."""
@@ -27,10 +29,10 @@ class Steering:
 
     goals: tuple[Goal, ...] = ()
 
-    def command(self, goals: Tensor, root_pos: Tensor, facing: Tensor, last: Tensor) -> Tensor:
-        """The next place [N, A] on the motion table's axes.
+    def command(self, goals: Tensor, state: BodyState, facing: Tensor, last: Tensor) -> Tensor:
+        """The next place [A, N] on the motion table's axes.
 
-        `goals` [N, G] holds the goals in order, `facing` [N, 2] is the reference's direction over
-        the ground, and `last` the previous command, which is zero at the start.
+        `goals` [G, N] holds the goals in order, `facing` [2, N] is the reference's direction over
+        the ground, and `last` the previous command. Both of those are zero at the start.
         """
         return last

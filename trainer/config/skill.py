@@ -108,7 +108,7 @@ class SkillSettings(Section):
     randomisation: Randomisation | None = Randomisation()
     pretrain: Pretraining | None = None
     target: Target | None = Target()
-    exam_interval: int = Field(default=100_000, ge=1)
+    exam_interval: int = Field(default=150_000, ge=1)
 
     @field_validator("randomisation", "pretrain", "target", mode="before")
     @classmethod

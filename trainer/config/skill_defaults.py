@@ -16,7 +16,7 @@ SKILL_DEFAULTS: dict[str, Any] = {
     },
     "network_settings": {"normalize": True, "hidden_units": [128, 128]},
     "reward_signals": {"extrinsic": {"gamma": 0.95}},
-    "time_horizon": 8,
+    "time_horizon": 4,
     "max_steps": 3_000_000,
     "summary_freq": 50_000,
     "checkpoint_interval": 250_000,

@@ -26,16 +26,21 @@ _WEIGHTS_PREFIX = "brain."
 def write_brain(brain: Brain, skill: Skill, path: Path) -> None:
     """Writes the ONNX file, and `character.json` beside it."""
     card = describe(brain, skill.settings.control_hz, skill.settings.physics_hz)
-    metadata = {_CARD_KEY: card.model_dump_json(), _SKILL_KEY: skill_to_text(skill)}
-    write_atomically(path, export.to_onnx(brain, metadata))
+    write_atomically(path, brain_bytes(brain, skill))
     write_atomically(path.with_name(CHARACTER_FILE), f"{card.model_dump_json(indent=1)}\n".encode())
 
 
-class BrainFile:
-    """A brain as a game runs it: in ONNX Runtime."""
+def brain_bytes(brain: Brain, skill: Skill) -> bytes:
+    card = describe(brain, skill.settings.control_hz, skill.settings.physics_hz)
+    metadata = {_CARD_KEY: card.model_dump_json(), _SKILL_KEY: skill_to_text(skill)}
+    return export.to_onnx(brain, metadata)
 
-    def __init__(self, path: Path) -> None:
-        content = path.read_bytes()
+
+class BrainFile:
+    """A brain as a game runs it: in ONNX Runtime. `content` stands in for reading `path`."""
+
+    def __init__(self, path: Path, content: bytes | None = None) -> None:
+        content = content or path.read_bytes()
         damaged = InputError(
             f"{path} is damaged, or is not an ONNX file. Write it again with 'footwork export RUN'."
         )
@@ -71,8 +76,9 @@ class BrainFile:
 
     def __call__(self, inputs: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         """Joint targets [N, D] and the next memory [N, M]."""
-        feed = {export.INPUT: inputs.numpy(), export.MEMORY_IN: memory[:, None].numpy()}
-        targets, next_memory = self._session.run([export.TARGETS, export.MEMORY_OUT], feed)
+        feed = {export.INPUT: inputs, export.MEMORY_IN: memory[:, None]}
+        arrays = {name: values.contiguous().numpy() for name, values in feed.items()}
+        targets, next_memory = self._session.run([export.TARGETS, export.MEMORY_OUT], arrays)
         return torch.from_numpy(targets), torch.from_numpy(next_memory[:, 0])
 
     def weights(self) -> dict[str, Tensor]:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from env_bridge.engines import make_engine
+from trainer.brain import rotations
 from trainer.tasks import judging
 from trainer.tasks.skill import Skill
 from trainer.tasks.world import World
@@ -29,9 +30,9 @@ class Episodes:
     body_pos: Tensor  # [E, T, B, 3]
     body_quat: Tensor  # [E, T, B, 4]
     goals: Tensor  # [E, T, G]
-    phase: Tensor  # [E, T, 1]
+    phase: Tensor  # [E, T]
     command: Tensor  # [E, T, A]
-    to_reference: Tensor  # [E, T, 3, 3]
+    facing: Tensor  # [E, T, 2]
     reference_vel: Tensor  # [E, T, 3], the root's, in the world
     pose_error_m: Tensor  # [E, T]
     foot_down: Tensor  # [E, T, F]
@@ -45,7 +46,7 @@ class Episodes:
         return 0.5 * (velocity[:, 1:] + velocity[:, :-1]) * step_s * self.alive[:, 1:, None]
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def run_episodes(
     skill: Skill,
     controller: Controller,
@@ -54,7 +55,9 @@ def run_episodes(
     seed: int,
     engine_name: str,
     push_newtons: float,
+    most_falls: float = torch.inf,
 ) -> Episodes:
+    """Stops early, with every episode cut short, once there are more than `most_falls`."""
     settings, body = skill.settings, skill.perception.body
     engine = make_engine(
         engine_name, skill.character, count, settings.control_hz, settings.physics_hz
@@ -65,7 +68,7 @@ def run_episodes(
     steps = max(2, round(seconds * settings.control_hz))
     running = torch.ones(count, dtype=torch.bool)
     fell = ~running
-    history: list[Episodes] = []
+    history: list[Episodes] = []  # one for each step, with the characters last
     for step in range(steps):
         world.look()
         seen = world.seen
@@ -85,17 +88,17 @@ def run_episodes(
                 goals=goals,
                 phase=seen.phase,
                 command=seen.command,
-                to_reference=seen.to_reference,
-                reference_vel=(seen.to_reference @ seen.reference.root_vel[:, :, None])[:, :, 0],
+                facing=seen.facing,
+                reference_vel=rotations.out_of_heading(seen.facing, seen.reference.root_vel),
                 pose_error_m=judging.pose_error_m(seen),
-                foot_down=world.on_ground.index_select(1, body.feet),
+                foot_down=world.on_ground.index_select(0, body.feet),
                 foot_slip_m_s=foot_slip(seen),
                 joint_vel_error=seen.joint_vel_error,
-                effort=body.effort(body.torque(seen.state, targets)),
+                effort=body.effort(body.torque(seen.state, targets.T)),
             )
         )
         running = running & ~world.fell & ~world.clip_ended
-        if not running.any():
+        if not running.any() or fell.sum() > most_falls:
             break
         world.step(targets, memory)
     return _repeat_last_states(history, steps)
@@ -103,7 +106,7 @@ def run_episodes(
 
 def _repeat_last_states(history: list[Episodes], steps: int) -> Episodes:
     columns = {
-        field.name: torch.stack([getattr(moment, field.name) for moment in history], dim=1)
+        field.name: torch.stack([getattr(step, field.name) for step in history]).movedim(-1, 0)
         for field in fields(Episodes)
     }
     alive_steps = columns["alive"].sum(dim=1)

@@ -25,20 +25,22 @@ def reference_poses(episodes: Episodes, skill: Skill, episode: int) -> tuple[Arr
     It starts where the character does and shares its heading, but covers its own ground.
     """
     perception = skill.perception
-    pose = perception.reference.at(episodes.phase[episode], episodes.command[episode])
-    facing = episodes.to_reference[episode, :, :2, 0].double().numpy()
-    root_quat = torch.nn.functional.normalize(pose.root_quat, dim=1).double().numpy()
+    pose = perception.reference.at(episodes.phase[episode], episodes.command[episode].T)
+    facing = episodes.facing[episode].double().numpy()
+    root_quat = torch.nn.functional.normalize(pose.root_quat.T, dim=1).double().numpy()
     root_quat = quat.multiply(quat.from_yaw(np.arctan2(facing[:, 1], facing[:, 0])), root_quat)
     steps = episodes.reference_steps(1.0 / skill.settings.control_hz)[episode]
     ground = torch.cat([episodes.body_pos[episode, :1, 0, :2], steps]).cumsum(dim=0)
-    root_pos = torch.cat([ground, pose.root_height], dim=1).double().numpy()
-    joint_pos = perception.body.coordinates(pose.joint_quat).double().numpy()
+    root_pos = torch.cat([ground, pose.root_height[:, None]], dim=1).double().numpy()
+    joint_pos = perception.body.coordinates(pose.joint_quat).T.double().numpy()
     return skill.kinematics.forward(root_pos, root_quat, joint_pos)
 
 
 def write_record(episodes: Episodes, skill: Skill, path: Path) -> None:
     references = [reference_poses(episodes, skill, index) for index in range(len(episodes.alive))]
-    ref_body_pos, ref_body_quat = (np.float32(part) for part in zip(*references, strict=True))
+    ref_body_pos, ref_body_quat = (
+        np.array(part, np.float32) for part in zip(*references, strict=True)
+    )
     arrays = {
         "format_version": FORMAT_VERSION,
         "dt": 1.0 / skill.settings.control_hz,
@@ -58,19 +60,27 @@ def write_record(episodes: Episodes, skill: Skill, path: Path) -> None:
 
 def write_sheet(episodes: Episodes, skill: Skill, title: str, path: Path) -> None:
     """One cycle of the first episode, or the moments before its fall."""
-    control_hz, rate_hz = skill.settings.control_hz, 1.0 / skill.table.motions[0].seconds
+    control_hz, motion = skill.settings.control_hz, skill.table.motions[0]
     alive_steps = int(episodes.alive[0].sum())
-    cycle_steps = max(_SHEET_POSES - 1, round(control_hz / rate_hz))
+    cycle_steps = max(_SHEET_POSES - 1, round(control_hz * motion.seconds))
     last = min(alive_steps, episodes.alive.shape[1] - 1)
     if not episodes.fell[0, -1]:
-        settling = round(_SETTLING_S * control_hz) if skill.table.motions[0].loops else 0
+        settling = round(_SETTLING_S * control_hz) if motion.loops else 0
         last = min(last, settling + cycle_steps)
     steps = np.unique(np.linspace(max(0, last - cycle_steps), last, _SHEET_POSES).round()).astype(
         int
     )
-    own = (part[0, steps].double().numpy() for part in (episodes.body_pos, episodes.body_quat))
-    reference = (part[steps] for part in reference_poses(episodes, skill, 0))
-    image = comparison_sheet(skill.character, steps / control_hz, *own, *reference, title)
+    body_pos, body_quat = episodes.body_pos[0].double(), episodes.body_quat[0].double()
+    ref_body_pos, ref_body_quat = reference_poses(episodes, skill, 0)
+    image = comparison_sheet(
+        skill.character,
+        steps / control_hz,
+        body_pos.numpy()[steps],
+        body_quat.numpy()[steps],
+        ref_body_pos[steps],
+        ref_body_quat[steps],
+        title,
+    )
     content = io.BytesIO()
     image.save(content, "PNG")
     write_atomically(path, content.getvalue())

@@ -8,7 +8,7 @@ from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import run_episodes
 from trainer.evaluation.figures import all_figures
 from trainer.evaluation.recording import write_record, write_sheet
-from trainer.threads import torch_threads
+from trainer.threads import one_torch_thread
 
 FORMAT_VERSION = 1
 # Every step of every episode is kept, at about a kilobyte each.
@@ -37,7 +37,7 @@ def score_brain(
     for output in filter(None, (record, sheet)):
         if output.is_dir():
             raise InputError(f"{output} is a folder. Name a file in it.")
-    with torch_threads(1):
+    with one_torch_thread():
         played = run_episodes(
             skill,
             lambda world: file(world.inputs, world.memory),

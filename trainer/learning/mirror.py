@@ -4,9 +4,8 @@ Whatever one side learns, the other then knows too. The network stays a plain pe
 costs no more to run.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -35,37 +34,16 @@ class Mirror:
         return Mirror(order, torch.cat([self.sign, other.sign]))
 
 
-class Ties:
-    """Makes parameters symmetric, and keeps them so by making their gradients symmetric."""
+def weight_mirror(network: nn.Sequential, inputs: Mirror, outputs: Mirror) -> Mirror:
+    """For a perceptron's parameters, laid end to end.
 
-    def __init__(self) -> None:
-        self._images: list[tuple[Tensor, Callable[[Tensor], Tensor]]] = []
-        self._hooks: list[torch.utils.hooks.RemovableHandle] = []
-
-    def tie(self, parameter: Tensor, image: Callable[[Tensor], Tensor]) -> None:
-        parameter.data.copy_(0.5 * (parameter.data + image(parameter.data)))
-        self._images.append((parameter, image))
-        self._hooks.append(parameter.register_hook(lambda slope: 0.5 * (slope + image(slope))))
-
-    def tie_perceptron(self, network: nn.Sequential, inputs: Mirror, outputs: Mirror) -> None:
-        layers = [layer for layer in network if isinstance(layer, nn.Linear)]
-        # A hidden layer's mirror image is its units in reverse order.
-        hidden = [Mirror.of([1], range(layer.out_features)[::-1]) for layer in layers[:-1]]
-        for layer, before, after in zip(layers, [inputs, *hidden], [*hidden, outputs], strict=True):
-            self.tie(layer.bias, after)
-            order = (after.order[:, None] * len(before.order) + before.order).flatten()
-            whole = Mirror(order, torch.outer(after.sign, before.sign).flatten())
-            self.tie(layer.weight, partial(_matrix_image, whole))
-            layer.weight.data *= 2**0.5  # averaging halved the variance of the random start
-
-    def hold(self) -> bool:
-        """Whether the parameters are symmetric. Those that were loaded may not be."""
-        return all(torch.allclose(x, image(x), atol=1e-3) for x, image in self._images)
-
-    def release(self) -> None:
-        for hook in self._hooks:
-            hook.remove()
-
-
-def _matrix_image(flat: Mirror, matrix: Tensor) -> Tensor:
-    return flat(matrix.flatten()).view_as(matrix)
+    If they are their own image under it, mirrored inputs give mirrored outputs.
+    """
+    layers = [layer for layer in network if isinstance(layer, nn.Linear)]
+    # A hidden layer's mirror image is its units in reverse order.
+    hidden = [Mirror.of([1], range(layer.out_features)[::-1]) for layer in layers[:-1]]
+    parts = []
+    for before, after in zip([inputs, *hidden], [*hidden, outputs], strict=True):
+        order = (after.order[:, None] * len(before.order) + before.order).flatten()
+        parts += [Mirror(order, torch.outer(after.sign, before.sign).flatten()), after]
+    return sum(parts[1:], parts[0])

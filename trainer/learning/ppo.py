@@ -47,18 +47,29 @@ class Ppo:
         self.optimisers = {"policy": Optimiser(policy), "critic": Optimiser(critic)}
         self._low_precision = has_fast_bfloat16()
 
+    def outputs(self, actor_inputs: Tensor) -> Tensor:
+        """The policy network's, in the precision that it is trained in."""
+        with self._fast_precision():
+            return self.policy.network(actor_inputs).float()
+
+    def values(self, critic_inputs: Tensor) -> Tensor:
+        *hidden, last = self.critic
+        with self._fast_precision():
+            for layer in hidden:
+                critic_inputs = layer(critic_inputs)
+        # Advantages are small differences between values, which bfloat16 would round away.
+        return last(critic_inputs.float())[..., 0]
+
     def update(
         self, samples: Samples, progress: float, generator: torch.Generator, critic_only: bool
     ) -> dict[str, float]:
         """`progress` runs from 0 to 1 over the training. Returns figures for the curves."""
         count, settings = len(samples.actions), self._settings
-        batches = [
-            batch
-            for _ in range(settings.num_epoch)
-            for batch in torch.randperm(count, generator=generator).tensor_split(
-                max(1, round(count / settings.batch_size))
-            )
-        ]
+        # Every minibatch has one size, because torch compiles and keeps a kernel for each size.
+        size = settings.batch_size
+        wanted = size * max(1, round(settings.num_epoch * count / size))
+        epochs = [torch.randperm(count, generator=generator) for _ in range(-(-wanted // count))]
+        batches = list(torch.cat(epochs)[:wanted].split(size))
         with ThreadPoolExecutor(1) as thread:
             critic = thread.submit(self._fit_critic, samples, batches, progress)
             figures = {} if critic_only else self._improve_policy(samples, batches, progress)
@@ -74,7 +85,7 @@ class Ppo:
         if limit := self._settings.advantage_clip:
             advantages = _standardised(advantages.clamp(-limit, limit))
         for batch in batches:
-            output = self.run(self.policy.network, samples.actor_inputs.index_select(0, batch))
+            output = self.outputs(samples.actor_inputs.index_select(0, batch))
             actions = samples.actions.index_select(0, batch)
             change = self.policy.log_probability(output, actions) - samples.log_probabilities[batch]
             ratio, advantage = change.clamp(max=10.0).exp(), advantages[batch]
@@ -103,19 +114,13 @@ class Ppo:
         if self._settings.learning_rate_schedule == "adaptive":
             rate *= _ADAPTIVE_CRITIC_FACTOR
         for batch in batches:
-            values = self.run(self.critic, samples.critic_inputs.index_select(0, batch))[:, 0]
+            values = self.values(samples.critic_inputs.index_select(0, batch))
             loss = nn.functional.mse_loss(values, samples.value_targets[batch])
             self.optimisers["critic"].descend(loss, rate)
         return {"Losses/Value Loss": loss.item()}
 
-    def run(self, network: nn.Sequential, inputs: Tensor) -> Tensor:
-        """The network's output, in the precision that it is trained in."""
-        with torch.autocast("cpu", torch.bfloat16, enabled=self._low_precision):
-            *hidden, last = network
-            for layer in hidden:
-                inputs = layer(inputs)
-        # Advantages are small differences between values, which bfloat16 would round away.
-        return last(inputs.float())
+    def _fast_precision(self) -> torch.autocast:
+        return torch.autocast("cpu", torch.bfloat16, enabled=self._low_precision)
 
     def _scheduled(self, name: str, progress: float) -> float:
         start: float = getattr(self._settings, name)

@@ -8,6 +8,7 @@ from animation.errors import InputError
 from animation.motions.motion import Motion, MotionTable
 from animation.rig.walk_table import build_walk_table
 from trainer.brain import rotations
+from trainer.brain.body import BodyState
 from trainer.brain.perception import Percept
 from trainer.brain.steering import Goal, Steering
 from trainer.config.skill import Chase as ChaseSettings
@@ -22,10 +23,11 @@ ALLOWED_SPEED_M_S, ALLOWED_EXTRA_S = 0.8, 4.0
 
 _STOP_WITHIN_M = 0.35
 _SLOWEST_WALK_M_S = 0.35  # any slower, and the feet hardly leave the ground
+_SHOVED_M_S, _STEPPING_M_S = 0.25, 0.2
 _BRAKING_PER_S = 1.2  # metres a second allowed for each metre still to go
 _TURNING_PER_S = 2.0  # radians a second for each radian off the bearing
 _SIDEWAYS_ACCELERATION_M_S2 = 1.4
-_ACCELERATION = rotations.constant([1.0, 4.0])  # of speed, m/s², and of turn rate, rad/s²
+_ACCELERATION = rotations.column([1.0, 4.0])  # of speed, m/s², and of turn rate, rad/s²
 
 
 class GoalSeeking(Steering):
@@ -47,20 +49,23 @@ class GoalSeeking(Steering):
             ),
         )
 
-    def command(self, goals: Tensor, root_pos: Tensor, facing: Tensor, last: Tensor) -> Tensor:
-        offset = goals[:, :2] - root_pos[:, :2]
-        distance = torch.sqrt((offset * offset).sum(dim=1, keepdim=True) + 1e-9)
-        ahead = (offset * facing).sum(dim=1, keepdim=True) / distance
-        left = (offset * rotations.left_of(facing)).sum(dim=1, keepdim=True) / distance
+    def command(self, goals: Tensor, state: BodyState, facing: Tensor, last: Tensor) -> Tensor:
+        offset = goals[:2] - state.pos[0, :2]
+        distance = rotations.length(offset)
+        ahead = (offset * facing).sum(dim=0) / distance
+        left = (offset * rotations.left_of(facing)).sum(dim=0) / distance
         # Bearings past a right angle all mean a full turn; one dead behind goes to the left.
         bearing = torch.atan((left + 0.05 * (-ahead).relu()) / ahead.clamp(min=1e-3))
-        room = (_BRAKING_PER_S * distance * ahead.relu().square()).clamp(min=_SLOWEST_WALK_M_S)
-        speed = goals[:, 3:].clamp(0.0, self._top_speed)
-        speed = torch.minimum(speed, (speed * ahead).clamp(min=_SLOWEST_WALK_M_S))
-        top_turn = (_SIDEWAYS_ACCELERATION_M_S2 / (last[:, :1] + 1e-3)).clamp(max=self._top_turn)
+        asked = goals[3].clamp(0.0, self._top_speed)
+        room = torch.minimum(asked * ahead, _BRAKING_PER_S * distance * ahead * ahead.abs())
+        speed = torch.minimum(asked, room.clamp(min=_SLOWEST_WALK_M_S))
+        top_turn = (_SIDEWAYS_ACCELERATION_M_S2 / (last[0] + 1e-3)).clamp(max=self._top_turn)
         turn = torch.maximum(torch.minimum(_TURNING_PER_S * bearing, top_turn), -top_turn)
         going = (distance > _STOP_WITHIN_M).float()
-        change = torch.cat([torch.minimum(speed, room), turn], dim=1) * going - last
+        # A character that stands can only sway, so a shove sets it stepping.
+        shoved = rotations.length(state.centre_vel[:2] - facing * last[0]) > _SHOVED_M_S
+        speed = torch.maximum(speed * going, _STEPPING_M_S * shoved.float())
+        change = torch.stack([speed, turn * going]) - last
         limit = self._largest_change
         return last + torch.maximum(torch.minimum(change, limit), -limit)
 
@@ -71,7 +76,7 @@ class Chase(Task):
     ) -> None:
         super().__init__(steering, table, count, step_s, scoring)
         self.state |= {
-            "goal_velocity": torch.zeros(count, 3),
+            "goal_velocity": torch.zeros(3, count),
             "goal_seconds_left": torch.zeros(count),
         }
 
@@ -100,28 +105,28 @@ class Chase(Task):
 
     def start(self, ids: Tensor, anywhere: bool, dice: Dice) -> Tensor:
         count = len(ids)
-        self._set_goals(ids, torch.zeros(count, 3), dice)
+        self._set_goals(ids, torch.zeros(3, count), dice)
         if not anywhere:
-            return torch.zeros(count, 2)
+            return torch.zeros(2, count)
         speed = dice.uniform(0.0, self.table.axes[0].high, count)
-        return torch.stack([speed, dice.uniform(-0.5, 0.5, count)], dim=1)
+        return torch.stack([speed, dice.uniform(-0.5, 0.5, count)])
 
     def advance(self, seen: Percept, fell: Tensor, seconds_left: Tensor, dice: Dice) -> Tensor:
         goals, goal_seconds_left = self.state["goals"], self.state["goal_seconds_left"]
-        goals[:, :3] += self.state["goal_velocity"] * self.step_s
+        goals[:3] += self.state["goal_velocity"] * self.step_s
         goal_seconds_left -= self.step_s
-        root_pos = seen.state.pos[:, 0]
+        root_pos = seen.state.pos[0]
         late = goal_seconds_left <= 0.0
         if not self.scoring:
-            self._set_goals(late.nonzero()[:, 0], root_pos[late], dice)
+            self._set_goals(late.nonzero()[:, 0], root_pos[:, late], dice)
             return torch.zeros(len(fell))
-        reached = ((goals[:, :2] - root_pos[:, :2]).norm(dim=1) <= REACHED_WITHIN_M) & ~fell
+        reached = (rotations.length(goals[:2] - root_pos[:2]) <= REACHED_WITHIN_M) & ~fell
         # An attempt that the episode's end could cut short cannot be late. Counting its
         # success would flatter the score.
         counts = goal_seconds_left <= seconds_left
         result = torch.where(reached, counts.float(), -(fell | late).float())
         over = reached | late
-        self._set_goals(over.nonzero()[:, 0], root_pos[over], dice)
+        self._set_goals(over.nonzero()[:, 0], root_pos[:, over], dice)
         return result
 
     def _set_goals(self, ids: Tensor, origin: Tensor, dice: Dice) -> None:
@@ -142,7 +147,7 @@ class Chase(Task):
             any_speed = dice.uniform(-0.1, 1.2, count).clamp(0.0, 1.0) * speed_goal.high
             speed = torch.where(dice.chance(0.5, count), speed, any_speed)
             drift = dice.chance(0.25, count) * dice.uniform(0.0, 1.0, count)
-            self.state["goal_velocity"][ids] = dice.direction(count) * drift[:, None]
-        place = origin * rotations.constant([1, 1, 0]) + dice.direction(count) * distance[:, None]
-        self.state["goals"][ids] = torch.cat([place, speed[:, None]], dim=1)
+            self.state["goal_velocity"][:, ids] = dice.direction(count) * drift
+        place = origin * rotations.column([1, 1, 0]) + dice.direction(count) * distance
+        self.state["goals"][:, ids] = torch.cat([place, speed[None]])
         self.state["goal_seconds_left"][ids] = seconds

@@ -20,6 +20,6 @@ class Dice:
         return torch.rand(shape, generator=self.generator) < probability
 
     def direction(self, count: int) -> Tensor:
-        """Unit vectors along the ground: [count, 3]."""
+        """Unit vectors along the ground: [3, count]."""
         angle = self.uniform(-math.pi, math.pi, count)
-        return torch.stack([torch.cos(angle), torch.sin(angle), torch.zeros(count)], dim=1)
+        return torch.stack([torch.cos(angle), torch.sin(angle), torch.zeros(count)])

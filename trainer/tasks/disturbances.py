@@ -16,7 +16,7 @@ class Pushes:
     def __init__(self, newtons: float, count: int, control_hz: int, scoring: bool) -> None:
         self._newtons, self._control_hz, self._scoring = newtons, control_hz, scoring
         self._push_steps = PUSH_SECONDS * control_hz
-        self.state = {"force_n": torch.zeros(count, 3), "steps_to_push": torch.zeros(count)}
+        self.state = {"force_n": torch.zeros(3, count), "steps_to_push": torch.zeros(count)}
 
     def start(self, ids: Tensor, dice: Dice) -> None:
         self._plan(ids, dice)
@@ -26,12 +26,12 @@ class Pushes:
             self.state["steps_to_push"][ids] = (self.state["steps_to_push"][ids] * share).round()
 
     def advance(self, dice: Dice) -> Tensor:
-        """The force [N, 3] for the coming step."""
+        """The force [3, N] for the coming step."""
         steps_to_push = self.state["steps_to_push"]
         steps_to_push -= 1.0
         # A push that is no whole number of steps long ends on a weaker step, for equal impulse.
         share = (steps_to_push < 0.0) * (steps_to_push + self._push_steps + 1.0).clamp(0.0, 1.0)
-        force_n = self.state["force_n"] * share[:, None]
+        force_n = self.state["force_n"] * share
         over = (steps_to_push <= -self._push_steps).nonzero()[:, 0]
         if len(over):
             self._plan(over, dice)
@@ -42,7 +42,7 @@ class Pushes:
         force_n = self._newtons * dice.direction(count)
         period_s = torch.full((count,), SCORED_PUSH_PERIOD_S)
         if not self._scoring:
-            force_n *= dice.uniform(0.0, 1.0, count, 1)
+            force_n *= dice.uniform(0.0, 1.0, count)
             period_s = dice.uniform(*_TRAINING_PUSH_PERIOD_S, count)
-        self.state["force_n"][ids] = force_n
+        self.state["force_n"][:, ids] = force_n
         self.state["steps_to_push"][ids] = (period_s * self._control_hz - self._push_steps).floor()

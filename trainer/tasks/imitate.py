@@ -5,6 +5,7 @@ from torch import Tensor
 
 from animation.characters.description import Character
 from animation.motions.motion import Axis, Motion, MotionTable
+from trainer.brain.body import BodyState
 from trainer.brain.steering import Goal, Steering
 from trainer.config.skill import SkillSettings
 from trainer.tasks.dice import Dice
@@ -26,7 +27,7 @@ class ClipChoice(Steering):
             ),
         )
 
-    def command(self, goals: Tensor, root_pos: Tensor, facing: Tensor, last: Tensor) -> Tensor:
+    def command(self, goals: Tensor, state: BodyState, facing: Tensor, last: Tensor) -> Tensor:
         return torch.floor(goals + 0.5).clamp(0.0, self._last)
 
 
@@ -45,5 +46,5 @@ class Imitate(Task):
     def start(self, ids: Tensor, anywhere: bool, dice: Dice) -> Tensor:
         goals = self.state["goals"]
         # Each character keeps to one clip, so clips get equal shares of samples and of episodes.
-        goals[ids] = (ids % len(self.table.motions)).float()[:, None]
-        return goals[ids]
+        goals[:, ids] = (ids % len(self.table.motions)).float()
+        return goals[:, ids]

@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields
 import torch
 from torch import Tensor
 
-from env_bridge.engine import GROUND_FRICTION, Engine
+from env_bridge.engine import GRAVITY_M_S2, GROUND_FRICTION, Engine
+from trainer.brain import rotations
 from trainer.brain.sides import Sides
 from trainer.learning.mirror import Mirror
 from trainer.tasks import judging
@@ -13,6 +14,8 @@ from trainer.tasks.rewards import Rewards
 from trainer.tasks.skill import Skill
 from trainer.tasks.world import World
 
+# Starting a few characters costs nearly as much as starting many, so they wait for each other.
+RESTART_PERIOD = 4
 # As a share of the character's height: a pose error beyond which the reference is lost.
 _LOST_POSE_ERROR = 0.17
 # Slowing down is the easiest way to stay upright, so a lasting lag also loses the reference.
@@ -28,7 +31,7 @@ class Outcome:
     terms: Tensor  # [N, reward terms]
     failed: Tensor  # the episode ended, and its future is worth nothing
     timed_out: Tensor  # the episode ended, but could have carried on
-    restarted: Tensor  # the step only began a new episode, and teaches nothing
+    idle: Tensor  # the step came between two episodes, and teaches nothing
     episode_reward: Tensor  # so far
     episode_steps: Tensor
 
@@ -40,7 +43,7 @@ class Outcome:
 
 
 class Practice:
-    """An episode that ends restarts during the next step.
+    """An episode that ends restarts during one of the next steps.
 
     So its last state is seen like any other, and one look at the world serves every character.
     """
@@ -52,7 +55,7 @@ class Practice:
         self.world = World(skill, engine, seed, push_newtons, scoring=False)
         self.rewards = Rewards(skill)
         self._lost_m = _LOST_POSE_ERROR * skill.kinematics.height_m
-        self._weight_n = 9.81 * float(skill.kinematics.masses_kg.sum())
+        self._weight_n = GRAVITY_M_S2 * float(skill.kinematics.masses_kg.sum())
         self.blow_ups = 0
         count = engine.count
         self._state = {
@@ -61,9 +64,9 @@ class Practice:
             "lag_m_s": torch.zeros(count),
             "steps": torch.zeros(count),
             "ended": torch.zeros(count, dtype=torch.bool),
-            "fresh": torch.ones(count, dtype=torch.bool),
-            "last_action_rad": torch.zeros(count, skill.kinematics.dof_count),
-            "physics": torch.tensor([1.0, GROUND_FRICTION]).repeat(count, 1),
+            "clock": torch.tensor(0),
+            "last_action_rad": torch.zeros(skill.kinematics.dof_count, count),
+            "physics": rotations.column([1.0, GROUND_FRICTION]).repeat(1, count),
         }
         self._start(torch.arange(count))
         # Episodes that all began together would also all end together.
@@ -72,41 +75,47 @@ class Practice:
 
     def privileged(self) -> Tensor:
         """[N, ...]: what the critic may know, but a game would not tell the brain."""
-        world = self.world
-        push = (world.push_n[:, None] @ world.seen.to_reference)[:, 0, :2] / self._weight_n
-        touching = world.on_ground.index_select(1, world.perception.body.feet)
-        lag = 3.0 * self._state["lag_m_s"][:, None]
-        return torch.cat([self._state["physics"] - 1.0, 5.0 * push, lag, touching], dim=1)
+        world, state = self.world, self._state
+        push = rotations.into_heading(world.seen.facing, world.push_n)[:2] / self._weight_n
+        touching = world.on_ground.index_select(0, world.perception.body.feet)
+        lag = state["lag_m_s"][None]
+        return torch.cat([state["physics"] - 1.0, 5.0 * push, 3.0 * lag, touching]).T
 
     @staticmethod
     def privileged_mirror(sides: Sides) -> Mirror:
         return Mirror.of([1, 1, 1, -1, 1]) + Mirror.of([1], sides.feet)
 
     def step(self, joint_targets: Tensor, action_rad: Tensor) -> Outcome:
-        """`action_rad` [N, D] is the policy's own choice, which smoothness is judged by."""
-        world, state, restarted = self.world, self._state, self._state["ended"]
+        """Both are [N, D]. `action_rad` is the policy's own choice, which smoothness judges."""
+        world, state, idle = self.world, self._state, self._state["ended"]
         if self._randomisation and self._randomisation.target_noise_rad:
-            noise = world.dice.normal(self._randomisation.target_noise_rad, *joint_targets.shape)
-            joint_targets = joint_targets + noise
+            noise_rad = self._randomisation.target_noise_rad
+            joint_targets = joint_targets + world.dice.normal(noise_rad, *joint_targets.shape)
         world.step(joint_targets, world.seen.next_memory)
         state["seconds_left"] -= 1.0 / self._settings.control_hz
         world.task.advance(world.seen, world.fell, state["seconds_left"], world.dice)
-        if restarted.any():
-            self._start(restarted.nonzero()[:, 0])
+        state["clock"] += 1
+        restarting = idle & (state["clock"] % RESTART_PERIOD == 0)
+        if restarting.any():
+            self._start(restarting.nonzero()[:, 0])
         world.look()
 
-        change = (action_rad - state["last_action_rad"]) * ~state["fresh"][:, None]
-        reward, terms = self.rewards(world, change)
-        failed = world.blew_up
+        action_rad = action_rad.T.contiguous()
+        change_rad = (action_rad - state["last_action_rad"]) * (state["steps"] > 0.0)
+        reward, terms = self.rewards(world, change_rad)
+        failed = world.blew_up & ~idle
         self.blow_ups += int(failed.sum())
         if self._settings.early_termination:
-            failed = world.fell | self._lost_reference(restarted)
-        timed_out = ((state["seconds_left"] <= 0.0) | world.clip_ended) & ~failed
-        state.update(ended=failed | timed_out, fresh=restarted, last_action_rad=action_rad)
+            failed = (world.fell | self._lost_reference(idle)) & ~idle
+        timed_out = ((state["seconds_left"] <= 0.0) | world.clip_ended) & ~failed & ~idle
         reward = reward * ~failed
-        state["reward"] = (state["reward"] + reward) * ~restarted
-        state["steps"] = (state["steps"] + 1.0) * ~restarted
-        return Outcome(reward, terms, failed, timed_out, restarted, state["reward"], state["steps"])
+        state.update(
+            ended=failed | timed_out | (idle & ~restarting),
+            last_action_rad=action_rad,
+            reward=(state["reward"] + reward) * ~idle,
+            steps=(state["steps"] + 1.0) * ~idle,
+        )
+        return Outcome(reward, terms.T, failed, timed_out, idle, state["reward"], state["steps"])
 
     def snapshot(self) -> dict[str, dict[str, Tensor]]:
         world = self.world
@@ -132,13 +141,13 @@ class Practice:
         world.dice.generator.set_state(own["dice"])
         world.look()
 
-    def _lost_reference(self, restarted: Tensor) -> Tensor:
+    def _lost_reference(self, idle: Tensor) -> Tensor:
         seen, state = self.world.seen, self._state
-        velocity = seen.reference.centre_vel[:, :2]
-        speed = velocity.norm(dim=1)
-        lag = -(seen.centre_vel_error[:, :2] * velocity).sum(dim=1) / speed.clamp(min=_LOST_LAG_M_S)
+        velocity = seen.reference.centre_vel[:2]
+        speed = rotations.length(velocity)
+        lag = -(seen.centre_vel_error[:2] * velocity).sum(dim=0) / speed.clamp(min=_LOST_LAG_M_S)
         share = 1.0 / (_LAG_MEMORY_S * self._settings.control_hz)
-        state["lag_m_s"] = state["lag_m_s"].lerp(lag, share) * ~restarted
+        state["lag_m_s"] = state["lag_m_s"].lerp(lag, share) * ~idle
         behind = state["lag_m_s"] > (_LOST_LAG_SHARE * speed).clamp(min=_LOST_LAG_M_S)
         return behind | (judging.pose_error_m(seen) > self._lost_m)
 
@@ -148,6 +157,6 @@ class Practice:
             gain_scale = dice.uniform(*self._randomisation.gain_scale, count)
             friction = dice.uniform(*self._randomisation.friction, count)
             self.world.engine.vary(ids, gain_scale, friction)
-            self._state["physics"][ids] = torch.stack([gain_scale, friction], dim=1)
+            self._state["physics"][:, ids] = torch.stack([gain_scale, friction])
         self.world.start(ids, anywhere=self._settings.reference_state_init)
         self._state["seconds_left"][ids] = self._settings.episode_seconds

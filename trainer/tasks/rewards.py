@@ -5,6 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
+from trainer.brain import rotations
 from trainer.tasks.judging import FootSlip
 from trainer.tasks.skill import Skill
 from trainer.tasks.world import World
@@ -12,12 +13,12 @@ from trainer.tasks.world import World
 _HUMAN_HEIGHT_M = 1.75
 
 
-def _closeness(error: Tensor, width: float) -> Tensor:
-    """1 at no error, and 1/2 where the RMS of `error` [N, ...] is `width`.
+def _closeness(error: Tensor, width: float | Tensor) -> Tensor:
+    """1 at no error, and 1/2 where the RMS of `error` [..., N] is `width`.
 
     It falls off slowly, so that it still shows the way when a character is far off.
     """
-    return 1.0 / (1.0 + error.square().flatten(1).mean(dim=1) / width**2)
+    return 1.0 / (1.0 + error.square().flatten(0, -2).mean(dim=0) / width**2)
 
 
 class Rewards:
@@ -40,41 +41,41 @@ class Rewards:
         ]
 
     def __call__(self, world: World, target_change_rad: Tensor) -> tuple[Tensor, Tensor]:
-        """The reward [N], and its terms [N, len(names)].
+        """The reward [N], and its terms [len(names), N].
 
-        `target_change_rad` [N, D] is how much the policy changed its mind since its last step.
+        `target_change_rad` [D, N] is how much the policy changed its mind since its last step.
         """
-        terms = torch.stack([term(world, target_change_rad) for term in self._terms], dim=1)
+        terms = torch.stack([term(world, target_change_rad) for term in self._terms])
         if self._multiply:
-            return torch.exp(terms.clamp(min=1e-6).log() @ self._weights), terms
-        return terms @ self._weights, terms
+            return torch.exp(self._weights @ terms.clamp(min=1e-6).log()), terms
+        return self._weights @ terms, terms
 
     def pose(self, world: World, _: Tensor) -> Tensor:
         return _closeness(world.seen.joint_error, 0.08)
 
     def velocity(self, world: World, _: Tensor) -> Tensor:
-        return _closeness(world.seen.joint_vel_error / world.seen.haste, 1.0)
+        return _closeness(world.seen.joint_vel_error, 1.0 * world.seen.haste)
 
     def hands_and_feet(self, world: World, _: Tensor) -> Tensor:
-        error = world.seen.body_error.index_select(1, self._body.extremities)
-        return _closeness(error / world.seen.haste[:, None].sqrt(), 0.03 * self._size)
+        error = world.seen.body_error.index_select(0, self._body.extremities)
+        return _closeness(error, 0.03 * self._size * world.seen.haste.sqrt())
 
     def centre_of_mass(self, world: World, _: Tensor) -> Tensor:
         seen = world.seen
-        height_error = seen.height_error + seen.centre_error[:, 2:]
-        error = torch.cat([seen.centre_vel_error, 5.0 * height_error], dim=1)
-        return _closeness(error / seen.haste, 0.12 * self._size)
+        height_error = seen.height_error + seen.centre_error[2:]
+        error = torch.cat([seen.centre_vel_error, 5.0 * height_error])
+        return _closeness(error, 0.12 * self._size * seen.haste)
 
     def root(self, world: World, _: Tensor) -> Tensor:
         seen = world.seen
-        error = torch.cat([seen.tilt_error, 0.1 * seen.root_spin_error], dim=1)
+        error = torch.cat([seen.tilt_error, 0.1 * seen.root_spin_error])
         return _closeness(error, 0.07)
 
     def balance(self, world: World, _: Tensor) -> Tensor:
         """How straight the head is above the middle of the feet."""
         position = world.seen.state.pos
-        upward = position[:, self._head] - position.index_select(1, self._body.feet).mean(dim=1)
-        cosine = upward[:, 2] / (upward.norm(dim=1) + 1e-6)
+        upward = position[self._head] - position.index_select(0, self._body.feet).mean(dim=0)
+        cosine = upward[2] / rotations.length(upward)
         return torch.exp(30.0 * (cosine - 1.0))
 
     def goal(self, world: World, _: Tensor) -> Tensor:
@@ -85,7 +86,5 @@ class Rewards:
 
     def grip(self, world: World, _: Tensor) -> Tensor:
         """Feet that touch the ground do not slide."""
-        touching = world.on_ground.index_select(1, self._body.feet)
-        return _closeness(
-            self._foot_slip(world.seen) * touching / world.seen.haste, 0.06 * self._size
-        )
+        slip = self._foot_slip(world.seen) * world.on_ground.index_select(0, self._body.feet)
+        return _closeness(slip, 0.06 * self._size * world.seen.haste)

@@ -41,7 +41,7 @@ def skill_from_text(text: str) -> Skill:
     stored = json.loads(text)
     arrays = safetensors.numpy.load(base64.b64decode(stored["frames"]))
     motions = tuple(
-        Motion(**motion, **{name: arrays[f"{index}.{name}"].astype(float) for name in _ARRAYS})
+        Motion(**motion | {name: arrays[f"{index}.{name}"].astype(float) for name in _ARRAYS})
         for index, motion in enumerate(stored["motions"])
     )
     return Skill(

@@ -23,7 +23,7 @@ class Task(ABC):
         self, steering: Steering, table: MotionTable, count: int, step_s: float, scoring: bool
     ) -> None:
         self.steering, self.table, self.step_s, self.scoring = steering, table, step_s, scoring
-        self.state = {"goals": torch.zeros(count, sum(goal.size for goal in steering.goals))}
+        self.state = {"goals": torch.zeros(sum(goal.size for goal in steering.goals), count)}
 
     @staticmethod
     @abstractmethod
@@ -38,7 +38,7 @@ class Task(ABC):
 
     @abstractmethod
     def start(self, ids: Tensor, anywhere: bool, dice: Dice) -> Tensor:
-        """Sets goals for `ids`, which start above the origin. Returns their commands [n, A].
+        """Sets goals for `ids`, which start above the origin. Returns their commands [A, n].
 
         With `anywhere`, an episode may start in any part of the table.
         """
@@ -49,5 +49,5 @@ class Task(ABC):
 
     def goal_reward(self, seen: Percept) -> Tensor:
         """[N], from 0 to 1. Unless overridden: keeping the speed and course that steering set."""
-        drift = (seen.centre_vel_error[:, :2] / seen.haste).square().sum(dim=1)
-        return torch.exp(-5.0 * drift - 10.0 * seen.facing_error[:, 0].square())
+        drift = (seen.centre_vel_error[:2] / seen.haste).square().sum(dim=0)
+        return torch.exp(-5.0 * drift - 10.0 * seen.facing_error.square())

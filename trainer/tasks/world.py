@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from env_bridge.engine import Engine, StartState
+from trainer.brain import rotations
 from trainer.tasks import judging
 from trainer.tasks.dice import Dice
 from trainer.tasks.disturbances import Pushes
@@ -25,7 +26,7 @@ class World:
         self.task = skill.make_task(count, scoring)
         self.pushes = Pushes(push_newtons, count, engine.control_hz, scoring)
         self.memory = torch.zeros(count, sum(self.perception.memory_layout.values()))
-        self.push_n = torch.zeros(count, 3)
+        self.push_n = torch.zeros(3, count)
         self.engine_seconds = 0.0
 
     def start(self, ids: Tensor, anywhere: bool) -> None:
@@ -33,33 +34,30 @@ class World:
         count, dice, body = len(ids), self.dice, self.perception.body
         command = self.task.start(ids, anywhere, dice)
         self.pushes.start(ids, dice)
-        phase = dice.uniform(0.0, 1.0, count, 1) if anywhere else torch.zeros(count, 1)
+        phase = dice.uniform(0.0, 1.0, count) if anywhere else torch.zeros(count)
         pose = self.perception.reference.at(phase, command)
-        root_quat = torch.nn.functional.normalize(pose.root_quat, dim=1)
-        root_vel = pose.root_vel + dice.normal(_START_NOISE_M_S, count, 3)
-        root = [torch.zeros(count, 2), pose.root_height, root_quat, root_vel, pose.root_spin]
+        root = pose.root_state()
+        root[7:10] += dice.normal(_START_NOISE_M_S, 3, count)
         shape = pose.joint_vel.shape
-        start = StartState(
-            root=torch.cat(root, dim=1),
-            joint_pos=body.coordinates(pose.joint_quat) + dice.normal(_START_NOISE_RAD, *shape),
-            joint_vel=pose.joint_vel + dice.normal(_START_NOISE_RAD_S, *shape),
-        )
-        self.engine.place(ids, start)
+        joint_pos = body.coordinates(pose.joint_quat) + dice.normal(_START_NOISE_RAD, *shape)
+        joint_vel = pose.joint_vel + dice.normal(_START_NOISE_RAD_S, *shape)
+        self.engine.place(ids, StartState(root.T, joint_pos.T, joint_vel.T))
         # The first frame needs no memory, so scoring starts the brain exactly as a game does.
-        facing = torch.tensor([1.0, 0.0]).expand(count, 2)
-        self.memory[ids] = torch.cat([phase, facing, command], dim=1) * float(anywhere)
+        facing = rotations.column([1, 0]).expand(2, count)
+        self.memory[ids] = torch.cat([phase[None], facing, command]).T * float(anywhere)
 
     def step(self, joint_targets: Tensor, next_memory: Tensor) -> None:
+        """Takes the brain's outputs, [N, D] and [N, M]."""
         self.push_n = self.pushes.advance(self.dice)
         began = time.perf_counter()
-        self.engine.step(joint_targets, self.push_n)
+        self.engine.step(joint_targets, self.push_n.T)
         self.engine_seconds += time.perf_counter() - began
         self.memory = next_memory.clone()
 
     def look(self) -> None:
         state = self.engine.read()
-        self.inputs = torch.cat([state.bodies.flatten(1), self.task.state["goals"]], dim=1)
+        self.inputs = torch.cat([state.bodies.flatten(1).T, self.task.state["goals"]]).T
         self.seen = self.perception(self.inputs, self.memory)
-        self.on_ground, self.blew_up = state.on_ground, state.blew_up
-        self.fell = judging.fallen(self.seen, state.on_ground) | state.blew_up
-        self.clip_ended = ((self.seen.phase >= 1.0) & (self.seen.reference.ends > 0.5))[:, 0]
+        self.on_ground, self.blew_up = state.on_ground.T, state.blew_up
+        self.fell = judging.fallen(self.seen, self.on_ground) | state.blew_up
+        self.clip_ended = (self.seen.phase >= 1.0) & (self.seen.reference.ends > 0.5)

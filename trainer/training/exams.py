@@ -1,12 +1,12 @@
 """Examines the policy during training, to find the best one and to know when to stop."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from torch import Tensor
 
 from trainer.brain.brain import Brain
 from trainer.config.skill import Target
+from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import run_episodes
 from trainer.evaluation.figures import core_figures
 from trainer.tasks.skill import Skill
@@ -14,43 +14,56 @@ from trainer.tasks.world import World
 
 # Above any seed that `footwork eval` takes, so a scorecard's episodes are always unseen.
 _FIRST_SEED = 2**39
-_SHORT_EPISODES, _FULL_EPISODES = 24, 100
-_SHORT_SECONDS = 10.0
+_SHORT_EPISODES, _SHORT_SECONDS = 32, 6.0
+FULL_EPISODES = 100
 
 
-@dataclass(frozen=True)
-class Exam:
-    figures: dict[str, Any]
-    score: float  # of the short exam, which is the same every time; higher is better
-    passed: bool
-
-
-def examine(brain: Brain, skill: Skill, step: int) -> Exam:
-    """A short exam, and only if that meets the target, a full one on episodes of its own."""
-    settings, target = skill.settings, skill.settings.target
+def short_exam(brain: Brain, skill: Skill) -> tuple[dict[str, Any], float]:
+    """The figures, and one score by which higher is better. Its episodes are always the same."""
+    settings = skill.settings
 
     def act(world: World) -> tuple[Tensor, Tensor]:
         return brain.act(world.seen), world.seen.next_memory
 
-    def sit(count: int, seconds: float, seed: int) -> dict[str, Any]:
-        push_newtons = target.push_newtons if target else 0.0
-        played = run_episodes(skill, act, count, seconds, seed, settings.engine, push_newtons)
-        return core_figures(played, 1.0 / settings.control_hz)
-
-    # A clip longer than the short exam would otherwise never be examined to its end.
+    # A longer clip would otherwise never be examined to its end.
     longest_s = max(motion.seconds for motion in skill.table.motions)
     seconds = min(max(_SHORT_SECONDS, longest_s), settings.episode_seconds)
-    figures = sit(_SHORT_EPISODES, seconds, _FIRST_SEED)
+    played = run_episodes(
+        skill, act, _SHORT_EPISODES, seconds, _FIRST_SEED, settings.engine, exam_push_n(skill)
+    )
+    figures = core_figures(played, 1.0 / settings.control_hz)
+    figures["success"] = None  # too short for an attempt to run its course
     score = (
         figures["survival"]
         + figures["seconds_upright"] / seconds
         - (figures["pose_error_cm"] or 0.0) / 20.0
         - (figures["foot_slip_cm_s"] or 0.0) / 100.0
     )
-    if target is None or not meets(figures, target):
-        return Exam(figures, score, passed=False)
-    figures = sit(_FULL_EPISODES, settings.episode_seconds, _FIRST_SEED + 1 + step)
-    return Exam(figures, score, meets(figures, target))
+    return figures, score
+
+
+def full_exam(file: BrainFile, step: int, target: Target | None) -> dict[str, Any] | None:
+    """The exported file's figures, on new episodes. None once `target` is out of reach."""
+    skill, settings = file.skill, file.skill.settings
+    least_survival = (target.survival or 0.0) if target else 0.0
+    most_falls = round((1.0 - least_survival) * FULL_EPISODES, 6)
+    played = run_episodes(
+        skill,
+        lambda world: file(world.inputs, world.memory),
+        FULL_EPISODES,
+        settings.episode_seconds,
+        _FIRST_SEED + 1 + step,
+        settings.engine,
+        exam_push_n(skill),
+        most_falls,
+    )
+    if played.fell[:, -1].sum() > most_falls:
+        return None
+    return core_figures(played, 1.0 / settings.control_hz)
+
+
+def exam_push_n(skill: Skill) -> float:
+    return skill.settings.target.push_newtons if skill.settings.target else 0.0
 
 
 def meets(figures: dict[str, Any], target: Target) -> bool:

@@ -9,10 +9,10 @@ from torch import Tensor
 from env_bridge.engines import make_engine
 from trainer.brain.brain import ACTION_SCALE_RAD, Brain
 from trainer.brain.features import FEATURES
-from trainer.brain.sides import find_sides
+from trainer.brain.sides import Sides, find_sides
 from trainer.config.behavior import BehaviorSettings
 from trainer.learning.advantages import estimate_advantages
-from trainer.learning.mirror import Mirror, Ties
+from trainer.learning.mirror import Mirror, weight_mirror
 from trainer.learning.networks import perceptron
 from trainer.learning.policy import GaussianPolicy
 from trainer.learning.ppo import Ppo, Samples
@@ -48,19 +48,14 @@ class Learner:
         self.ppo = Ppo(self.policy, critic, behavior.hyperparameters)
         self.steps = 0
         self.critic_only_updates = 0
-        self._ties, self._feature_mirror = Ties(), None
+        self._feature_mirror: Mirror | None = None
         if sides := settings.symmetry and find_sides(skill.perception):
-            mirror = functools.reduce(operator.add, (f.mirror(sides) for f in FEATURES.values()))
-            self._feature_mirror = mirror
-            self._ties.tie_perceptron(self.brain.actor, mirror, sides.dofs)
-            self._ties.tie(self.policy.log_deviation, lambda each: each[sides.dofs.order])
-            mirror += self.practice.privileged_mirror(sides)
-            self._ties.tie_perceptron(critic, mirror, Mirror.of([1]))
+            self._tie_sides(sides)
 
     def accept_loaded_weights(self) -> None:
         """Weights that were trained without symmetry carry on without it."""
-        if not self._ties.hold():
-            self._ties.release()
+        self.ppo.optimisers["critic"].untie_if_lopsided()
+        if not self.ppo.optimisers["policy"].untie_if_lopsided():
             self._feature_mirror = None
 
     def normalise_by(self, features: Tensor) -> None:
@@ -84,6 +79,15 @@ class Learner:
         self.steps += self.count * self._horizon
         return figures
 
+    def _tie_sides(self, sides: Sides) -> None:
+        inputs = functools.reduce(operator.add, (term.mirror(sides) for term in FEATURES.values()))
+        self._feature_mirror = inputs
+        deviations = Mirror(sides.dofs.order, sides.dofs.sign.abs())
+        actor = weight_mirror(self.brain.actor, inputs, sides.dofs)
+        self.ppo.optimisers["policy"].tie(deviations + actor)
+        inputs += self.practice.privileged_mirror(sides)
+        self.ppo.optimisers["critic"].tie(weight_mirror(self.ppo.critic, inputs, Mirror.of([1])))
+
     @torch.no_grad()
     def _gather(self) -> tuple[Samples, dict[str, float]]:
         brain, practice = self.brain, self.practice
@@ -93,7 +97,7 @@ class Learner:
             features.append(brain.features(seen))
             privileged.append(practice.privileged())
             if step < self._horizon:
-                means.append(self.ppo.run(brain.actor, brain.normaliser(features[-1])))
+                means.append(self.ppo.outputs(brain.normaliser(features[-1])))
                 actions.append(self.policy.sample(means[-1], self.generator))
                 targets = brain.targets(seen, actions[-1])
                 outcomes.append(practice.step(targets, means[-1] * ACTION_SCALE_RAD))
@@ -101,7 +105,7 @@ class Learner:
         outcome, seen_features = Outcome.stack(outcomes), torch.stack(features)
         inputs = brain.normaliser(seen_features)
         critic_inputs = torch.cat([inputs, torch.stack(privileged)], dim=2)
-        values = self.ppo.run(self.ppo.critic, critic_inputs)[..., 0]
+        values = self.ppo.values(critic_inputs)
         signal = self.behavior.reward_signals.extrinsic
         value_scale = _BEST_VALUE * max(1.0 - signal.gamma, 0.001)
         rewards = outcome.reward * signal.strength * value_scale
@@ -110,7 +114,7 @@ class Learner:
         advantages = estimate_advantages(
             rewards, values, outcome.failed, ended, signal.gamma, lambd
         )
-        rows = (~outcome.restarted).flatten().nonzero()[:, 0]
+        rows = (~outcome.idle).flatten().nonzero()[:, 0]
 
         def useful(steps: Tensor) -> Tensor:
             return steps.flatten(0, 1).index_select(0, rows)

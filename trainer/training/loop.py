@@ -3,14 +3,16 @@
 import contextlib
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
+from trainer.evaluation.brain_file import BrainFile, brain_bytes
 from trainer.runs.checkpoints import CheckpointStore
 from trainer.runs.curves import Curves
 from trainer.runs.interrupts import Interrupts
 from trainer.runs.progress import Progress
-from trainer.training.exams import examine, in_words
+from trainer.training.exams import full_exam, in_words, meets, short_exam
 from trainer.training.learner import Learner
 from trainer.training.pretraining import pretrain
 from trainer.training.saving import Record, make_checkpoint
@@ -37,35 +39,33 @@ class TrainingLoop:
         """Returns why it ended. `stop_at` is on the monotonic clock."""
         learner, record, behavior = self._learner, self._record, self._learner.behavior
         settings = learner.skill.settings
+
+        def must_stop() -> bool:
+            return interrupts.requested or time.monotonic() >= stop_at
+
         with contextlib.closing(Curves(folder, learner.steps)) as curves:
-            began = time.monotonic()
             if clone and settings.pretrain and settings.pretrain.steps:
-                error_rad = pretrain(
-                    learner,
-                    settings.pretrain.steps,
-                    lambda: interrupts.requested or time.monotonic() >= stop_at,
-                )
+                with self._on_the_clock():
+                    error_rad = pretrain(learner, settings.pretrain.steps, must_stop)
                 curves.write(learner.steps, {"Losses/Pretraining Loss": error_rad**2})
             while not (ending := self._ending(interrupts, stop_at)):
                 before = learner.steps
-                for name, value in learner.improve().items():
-                    self._figures[name].append(value)
-                if self._crossed(before, behavior.summary_freq):
-                    self._write_curves(curves)
-                best = self._crossed(before, settings.exam_interval) and self._examine(
-                    curves, progress
-                )
-                now = time.monotonic()
-                record.training_seconds += now - began
-                began = now
+                with self._on_the_clock():
+                    for name, value in learner.improve().items():
+                        self._figures[name].append(value)
+                    if self._crossed(before, behavior.summary_freq):
+                        self._write_curves(curves)
+                due = self._crossed(before, settings.exam_interval) and not must_stop()
+                best = due and self._examine(curves, progress, in_full=True)
                 if best or self._crossed(before, behavior.checkpoint_interval):
-                    self._save(best)
+                    with self._on_the_clock():
+                        self._save(best)
                 speed = learner.steps / record.training_seconds
                 progress.update(learner.steps, speed, record.survival)
             self._write_curves(curves)
             if self._saved_step != learner.steps:
                 self._save(best=False)  # before the last exam, which a second Ctrl+C may cut short
-            if self._examined_step != learner.steps and self._examine(curves, progress):
+            if self._examined_step != learner.steps and self._examine(curves, progress, False):
                 self._save(best=True)
         return ending
 
@@ -78,6 +78,12 @@ class TrainingLoop:
         self._record.engine_seconds += practice.world.engine_seconds
         self._record.blow_ups += practice.blow_ups
         practice.world.engine_seconds, practice.blow_ups = 0.0, 0
+
+    @contextlib.contextmanager
+    def _on_the_clock(self) -> Iterator[None]:
+        began = time.monotonic()
+        yield
+        self._record.training_seconds += time.monotonic() - began
 
     def _ending(self, interrupts: Interrupts, stop_at: float) -> str | None:
         target = self._learner.skill.settings.target
@@ -92,19 +98,27 @@ class TrainingLoop:
     def _crossed(self, before: int, interval: int) -> bool:
         return self._learner.steps // interval > before // interval
 
-    def _examine(self, curves: Curves, progress: Progress) -> bool:
+    def _examine(self, curves: Curves, progress: Progress, in_full: bool) -> bool:
         """Returns whether the policy is now the best so far."""
         learner, record = self._learner, self._record
-        exam = examine(learner.brain, learner.skill, learner.steps)
-        self._examined_step, record.survival = learner.steps, exam.figures["survival"]
-        measured = {key: value for key, value in exam.figures.items() if value is not None}
-        curves.write(learner.steps, {f"Exam/{key}": value for key, value in measured.items()})
-        progress.say(f"Step {learner.steps:,}: {in_words(exam.figures)}")
-        target = learner.skill.settings.target
-        record.met_target = target.model_dump() if target and exam.passed else None
-        best = exam.passed or record.best_score is None or exam.score > record.best_score
+        began, target = time.monotonic(), learner.skill.settings.target
+        figures, score = short_exam(learner.brain, learner.skill)
+        self._examined_step, record.survival = learner.steps, figures["survival"]
+        measured = {f"Exam/{key}": value for key, value in figures.items() if value is not None}
+        curves.write(learner.steps, measured)
+        progress.say(f"Step {learner.steps:,}: {in_words(figures)}")
+        record.exam = record.met_target = None
+        short_s = time.monotonic() - began
+        if in_full and target and meets(figures, target):
+            file = BrainFile(Path("exam.onnx"), brain_bytes(learner.brain, learner.skill))
+            exam = full_exam(file, learner.steps, target)
+            if exam and meets(exam, target):
+                record.exam, record.met_target = exam, target.model_dump()
+        # The full exam that ends a run is the check of its export; any other is training time.
+        record.training_seconds += short_s if record.exam else time.monotonic() - began
+        best = bool(record.exam) or record.best_score is None or score > record.best_score
         if best:
-            record.best_score = exam.score
+            record.best_score = score
         return best
 
     def _write_curves(self, curves: Curves) -> None:

@@ -9,7 +9,7 @@ from trainer.brain.brain import ACTION_SCALE_RAD
 from trainer.training.learner import Learner
 from trainer.training.teacher import Teacher
 
-_RECORDED_SAMPLES = 12_000
+_RECORDED_SAMPLES = 16_000
 _BATCH_SIZE = 512
 _LEARNING_RATE = 2e-3
 
@@ -22,16 +22,14 @@ def pretrain(
     features, actions = _record_teacher(learner)
     learner.normalise_by(features)
     inputs = brain.normaliser(features)
-    optimiser = torch.optim.Adam(brain.actor.parameters(), _LEARNING_RATE, fused=True)
+    optimiser = learner.ppo.optimisers["policy"]
     for step in range(steps):
         if should_stop():
             break
-        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1.0 - step / steps)
         batch = torch.randint(len(inputs), (_BATCH_SIZE,), generator=learner.generator)
-        loss = torch.nn.functional.mse_loss(brain.actor(inputs[batch]), actions[batch])
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
+        loss = torch.nn.functional.mse_loss(learner.ppo.outputs(inputs[batch]), actions[batch])
+        optimiser.descend(loss, _LEARNING_RATE * (1.0 - step / steps))
+    optimiser.forget()
     learner.let_critic_catch_up()
     with torch.no_grad():
         return float(((brain.actor(inputs) - actions) * ACTION_SCALE_RAD).square().mean().sqrt())

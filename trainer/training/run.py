@@ -10,8 +10,7 @@ from trainer.brain.export import to_onnx
 from trainer.config.behavior import BehaviorSettings
 from trainer.config.choices import read_earlier_run
 from trainer.config.settings import RunConfig
-from trainer.evaluation.brain_file import write_brain
-from trainer.evaluation.scoring import score_brain
+from trainer.evaluation.brain_file import BrainFile, write_brain
 from trainer.runs.checkpoints import Checkpoint, CheckpointStore
 from trainer.runs.folder import RunFolder, check_run, open_run
 from trainer.runs.interrupts import Interrupts
@@ -19,15 +18,15 @@ from trainer.runs.locating import find_brain
 from trainer.runs.progress import Progress
 from trainer.tasks.skill import load_skill
 from trainer.tasks.storing import as_stored
-from trainer.threads import torch_threads
+from trainer.threads import one_torch_thread
 from trainer.training import loop
-from trainer.training.exams import in_words
+from trainer.training.exams import FULL_EPISODES, exam_push_n, full_exam, in_words
 from trainer.training.learner import Learner
 from trainer.training.saving import Record, restore, stored_brain, stored_skill
 from trainer.training.warm_start import warm_start
 
-# Of `--minutes`, this much is kept for the last exam, the export and the scorecard.
-_CLOSING_S, _CLOSING_SHARE = 12.0, 0.25
+# Of `--minutes`, this much is kept for an exam under way, the last one and the export.
+_CLOSING_S, _CLOSING_SHARE = 8.0, 0.4
 _ENDINGS = {
     loop.TARGET_MET: "The target is met. To train on, tighten skill.target and add --resume.",
     loop.OUT_OF_STEPS: "max_steps is reached. To train on, raise it and add --resume.",
@@ -49,7 +48,7 @@ def train(
     run = RunFolder(config.checkpoint_settings.run_path)
     store = CheckpointStore(run.behavior_dir(name), name, behavior.keep_checkpoints)
 
-    with torch_threads(1):
+    with one_torch_thread():
         # Whatever can be wrong with the input shows here, before the run's folder is touched.
         learner, record, is_blank = _prepare(config, behavior, store)
         training = loop.TrainingLoop(learner, record, store, started_at)
@@ -62,20 +61,23 @@ def train(
                 progress.say(_ENDINGS[ending])
             path = run.brain_path(name)
             best = _export_best(store, path)
-            in_time = ending != loop.OUT_OF_TIME or closing_s == _CLOSING_S
-            scorecard = score_brain(path) if in_time and not interrupts.requested else None
+            exam = record.exam if ending == loop.TARGET_MET else None
+            if ending == loop.OUT_OF_STEPS and time.monotonic() < stop_at:
+                exam = full_exam(BrainFile(path), best.step, target=None)
             training.update_clocks()
             summary = _summary(learner.steps, record) | {
                 "brain": path.name,
                 "brain_samples": best.step,
                 "seed": config.env_settings.seed,
                 "ended_by": ending,
-                "scorecard": scorecard,
+                "exam": exam,
             }
             run.write_summary(summary)
             progress.say(f"Wrote {path} after {record.wall_seconds:.0f} s.")
-            if scorecard:
-                progress.say(f"On {scorecard['episodes']} new episodes: {in_words(scorecard)}.")
+            if exam:
+                push_n = exam_push_n(learner.skill)
+                pushed = f", pushed with {push_n:g} N" if push_n else ""
+                progress.say(f"On {FULL_EPISODES} new episodes{pushed}: {in_words(exam)}.")
             if record.blow_ups:
                 progress.say(f"{record.blow_ups} episodes blew up. Try a higher skill.physics_hz.")
     return summary

@@ -29,6 +29,7 @@ class Record:
     blow_ups: int = 0
     survival: float | None = None
     best_score: float | None = None
+    exam: dict[str, Any] | None = None  # the full exam that met `met_target`
     met_target: dict[str, Any] | None = None
 
 
@@ -42,7 +43,7 @@ def make_checkpoint(learner: Learner, record: Record) -> Checkpoint:
             "log_deviation": learner.policy.log_deviation,
             "generator": learner.generator.get_state(),
         },
-        **{f"{name}_optimiser": each.tensors() for name, each in ppo.optimisers.items()},
+        **{f"{name}_optimiser": each.state for name, each in ppo.optimisers.items()},
         **{f"practice_{name}": group for name, group in learner.practice.snapshot().items()},
     }
     state = {
@@ -93,7 +94,7 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     learner.accept_loaded_weights()
     learner.generator.set_state(own["generator"])
     for name, optimiser in ppo.optimisers.items():
-        optimiser.load_tensors(_group(checkpoint, f"{name}_optimiser"))
+        optimiser.state.update(_group(checkpoint, f"{name}_optimiser"))
     ppo.adaptive_rate, learner.steps = state["adaptive_rate"], checkpoint.step
     learner.critic_only_updates = state["critic_only_updates"]
 

@@ -11,16 +11,16 @@ from torch import Tensor
 from trainer.brain import rotations
 from trainer.brain.body import BodyModel
 from trainer.brain.perception import Percept
-from trainer.brain.rotations import constant
+from trainer.brain.rotations import column, constant
 
 # A drift along (x, y) is caught by swinging a hanging leg about (y, -x).
-_CATCHING_AXIS = constant([[0, -1, 0], [1, 0, 0], [0, 0, 0]])
+_CATCHING_AXIS = constant([[0, 1, 0], [-1, 0, 0], [0, 0, 0]])
 _DRIFT_PER_LEAN_S = 1.5  # metres a second that a metre of lean counts for
 _TILT_LOOKAHEAD_S = 0.09
-_LEVEL = constant([1, 1, 0])
-_TURN_BACK = constant([0, 0, 0.3])
+_LEVEL = column([1, 1, 0])
+_TURN_BACK = column([0, 0, 0.3])
 # Radians about X and Y for each metre a second of drift.
-_STEP_GAIN, _BRAKE_GAIN = constant([0.16, 0.12, 0]), constant([0.2, 0.3, 0])
+_STEP_GAIN, _BRAKE_GAIN = column([0.16, 0.12, 0]), column([0.2, 0.3, 0])
 _SOLE_LEVELLING = 0.3
 
 
@@ -35,20 +35,19 @@ class Teacher:
         # Hips, then ankles. A foot welded to the root gets the root, which has no coordinates.
         joints = [leg[end] if leg else 0 for end in (0, -1) for leg in legs]
         self._joints = torch.tensor(joints)
-        self._to_dofs = constant(kinematics.dof_axes[:, joints]).flatten(1).T
+        self._to_dofs = constant(kinematics.dof_axes[:, joints]).flatten(1)
 
     def __call__(self, seen: Percept) -> Tensor:
-        """Radians [N, D] to add to the reference's joint targets."""
-        planted = seen.reference.planted[:, :, None]
-        foot_error = seen.body_error.index_select(1, self._feet)
-        support_error = (planted * foot_error).sum(dim=1) / planted.sum(dim=1).clamp(min=1.0)
+        """Radians [D, N] to add to the reference's joint targets."""
+        planted = seen.reference.planted[:, None]
+        foot_error = seen.body_error.index_select(0, self._feet)
+        support_error = (planted * foot_error).sum(dim=0) / planted.sum(dim=0).clamp(min=1.0)
         drift = seen.centre_vel_error + _DRIFT_PER_LEAN_S * (seen.centre_error - support_error)
-        catch = (drift @ _CATCHING_AXIS)[:, None]
-        tilt = ((seen.tilt_error + _TILT_LOOKAHEAD_S * seen.root_spin_error) * _LEVEL)[:, None]
-        turn_back = (seen.facing_error * _TURN_BACK)[:, None]
+        catch = _CATCHING_AXIS @ drift
+        tilt = (seen.tilt_error + _TILT_LOOKAHEAD_S * seen.root_spin_error) * _LEVEL
         step = _STEP_GAIN * catch
-        hips = torch.lerp(step - tilt, tilt + turn_back, planted)
+        hips = torch.lerp(step - tilt, tilt + _TURN_BACK * seen.facing_error, planted)
         ankles = torch.lerp(-_SOLE_LEVELLING * step, -_BRAKE_GAIN * catch, planted)
-        in_world = torch.cat([hips, ankles], dim=1) @ seen.to_reference.transpose(1, 2)
-        in_joints = rotations.unrotate(seen.state.quat.index_select(1, self._joints), in_world)
-        return in_joints.flatten(1) @ self._to_dofs
+        in_world = rotations.out_of_heading(seen.facing, torch.cat([hips, ankles]))
+        in_joints = rotations.unrotate(seen.state.quat.index_select(0, self._joints), in_world)
+        return self._to_dofs @ in_joints.flatten(0, 1)

@@ -28,7 +28,7 @@ def world_of(own, count=48, steps=0):
     world.look()
     for _ in range(steps):
         noise = world.dice.normal(0.1, count, 28)
-        world.step(world.seen.reference.joint_target + noise, world.seen.next_memory)
+        world.step(world.seen.reference.joint_target.T + noise, world.seen.next_memory)
         world.look()
     return world
 
@@ -51,7 +51,7 @@ def test_a_character_placed_on_the_reference_sees_almost_no_error(chase):
     assert judging.pose_error_m(seen).mean() < 0.012
     assert seen.joint_error.abs().mean() < 0.015
     assert seen.joint_vel_error.abs().mean() < 0.15
-    assert seen.centre_vel_error.norm(dim=1).mean() < 0.12
+    assert seen.centre_vel_error.norm(dim=0).mean() < 0.12
     assert seen.tilt_error.abs().max() < 0.03
 
 
@@ -59,18 +59,18 @@ def test_the_table_returns_its_own_motions(chase):
     speeds, turns = (axis.values for axis in chase.table.axes)
     for row, column, frame in [(0, 3, 0), (8, 6, 32), (5, 1, 11), (2, 0, 20)]:
         motion = chase.table.motions[row * len(turns) + column]
-        command = torch.tensor([[speeds[row], turns[column]]]).float()
-        pose = chase.perception.reference.at(torch.tensor([[frame / 32]]), command)
-        found = chase.perception.body.coordinates(pose.joint_quat)[0]
+        command = torch.tensor([[speeds[row]], [turns[column]]]).float()
+        pose = chase.perception.reference.at(torch.tensor([frame / 32]), command)
+        found = chase.perception.body.coordinates(pose.joint_quat)[:, 0]
         np.testing.assert_allclose(found, motion.joint_pos[frame], atol=1e-4)
         assert pose.turn_rad_s.item() == pytest.approx(turns[column], abs=1e-4)
         assert pose.phase_rate_hz.item() == pytest.approx(1 / motion.seconds, rel=1e-4)
 
 
 def test_between_cells_the_reference_moves_at_the_commanded_speed(chase):
-    phase = torch.arange(64)[:, None] / 64
-    pose = chase.perception.reference.at(phase, torch.tensor([[0.93, 0.25]]).expand(64, 2))
-    assert pose.root_vel[:, 0].mean().item() == pytest.approx(0.93, abs=0.02)
+    phase = torch.arange(64) / 64
+    pose = chase.perception.reference.at(phase, torch.tensor([[0.93], [0.25]]).expand(2, 64))
+    assert pose.root_vel[0].mean().item() == pytest.approx(0.93, abs=0.02)
     assert pose.turn_rad_s.mean().item() == pytest.approx(0.25, abs=1e-4)
 
 
@@ -142,8 +142,8 @@ def test_a_gentle_wish_passes_unchanged_and_one_out_of_range_stops_at_the_range(
     wish = body.coordinates(state.joint_quat) + 0.02
     np.testing.assert_allclose(body.safe_target(state, wish), wish, atol=1e-4)
     knee = stand.kinematics.dofs_of(stand.kinematics.names.index("left_shin"))[0]
-    wish[:, knee] = -1.0
-    assert body.safe_target(state, wish)[:, knee].min() >= np.radians(-5.0) - 1e-4
+    wish[knee] = -1.0
+    assert body.safe_target(state, wish)[knee].min() >= np.radians(-5.0) - 1e-4
 
 
 def test_phase_wraps_in_a_loop_and_stops_at_the_end_of_a_one_shot():
@@ -160,4 +160,4 @@ def test_phase_wraps_in_a_loop_and_stops_at_the_end_of_a_one_shot():
 @pytest.mark.parametrize(("motion", "ends"), [("walk", 1.0), ("stand", 0.0)])
 def test_a_one_shot_ends_unless_its_last_pose_can_be_held(motion, ends):
     once = with_motion(skill(motion=motion), loops=False)
-    assert once.perception.reference.at(torch.ones(1, 1), torch.zeros(1, 0)).ends.item() == ends
+    assert once.perception.reference.at(torch.ones(1), torch.zeros(0, 1)).ends.item() == ends

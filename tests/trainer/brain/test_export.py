@@ -23,7 +23,7 @@ from trainer.tasks.world import World
 PORTABLE = set(
     """Abs Add Asin Atan Cast Clip Concat Constant Cos Div Expand Flatten Floor Gather Gemm Greater
     Identity MatMul Max Min Mul Neg Pow Reciprocal Relu Reshape ReduceSum Shape Sin Slice Split Sqrt
-    Squeeze Sub Unsqueeze Where""".split()  # noqa: SIM905
+    Squeeze Sub Transpose Unsqueeze Where""".split()  # noqa: SIM905
 )
 
 

@@ -21,7 +21,7 @@ WALK = EXPORTS / "walk" / "brain.onnx"
 
 
 def coast(world):
-    return world.seen.reference.joint_target, world.seen.next_memory
+    return world.seen.reference.joint_target.T, world.seen.next_memory
 
 
 @pytest.fixture(scope="module")
@@ -91,6 +91,9 @@ def test_after_a_fall_the_last_state_repeats(tmp_path):
 def test_keeping_ones_feet_is_not_enough_to_survive():
     played = run_episodes(skill(), coast, 3, 0.6, 0, "mujoco", 0.0)
     assert survivors(played, 1 / 30).all()
+    played = replace(
+        played, body_pos=played.body_pos.clone(), pose_error_m=played.pose_error_m.clone()
+    )
     played.body_pos[1, :, 0, :2] *= 0.7  # covers too little ground
     played.pose_error_m[2] = 0.125
     assert survivors(played, 1 / 30).tolist() == [True, False, False]

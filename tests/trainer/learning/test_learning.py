@@ -6,7 +6,7 @@ import torch
 
 from trainer.config.behavior import Hyperparameters
 from trainer.learning.advantages import estimate_advantages
-from trainer.learning.mirror import Mirror, Ties
+from trainer.learning.mirror import Mirror, weight_mirror
 from trainer.learning.networks import Normaliser, perceptron
 from trainer.learning.optimiser import Optimiser
 from trainer.learning.policy import GaussianPolicy
@@ -63,12 +63,12 @@ def bandit_round(ppo, generator, spoil=False):
     """The best action is half the input, and the reward is minus the squared miss."""
     inputs = torch.randn(512, 2, generator=generator)
     with torch.no_grad():
-        means = ppo.run(ppo.policy.network, inputs)
+        means = ppo.outputs(inputs)
         actions = ppo.policy.sample(means, generator)
         rewards = -(actions - 0.5 * inputs).square().sum(dim=1)
         if spoil:
             rewards[:] = torch.nan
-        advantages = rewards - ppo.run(ppo.critic, inputs)[:, 0]
+        advantages = rewards - ppo.values(inputs)
         log_probabilities = ppo.policy.log_probability(means, actions)
     samples = Samples(inputs, inputs, actions, log_probabilities, advantages, rewards)
     return ppo.update(samples, 0.5, generator, critic_only=False), (
@@ -108,13 +108,35 @@ def test_nans_never_reach_the_weights_or_the_learning_rate(generator):
 
 def test_a_tied_network_stays_symmetric_on_lopsided_data_and_teaches_the_other_side(generator):
     inputs, outputs = Mirror.of([1, -1], [1, 0]), Mirror.of([-1], [1, 0])
-    network, ties = perceptron(4, [15, 8], 2, generator, 1.0), Ties()
-    ties.tie_perceptron(network, inputs, outputs)
+    network = perceptron(4, [15, 8], 2, generator, 1.0)
     optimiser = Optimiser(network)
+    optimiser.tie(weight_mirror(network, inputs, outputs))
     seen = torch.tensor([2.0, 1.0, 0.0, 0.0]) + 0.1 * torch.randn(64, 4, generator=generator)
     for _ in range(150):
         optimiser.descend((network(seen) - torch.tensor([1.0, 0.0])).square().mean(), 0.02)
-    assert ties.hold()
+    assert optimiser.untie_if_lopsided()
     np.testing.assert_allclose(network(inputs(seen)).detach().mean(0), [0.0, -1.0], atol=0.05)
     network[0].bias.data[0] += 1.0
-    assert not ties.hold()
+    assert not optimiser.untie_if_lopsided()
+
+
+def test_the_optimiser_matches_torchs_adam_with_clipping(generator):
+    ours = perceptron(3, [8], 1, generator, 1.0)
+    theirs, inputs = copy.deepcopy(ours), 3.0 * torch.randn(32, 3, generator=generator)
+    optimiser, adam = Optimiser(ours), torch.optim.Adam(theirs.parameters(), 0.01)
+    for _ in range(20):
+        optimiser.descend(ours(inputs).square().mean(), 0.01)
+        adam.zero_grad()
+        theirs(inputs).square().mean().backward()
+        torch.nn.utils.clip_grad_norm_(theirs.parameters(), 1.0)
+        adam.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
+
+
+def test_minibatches_have_one_size_whatever_the_number_of_samples(generator):
+    ppo, sizes = make_ppo(generator), set()
+    ppo.critic[0].register_forward_hook(lambda _, inputs, __: sizes.add(len(inputs[0])))
+    for count in (512, 475, 90):
+        pairs, numbers = torch.randn(count, 2, generator=generator), torch.zeros(count)
+        ppo.update(Samples(pairs, pairs, pairs, numbers, numbers, numbers), 0.0, generator, True)
+    assert sizes == {128}

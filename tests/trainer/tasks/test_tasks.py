@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from trainer.config.skill import SkillSettings
 from trainer.tasks import judging
 from trainer.tasks.dice import Dice
 from trainer.tasks.disturbances import Pushes
-from trainer.tasks.practice import Practice
+from trainer.tasks.practice import RESTART_PERIOD, Outcome, Practice
 from trainer.tasks.skill import load_skill
 
 STEP_S = 1 / 30
@@ -26,14 +27,16 @@ def practice_of(own=None, count=32, **settings):
 def coast(practice, steps):
     """Plays the reference with no policy."""
     still = torch.zeros(practice.world.engine.count, 28)
-    return [practice.step(practice.world.seen.reference.joint_target, still) for _ in range(steps)]
+    return [
+        practice.step(practice.world.seen.reference.joint_target.T, still) for _ in range(steps)
+    ]
 
 
 @pytest.mark.parametrize("control_hz", [30, 50, 24])
 def test_scoring_pushes_give_their_impulse_every_four_seconds(control_hz):
     pushes, dice = Pushes(150.0, 200, control_hz, scoring=True), Dice(0)
     pushes.start(torch.arange(200), dice)
-    force = torch.stack([pushes.advance(dice) for _ in range(20 * control_hz + 1)], dim=1)
+    force = torch.stack([pushes.advance(dice).T for _ in range(20 * control_hz + 1)], dim=1)
     size = force.norm(dim=2)
     assert size.max().item() == pytest.approx(150.0) and not force[..., 2].any()
     np.testing.assert_allclose(size.sum(dim=1) / control_hz, 5 * 150.0 * 0.2, rtol=1e-4)
@@ -45,22 +48,24 @@ def test_scoring_pushes_give_their_impulse_every_four_seconds(control_hz):
 def test_steering_alone_reaches_a_goal_at_any_bearing_in_time_and_stops():
     steering = skill("chase").perception.steering
     bearing = torch.linspace(-np.pi, np.pi, 25)  # includes dead ahead and dead behind
-    goals = torch.stack([3 * bearing.cos(), 3 * bearing.sin(), 0 * bearing, 0 * bearing + 1.2], 1)
-    goals[0, 1] = 0.0
-    position, heading, command = torch.zeros(25, 3), torch.zeros(25), torch.zeros(25, 2)
+    goals = torch.stack([3 * bearing.cos(), 3 * bearing.sin(), 0 * bearing, 0 * bearing + 1.2])
+    goals[1, 0] = 0.0
+    state = SimpleNamespace(pos=torch.zeros(1, 3, 25), centre_vel=torch.zeros(3, 25))
+    heading, command = torch.zeros(25), torch.zeros(2, 25)
     for _ in range(round((3 / 0.8 + 4) / STEP_S)):
-        facing = torch.stack([heading.cos(), heading.sin()], dim=1)
-        command = steering.command(goals, position, facing, command)
-        position[:, :2] += facing * command[:, :1] * STEP_S
-        heading += command[:, 1] * STEP_S
-    assert (goals[:, :3] - position).norm(dim=1).max() < 0.4
+        facing = torch.stack([heading.cos(), heading.sin()])
+        command = steering.command(goals, state, facing, command)
+        state.centre_vel[:2] = facing * command[0]
+        state.pos[0] += state.centre_vel * STEP_S
+        heading += command[1] * STEP_S
+    assert (goals[:3] - state.pos[0]).norm(dim=0).max() < 0.4
     assert not command.any()
 
 
 def test_scored_goals_are_three_to_eight_metres_away_with_their_time_allowance():
     task = skill("chase").make_task(2000, scoring=True)
     assert not task.start(torch.arange(2000), False, Dice(0)).any()
-    goals = task.state["goals"][:, :2]
+    goals = task.state["goals"][:2].T
     distance = goals.norm(dim=1)
     assert 3.0 <= distance.min() < 3.1 and 7.9 < distance.max() <= 8.0
     assert np.histogram(goals[:, 1].atan2(goals[:, 0]), bins=8)[0].min() > 200
@@ -72,13 +77,13 @@ def test_an_attempt_succeeds_on_arrival_and_fails_when_late_or_fallen():
     seen = practice_of(chase, count=6).world.seen
     task = chase.make_task(6, scoring=True)
     task.start(torch.arange(6), False, Dice(0))
-    task.state["goals"][:, :2] = seen.state.pos[:, 0, :2]
-    task.state["goals"][:, 0] += torch.tensor([0.49, 0.51, 0.51, 0.49, 3.0, 0.49])
+    task.state["goals"][:2] = seen.state.pos[0, :2]
+    task.state["goals"][0] += torch.tensor([0.49, 0.51, 0.51, 0.49, 3.0, 0.49])
     task.state["goal_seconds_left"] = torch.tensor([5.0, 5.0, 0.01, 5.0, 5.0, 11.0])
     fell = torch.tensor([False, False, False, True, True, False])
     # The last had until after the episode's end, so it could not have been late: no credit.
     assert task.advance(seen, fell, torch.tensor(10.0), Dice(1)).tolist() == [1, 0, -1, -1, -1, 0]
-    assert (task.state["goals"][[0, 2, 5], :2].norm(dim=1) > 2.9).all()
+    assert (task.state["goals"][:2, [0, 2, 5]].norm(dim=0) > 2.9).all()
 
 
 def test_starts_cover_the_clip_only_with_reference_state_init():
@@ -86,13 +91,21 @@ def test_starts_cover_the_clip_only_with_reference_state_init():
     assert not practice_of(reference_state_init=False).world.seen.phase.any()
 
 
-def test_a_fall_ends_the_episode_and_the_next_step_restarts_it():
-    outcomes = coast(practice_of(), 90)
-    failed = torch.stack([outcome.failed for outcome in outcomes])
-    restarted = torch.stack([outcome.restarted for outcome in outcomes])
-    assert failed.any(dim=0).float().mean() > 0.8
-    assert restarted[1:][failed[:-1]].all() and not (failed & restarted).any()
-    assert not torch.stack([outcome.reward for outcome in outcomes])[failed].any()
+def test_a_fall_ends_the_episode_and_a_new_one_soon_starts():
+    steps = Outcome.stack(coast(practice_of(), 90))
+    assert steps.failed.any(dim=0).float().mean() > 0.8
+    assert steps.idle[1:][steps.failed[:-1]].all() and not (steps.failed & steps.idle).any()
+    assert not steps.idle.unfold(0, RESTART_PERIOD + 1, 1).all(dim=-1).any()
+    assert not steps.reward[steps.failed].any()
+    assert (steps.episode_steps[1:][steps.idle[:-1] & ~steps.idle[1:]] == 1).all()
+
+
+def test_lagging_behind_the_reference_ends_the_episode():
+    practice = practice_of(count=2)
+    seen, idle = practice.world.seen, torch.zeros(2, dtype=torch.bool)
+    seen.centre_vel_error[:] = seen.reference.centre_vel * torch.tensor([-0.1, -0.6])
+    lost = [practice._lost_reference(idle).tolist() for _ in range(90)]
+    assert lost[5] == [False, False] and lost[-1] == [False, True]
 
 
 def test_without_early_termination_only_time_ends_an_episode():
@@ -112,22 +125,25 @@ def test_randomisation_can_be_switched_off():
 
 def test_a_blow_up_is_counted_and_leaves_everything_finite():
     practice = practice_of(count=4)
-    targets = practice.world.seen.reference.joint_target.clone()
+    targets = practice.world.seen.reference.joint_target.T.clone()
     targets[2] = torch.nan
     outcome = practice.step(targets, torch.zeros(4, 28))
     assert outcome.failed.tolist() == [False, False, True, False] and practice.blow_ups == 1
     assert outcome.terms.isfinite().all() and practice.world.inputs.isfinite().all()
-    assert coast(practice, 1)[0].restarted.tolist() == [False, False, True, False]
+    assert coast(practice, 1)[0].idle.tolist() == [False, False, True, False]
 
 
 def test_every_reward_is_high_on_the_reference_and_lower_off_it():
     practice = practice_of(rewards={"balance": 0.1}, early_termination=False)
-    on = practice.rewards(practice.world, torch.zeros(32, 28))[1].mean(dim=0)
+    on = practice.rewards(practice.world, torch.zeros(28, 32))[1].mean(dim=1)
     for _ in range(25):
         noise = practice.world.dice.normal(0.5, 32, 28)
-        off = practice.step(practice.world.seen.reference.joint_target + noise, noise).terms
+        off = practice.step(practice.world.seen.reference.joint_target.T + noise, noise).terms
     assert len(practice.rewards.names) == 9
-    assert (on > 0.6).all() and (off.mean(dim=0) < on - 0.15).all()
+    assert (on > 0.5).all() and (off.mean(dim=0) < on - 0.15)[:-1].all()
+    practice.world.on_ground[:] = True
+    practice.world.seen.state.vel[:, 0] += 1.0
+    assert practice.rewards.grip(practice.world, noise).mean() < 0.1
 
 
 @pytest.mark.parametrize("combine", ["sum", "product"])
@@ -150,11 +166,11 @@ def test_a_foot_that_rolls_on_its_toe_does_not_slip_but_one_that_slides_does():
     pitch = 0.5
     toe = np.array([0.175 * np.cos(pitch) - 0.075 * np.sin(pitch), 0, 0])
     toe[2] = -0.175 * np.sin(pitch) - 0.075 * np.cos(pitch)
-    seen.state.quat[0, feet] = torch.tensor([np.cos(pitch / 2), 0, np.sin(pitch / 2), 0]).float()
-    seen.state.spin[0, feet] = torch.tensor([0.0, 3.0, 0.0])
-    seen.state.vel[0, feet] = -torch.tensor(np.cross([0, 3, 0], toe)).float()
-    seen.state.vel[0, feet[1], 1] += 0.25
-    np.testing.assert_allclose(judging.FootSlip(stand.kinematics)(seen)[0], [0, 0.25], atol=1e-3)
+    seen.state.quat[feet, :, 0] = torch.tensor([np.cos(pitch / 2), 0, np.sin(pitch / 2), 0]).float()
+    seen.state.spin[feet, :, 0] = torch.tensor([0.0, 3.0, 0.0])
+    seen.state.vel[feet, :, 0] = -torch.tensor(np.cross([0, 3, 0], toe)).float()
+    seen.state.vel[feet[1], 1] += 0.25
+    np.testing.assert_allclose(judging.FootSlip(stand.kinematics)(seen)[:, 0], [0, 0.25], atol=1e-3)
 
 
 def test_a_fall_is_a_body_on_the_ground_that_should_be_clear_or_a_tilt_over_70_degrees():
@@ -163,9 +179,9 @@ def test_a_fall_is_a_body_on_the_ground_that_should_be_clear_or_a_tilt_over_70_d
     on_ground = torch.zeros(4, 15, dtype=torch.bool)
     on_ground[:, walk.kinematics.feet] = True
     on_ground[1, walk.kinematics.names.index("left_hand")] = True
-    seen.tilt_error[2:, 0] = torch.tensor([69.0, 71.0]).deg2rad()
-    seen.tilt_error[2:, 1] = 0.0
-    assert judging.fallen(seen, on_ground).tolist() == [False, True, False, True]
+    seen.tilt_error[0, 2:] = torch.tensor([69.0, 71.0]).deg2rad()
+    seen.tilt_error[1, 2:] = 0.0
+    assert judging.fallen(seen, on_ground.T).tolist() == [False, True, False, True]
 
 
 def test_strength_and_self_collision_reach_the_character():

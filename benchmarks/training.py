@@ -1,0 +1,121 @@
+"""Time to a good brain, and how good it is. Rewrites the tables of docs/benchmarks.md.
+
+python -m benchmarks.training [walk] [balance] [clips] [pretraining]
+
+Run it on a quiet machine. It exits with 1 if a floor is missed.
+"""
+
+import sys
+from collections.abc import Iterator
+from statistics import fmean
+from typing import Any
+
+from benchmarks.doc_tables import write_table
+from benchmarks.runs import ROOT, Run, machine, markdown_table, score, train
+
+SEEDS = (1, 2, 3)
+CLIPS = {"02_01": "walk", "07_01": "walk", "08_01": "walk", "02_03": "run", "09_01": "run"}
+PRETRAINING_SAMPLES = 250_000
+
+# A row of a table, and whether it meets its floors.
+Rows = Iterator[tuple[dict[str, str], bool]]
+
+
+def walk() -> Rows:
+    for seed in SEEDS:
+        run = train("walk", f"walk-{seed}", seed)
+        plain, pushed, shoved = (score(run.folder, "--push", push) for push in ("0", "150", "300"))
+        speed, bare = (run.summary[f"{kind}samples_per_second"] for kind in ("", "engine_"))
+        row = {
+            "Seed": str(seed),
+            **_cost(run),
+            "Memory": f"{run.peak_megabytes:.0f} MB",
+            "Samples a second": f"{speed:,.0f}",
+            "Over the engine's": f"{speed / bare:.2f}",
+            "`success`": f"{plain['success']:.2f}",
+            **_quality(plain),
+            "Survives 150 N": f"{pushed['survival']:.2f}",
+            "300 N": f"{shoved['survival']:.2f}",
+        }
+        floors = [
+            _ended_within(run, 300) and run.peak_megabytes < 2000 and speed / bare >= 0.5,
+            plain["survival"] >= 0.95 and plain["success"] >= 0.9 and pushed["survival"] >= 0.8,
+            plain["pose_error_cm"] <= 5 and plain["foot_slip_cm_s"] <= 10,
+        ]
+        yield row, all(floors)
+
+
+def balance() -> Rows:
+    for seed in SEEDS:
+        run = train("balance", f"balance-{seed}", seed)
+        plain, pushed = (score(run.folder, "--push", push) for push in ("0", "150"))
+        row = {"Seed": str(seed), **_cost(run), **_quality(plain)}
+        row["Survives 150 N"] = f"{pushed['survival']:.2f}"
+        yield row, _ended_within(run, 120) and plain["survival"] >= 0.95
+
+
+def clips() -> Rows:
+    for name, kind in CLIPS.items():
+        run = train("imitate", f"imitate-{name}", SEEDS[0], "--clip", f"cmu_bvh/{name}.bvh")
+        plain = score(run.folder)
+        row = {"Clip": f"{name}, a {kind}", **_cost(run), **_quality(plain)}
+        row["Speed"] = f"{plain['gait']['speed_m_s']:.2f} m/s" if plain["gait"] else ""
+        yield row, _ended_within(run, 180) and plain["survival"] >= 0.95
+    run = train("walk", "walk-07_01", SEEDS[0], "--clip", "cmu_bvh/07_01.bvh")
+    plain = score(run.folder)
+    row = {"Clip": "07_01, by `walk.yaml`", **_cost(run), **_quality(plain)}
+    row["Speed"] = f"`success` {plain['success']:.2f}"
+    yield row, _ended_within(run, 300) and plain["survival"] >= 0.95 and plain["success"] >= 0.9
+
+
+def pretraining() -> Rows:
+    budget = ["--set", f"max_steps={PRETRAINING_SAMPLES}", "--set", "target=false"]
+    for steps in (0, 200):
+        flags = [*budget, "--set", f"pretrain.steps={steps}"]
+        runs = [train("walk", f"cloning-{steps}-{seed}", seed, *flags) for seed in SEEDS]
+        exams = [run.summary["exam"] for run in runs]
+        row = {
+            "`pretrain.steps`": str(steps),
+            "Time": f"{fmean(run.seconds for run in runs):.0f} s",
+            "`survival`, by seed": ", ".join(f"{exam['survival']:.2f}" for exam in exams),
+            "Upright, of 20 s": f"{fmean(exam['seconds_upright'] for exam in exams):.1f} s",
+            "Pose error": f"{fmean(exam['pose_error_cm'] for exam in exams):.1f} cm",
+        }
+        yield row, True
+
+
+def _cost(run: Run) -> dict[str, str]:
+    return {"Time": f"{run.seconds:.0f} s", "Samples": f"{run.summary['samples'] / 1e6:.2f} M"}
+
+
+def _quality(scorecard: dict[str, Any]) -> dict[str, str]:
+    return {
+        "`survival`": f"{scorecard['survival']:.2f}",
+        "Pose error": f"{scorecard['pose_error_cm']:.1f} cm",
+        "Foot slip": f"{scorecard['foot_slip_cm_s']:.1f} cm/s",
+    }
+
+
+def _ended_within(run: Run, seconds: float) -> bool:
+    return run.summary["ended_by"] == "target" and run.seconds <= seconds
+
+
+BENCHMARKS = {each.__name__: each for each in (walk, balance, clips, pretraining)}
+
+
+def main(names: list[str]) -> int:
+    if not set(names) <= set(BENCHMARKS):
+        sys.exit(__doc__)
+    missed = False
+    for name in names or BENCHMARKS:
+        rows, met = zip(*BENCHMARKS[name](), strict=True)
+        verdict = "" if all(met) else " **A floor is missed.**"
+        table = f"{markdown_table(list(rows))}\n\n{machine()}{verdict}"
+        write_table(ROOT / "docs" / "benchmarks.md", name, table)
+        print(table, flush=True)
+        missed = missed or not all(met)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
