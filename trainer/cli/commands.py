@@ -20,7 +20,7 @@ def train(options: Namespace) -> Result:
     from trainer.runs.folder import check_run
 
     flags = {name: getattr(options, name) for name in FLAGS}
-    config = load_config(_find_recipe(options.config), *options.set, **flags)
+    config = load_config(options.config and _find_recipe(options.config), *options.set, **flags)
     config.debug = options.debug = bool(options.debug or config.debug)
     check_run(config)
     if config.checkpoint_settings.resume and config.choices:

@@ -48,9 +48,13 @@ def _top_parser(program: str, description: str) -> argparse.ArgumentParser:
 
 
 def _add_train(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s CONFIG [options]"
+    parser.usage = "%(prog)s [CONFIG] [options]"
     parser.add_argument(
-        "config", metavar="CONFIG", type=Path, help="a YAML recipe, such as configs/walk.yaml"
+        "config",
+        metavar="CONFIG",
+        type=Path,
+        nargs="?",
+        help="a YAML recipe, such as configs/walk.yaml; with none, an ML-Agents scene is trained",
     )
     parser.add_argument(
         "--set",

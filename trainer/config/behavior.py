@@ -86,6 +86,17 @@ class RewardSignals(Section):
     rnd: Unsupported = None
 
 
+class Cloning(Section):
+    """Imitates recorded `.demo` files after each update."""
+
+    demo_path: str = Field(min_length=1)  # a file, or a folder of them
+    steps: int = Field(default=0, ge=0)  # over which it fades out; 0: never
+    strength: float = Field(default=1.0, ge=0.0)  # a factor on the learning rate
+    samples_per_update: int = Field(default=0, ge=0)  # in an epoch; 0: all
+    num_epoch: int | None = Field(default=None, ge=1)  # null: as in hyperparameters
+    batch_size: int | None = Field(default=None, ge=1)
+
+
 class BehaviorSettings(Section):
     trainer_type: Literal["ppo", "sac", "poca"] = "ppo"
     hyperparameters: Hyperparameters = Hyperparameters()
@@ -100,7 +111,7 @@ class BehaviorSettings(Section):
     init_path: str | None = None
     threaded: bool = False
     self_play: Unsupported = None
-    behavioral_cloning: Unsupported = None
+    behavioral_cloning: Cloning | None = None
     skill: SkillSettings | None = None
 
     @model_validator(mode="before")

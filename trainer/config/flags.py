@@ -58,10 +58,12 @@ NO_EFFECT_FLAGS = {
 }
 LIMITED_FLAGS = {
     "load": Flag("checkpoint_settings.load_model", None, "the older name of --resume"),
-    "num_envs": Flag("env_settings.num_envs", "N", "only 1 is supported"),
+    "num_envs": Flag("env_settings.num_envs", "N", "how many copies of the player to run"),
     "torch_device": Flag("torch_settings.device", "DEVICE", "only cpu is supported"),
-    "env": Flag("env_settings.env_path", "PATH", "not supported"),
-    "env_args": Flag("env_settings.env_args", "ARG", "not supported", "rest"),
+    "env": Flag(
+        "env_settings.env_path", "PATH", "a built player to train in, instead of the editor"
+    ),
+    "env_args": Flag("env_settings.env_args", "ARG", "all that follows goes to the player", "rest"),
     "inference": Flag("checkpoint_settings.inference", None, "not supported: see footwork eval"),
     "deterministic": Flag("network_settings.deterministic", None, "not supported"),
 }

@@ -2,42 +2,56 @@
 
 import io
 import secrets
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 
-from animation.errors import InputError
+from animation.errors import InputError, suggest
 from animation.files.parsing import read_tree
 from animation.files.tree import Tree
 from animation.files.validation import refuse, validate
 from trainer.config import choices, support
+from trainer.config.behavior import BehaviorSettings
 from trainer.config.overrides import Override, apply_overrides, read_overrides, with_files_resolved
 from trainer.config.settings import RANDOM_SEED, CheckpointSettings, RunConfig
 
 _RANDOM_SEEDS = 10_000
 _CHECKPOINTS = "checkpoint_settings"
+_DEFAULTS = "default_settings"
 
 
-def load_config(path: Path, *assignments: str, **flags: Any) -> RunConfig:
+def load_config(path: Path | None, *assignments: str, **flags: Any) -> RunConfig:
     """`assignments` are as `--set` takes them, and `flags` are named as in `flags.FLAGS`.
 
     For example: `load_config(path, "max_steps=1e5", clip=["run.bvh"], run_id="run", resume=True)`.
+    With no `path`, every behaviour of a scene takes ML-Agents' defaults.
     """
-    file = with_files_resolved(read_tree(path), [path.parent, Path.cwd()])
+    file = Tree.of({_DEFAULTS: {}}, "the default config")
+    if path:
+        file = with_files_resolved(read_tree(path), [path.parent, Path.cwd()])
     behaviors = _behavior_names(file)
-    overrides = read_overrides(assignments, flags, behaviors)
+    covers_unlisted = _covers_unlisted(file)
+    overrides = read_overrides(assignments, flags, behaviors, covers_unlisted)
     start = _how_to_start(file, overrides)
     if start.resume:
         earlier = choices.read_earlier_run(start.run_path)
-        if earlier.behaviors and set(earlier.behaviors) != set(behaviors):
+        if covers_unlisted and not _has_skill(Tree.of(earlier.behaviors, "").children.values()):
+            for name in [name for name in earlier.behaviors if name not in behaviors]:
+                file = file.with_value(("behaviors", name), Tree({}, file.origin))
+        elif earlier.behaviors and set(earlier.behaviors) != set(behaviors):
             raise InputError(
-                f"{start.run_path} trains {', '.join(earlier.behaviors)}, but {path} describes "
-                f"{', '.join(behaviors)}. Resume it with its own config, or use another --run-id."
+                f"{start.run_path} trains {', '.join(earlier.behaviors)}, but "
+                f"{path or file.origin} describes {', '.join(behaviors) or 'a scene'}. "
+                "Resume it with its own config, or use another --run-id."
             )
         overrides = choices.carried_over(earlier, file, overrides) + overrides
 
-    config = _checked(_with_default_settings(apply_overrides(file, overrides)))
+    tree = apply_overrides(file, overrides)
+    config = _checked(_with_default_settings(tree))
+    if not config.behaviors:  # or else faults in the defaults would wait for Play
+        _with_only(tree, "any")
     if config.env_settings.seed == RANDOM_SEED:
         seed = config.env_settings.seed = secrets.randbelow(_RANDOM_SEEDS)
         overrides = [override for override in overrides if override.key != choices.SEED]
@@ -46,6 +60,11 @@ def load_config(path: Path, *assignments: str, **flags: Any) -> RunConfig:
     config.checkpoint_settings.force = start.force
     config.choices = choices.worth_remembering(overrides, file, config)
     return config
+
+
+def settings_of_unlisted(config: RunConfig, name: str) -> BehaviorSettings:
+    """For a behaviour of the scene that only `default_settings` covers."""
+    return _with_only(Tree.of({_DEFAULTS: config.default_settings}, _DEFAULTS), name)
 
 
 def config_as_yaml(config: RunConfig) -> str:
@@ -60,6 +79,26 @@ def config_as_yaml(config: RunConfig) -> str:
     return text.getvalue()
 
 
+def _with_only(tree: Tree, name: str) -> BehaviorSettings:
+    tree = tree.with_value(("behaviors",), Tree.of({name: {}}, "the scene's Behavior Name"))
+    behavior = _checked(_with_default_settings(tree)).behaviors[name]
+    if behavior.skill:
+        refuse(tree, [((_DEFAULTS, "skill"), "needs a behaviour. List one under 'behaviors:'.")])
+    return behavior
+
+
+def _has_skill(blocks: Iterable[Tree]) -> bool:
+    return any(block.plain_at(("skill",)) is not None for block in blocks)
+
+
+def _covers_unlisted(file: Tree) -> bool:
+    """Whether `default_settings` stands for whatever other behaviours a scene turns out to have."""
+    defaults, behaviors = file.find((_DEFAULTS,)), file.find(("behaviors",))
+    if defaults is None or not isinstance(defaults.value, dict):
+        return False
+    return not _has_skill([defaults, *(behaviors.children.values() if behaviors else ())])
+
+
 def _behavior_names(file: Tree) -> list[str]:
     behaviors = file.find(("behaviors",))
     if behaviors and isinstance(behaviors.value, dict) and behaviors.value:
@@ -67,6 +106,8 @@ def _behavior_names(file: Tree) -> list[str]:
     for name in file.children:
         if name != "behaviors" and str(name).lower().startswith("behav"):
             refuse(file, [((name,), "unknown key. Did you mean 'behaviors'?")])
+    if _covers_unlisted(file) and not (behaviors and behaviors.value):
+        return []
     raise InputError(
         f"{file.origin_of(('behaviors',))}: a config lists its behaviours by name, "
         "indented under 'behaviors:', like this:\n"
@@ -93,15 +134,27 @@ def _how_to_start(file: Tree, overrides: list[Override]) -> CheckpointSettings:
 
 
 def _with_default_settings(tree: Tree) -> Tree:
-    defaults, behaviors = tree.find(("default_settings",)), tree.find(("behaviors",))
+    defaults, behaviors = tree.find((_DEFAULTS,)), tree.find(("behaviors",))
     if defaults and behaviors and isinstance(defaults.value, dict):
         for name, behavior in behaviors.children.items():
             tree = tree.with_value(("behaviors", name), defaults.overlaid(behavior))
     return tree
 
 
+def _lessons_without_a_behavior(config: RunConfig) -> Iterator[support.Problem]:
+    for name, parameter in (config.environment_parameters or {}).items():
+        for index, lesson in enumerate(parameter.lessons()):
+            criteria = lesson.completion_criteria
+            listed = criteria is None or criteria.behavior in config.behaviors
+            if criteria and not listed and config.default_settings is None:
+                key = ("environment_parameters", name, "curriculum", index, "completion_criteria")
+                hint = suggest(criteria.behavior, config.behaviors)
+                yield (*key, "behavior"), f"no behaviour is named '{criteria.behavior}'. {hint}"
+
+
 def _checked(tree: Tree) -> RunConfig:
     refuse(tree, list(support.unsupported_trainers_and_engines(tree)))
     config = validate(tree, RunConfig)
+    refuse(tree, list(_lessons_without_a_behavior(config)))
     refuse(tree, list(support.unsupported_settings(config)))
     return config

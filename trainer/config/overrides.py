@@ -20,7 +20,10 @@ class Override(NamedTuple):
 
 
 def read_overrides(
-    assignments: Sequence[str], flags: Mapping[str, Any], behaviors: Sequence[str]
+    assignments: Sequence[str],
+    flags: Mapping[str, Any],
+    behaviors: Sequence[str],
+    covers_unlisted: bool = False,
 ) -> list[Override]:
     """Later ones win. A flag that is None was not given."""
     given = [_read_assignment(text) for text in assignments]
@@ -28,7 +31,7 @@ def read_overrides(
     return [
         Override(key, with_files_resolved(value, [Path.cwd()], key))
         for short_key, value in given
-        for key in _full_keys(short_key, value.origin, behaviors)
+        for key in _full_keys(short_key, value.origin, behaviors, covers_unlisted)
     ]
 
 
@@ -80,7 +83,7 @@ def _read_flag(name: str, value: Any) -> Override:
 
 
 def _full_keys(
-    key: tuple[str, ...], origin: str, behaviors: Sequence[str]
+    key: tuple[str, ...], origin: str, behaviors: Sequence[str], covers_unlisted: bool
 ) -> Iterator[tuple[str, ...]]:
     """A key may start at the top, in every behaviour, or in every behaviour's skill block."""
     first = key[0]
@@ -88,10 +91,14 @@ def _full_keys(
         raise InputError(
             f"{origin}: no behaviour is named '{key[1]}'. {suggest(key[1], behaviors)}"
         )
+    if not behaviors and (first == "skill" or first in SkillSettings.model_fields):
+        raise InputError(f"{origin} is for a skill. Name its config, such as configs/imitate.yaml.")
     if first in RunConfig.model_fields:
         yield key
     elif first in BehaviorSettings.model_fields:
         yield from (("behaviors", name, *key) for name in behaviors)
+        if covers_unlisted and first != "skill":
+            yield ("default_settings", *key)
     elif first in SkillSettings.model_fields:
         yield from (("behaviors", name, "skill", *key) for name in behaviors)
     else:

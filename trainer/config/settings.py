@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from trainer.config.behavior import BehaviorSettings, Unsupported
+from trainer.config.behavior import BehaviorSettings
+from trainer.config.parameters import EnvironmentParameter
 from trainer.config.skill import Section
 
 CONFIGURATION_FILE = "configuration.yaml"
@@ -28,7 +29,14 @@ def _check_file_name(name: str) -> str:
     return name
 
 
+def _check_ascii(name: str) -> str:
+    if not name.isascii():
+        raise ValueError(f"Unity reads a parameter's name as ASCII, which '{name}' is not")
+    return name
+
+
 FileName = Annotated[str, AfterValidator(_check_file_name)]
+ParameterName = Annotated[str, AfterValidator(_check_ascii)]
 
 
 class EnvSettings(Section):
@@ -94,6 +102,11 @@ class RunConfig(Section):
     engine_settings: EngineSettings = EngineSettings()
     checkpoint_settings: CheckpointSettings = CheckpointSettings()
     torch_settings: TorchSettings = TorchSettings()
-    environment_parameters: Unsupported = None
+    environment_parameters: dict[ParameterName, EnvironmentParameter] | None = None
     debug: bool = False
     choices: list[Choice] = Field(default_factory=list)
+
+    @property
+    def has_skill(self) -> bool:
+        """If not, the run trains an ML-Agents scene, which computes its own rewards."""
+        return any(behavior.skill for behavior in self.behaviors.values())

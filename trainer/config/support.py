@@ -26,18 +26,10 @@ def unsupported_trainers_and_engines(tree: Tree) -> Iterator[Problem]:
 
 
 def unsupported_settings(config: RunConfig) -> Iterator[Problem]:
-    environment = config.env_settings
-    player = "built players (--env)", "Remove it to train in the embedded engine."
+    if config.has_skill:
+        yield from _unsupported_with_a_skill(config)
     yield from _those_in_use(
         (),
-        ("env_settings.env_path", environment.env_path, *player),
-        ("env_settings.env_args", environment.env_args, *player),
-        (
-            "env_settings.num_envs",
-            environment.num_envs > 1,
-            "several players (--num-envs)",
-            "Remove it: the embedded engine already uses every core.",
-        ),
         (
             "checkpoint_settings.inference",
             config.checkpoint_settings.inference,
@@ -50,12 +42,6 @@ def unsupported_settings(config: RunConfig) -> Iterator[Problem]:
             f"the torch device '{config.torch_settings.device}'",
             "Use cpu.",
         ),
-        (
-            "environment_parameters",
-            config.environment_parameters,
-            "environment parameters and curricula",
-            "Remove the block.",
-        ),
     )
     for name, behavior in config.behaviors.items():
         yield from _unsupported_in_behavior(("behaviors", name), behavior)
@@ -66,15 +52,36 @@ def unsupported_settings(config: RunConfig) -> Iterator[Problem]:
         )
 
 
+def _unsupported_with_a_skill(config: RunConfig) -> Iterator[Problem]:
+    environment = config.env_settings
+    player = "built players (--env) for a skill", "Remove it to train in the embedded engine."
+    yield from _those_in_use(
+        (),
+        ("env_settings.env_path", environment.env_path, *player),
+        ("env_settings.env_args", environment.env_args, *player),
+        (
+            "env_settings.num_envs",
+            environment.num_envs > 1,
+            "several players (--num-envs) for a skill",
+            "Remove it: the embedded engine already uses every core.",
+        ),
+        (
+            "environment_parameters",
+            config.environment_parameters,
+            "environment parameters and curricula for a skill",
+            "Remove the block.",
+        ),
+    )
+    for name, behavior in config.behaviors.items():
+        if behavior.skill is None:
+            yield (
+                ("behaviors", name),
+                "has no 'skill:' block, and Footwork does not support a skill and an ML-Agents "
+                "scene in one run. Give each a file.",
+            )
+
+
 def _unsupported_in_behavior(key: Key, behavior: BehaviorSettings) -> Iterator[Problem]:
-    if behavior.skill is None:
-        yield (
-            key,
-            (
-                "has no 'skill:' block, and Footwork does not support training an ML-Agents scene. "
-                "Add one, as in configs/walk.yaml."
-            ),
-        )
     signals, network = behavior.reward_signals, behavior.network_settings
     remove = "Remove it."
     yield from _those_in_use(
@@ -82,8 +89,8 @@ def _unsupported_in_behavior(key: Key, behavior: BehaviorSettings) -> Iterator[P
         ("self_play", behavior.self_play is not None, "self-play", remove),
         (
             "behavioral_cloning",
-            behavior.behavioral_cloning is not None,
-            "cloning from .demo files",
+            behavior.skill and behavior.behavioral_cloning,
+            "cloning from .demo files for a skill",
             "Use skill.pretrain.",
         ),
         ("reward_signals.curiosity", signals.curiosity is not None, "curiosity", remove),

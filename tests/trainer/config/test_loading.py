@@ -201,7 +201,10 @@ def test_ml_agents_own_configs_are_faulted_only_for_what_is_unsupported(data_dir
     files = list((data_dir / "mlagents" / "config").rglob("*.yaml"))
     assert files
     for file in files:
+        text = file.read_text()
+        if not any(word in text for word in ("sac", "poca", "memory:", "gail", "curiosity", "rnd")):
+            assert not load_config(file).has_skill
+            continue
         with pytest.raises(InputError) as raised:
             load_config(file)
-        for line in str(raised.value).splitlines():
-            assert "Footwork does not support" in line
+        assert "Footwork does not support" in str(raised.value)
