@@ -1,0 +1,1 @@
+"""ML-Agents' messages, and the ways in which they reach an editor or a built player."""
