@@ -1,10 +1,17 @@
-"""Adds the recipes and the shipped brains to the wheel. The rest is in pyproject.toml."""
+"""Adds the recipes, brains and editor code to the wheel. The rest is in pyproject.toml."""
 
 import shutil
 from pathlib import Path
 
 from setuptools import setup
 from setuptools.command.build_py import build_py
+
+BUNDLED = (
+    "configs",
+    "exports",
+    "unity_project/Packages/com.footwork.character",
+    "unreal_project/Plugins/Footwork",
+)
 
 
 class BuildWithBundledFolders(build_py):
@@ -16,9 +23,10 @@ class BuildWithBundledFolders(build_py):
             return
         bundle = Path(self.build_lib, "trainer", "_bundled")
         shutil.rmtree(bundle, ignore_errors=True)
-        for folder in (Path("configs"), Path("exports")):
+        built_by_unreal = shutil.ignore_patterns("Binaries", "Intermediate")
+        for folder in map(Path, BUNDLED):
             if folder.is_dir():
-                shutil.copytree(folder, bundle / folder)
+                shutil.copytree(folder, bundle / folder, ignore=built_by_unreal)
 
 
 setup(cmdclass={"build_py": BuildWithBundledFolders})

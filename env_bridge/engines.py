@@ -4,8 +4,9 @@ from animation.characters.description import Character
 from animation.errors import InputError, suggest
 from env_bridge.embedded.engine import MujocoEngine
 from env_bridge.engine import Engine
+from env_bridge.physx.engine import PhysxEngine
 
-ENGINES = {"mujoco": MujocoEngine}
+ENGINES = {"mujoco": MujocoEngine, "physx": PhysxEngine}
 
 
 def make_engine(

@@ -56,6 +56,15 @@ def evaluate(options: Namespace) -> Result:
 def export(options: Namespace) -> Result:
     from trainer.runs.locating import find_run
 
+    if options.unity or options.unreal:
+        from trainer.game_projects import export_to_projects
+
+        if options.output:
+            raise InputError("With --unity or --unreal, the brain goes there. Leave out --output.")
+        brain = options.run or "exports/walk"
+        return {"files": export_to_projects(brain, options.unity, options.unreal, options.force)}
+    if options.run is None:
+        raise InputError("Name a run to export, or a game's project with --unity or --unreal.")
     folder = find_run(options.run)
     _make_folders_for(options.output)
 

@@ -21,7 +21,7 @@ def footwork_parser() -> argparse.ArgumentParser:
     for name, summary, add_arguments in (
         ("train", _TRAIN, _add_train),
         ("eval", "Score a brain.", _add_eval),
-        ("export", "Write the brain of a run's best checkpoint.", _add_export),
+        ("export", "Write a run's best brain, or put a brain into a game's project.", _add_export),
         ("clip", "Read and retarget an animation, and report what was found.", _add_clip),
     ):
         add_arguments(
@@ -113,7 +113,19 @@ def _add_eval(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_export(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", help="a run's folder or id")
+    parser.add_argument(
+        "run",
+        metavar="RUN",
+        nargs="?",
+        help="a run's folder or id; with --unity or --unreal, any brain (default: exports/walk)",
+    )
+    for flag, code in (("--unity", "Unity package"), ("--unreal", "Unreal plugin")):
+        parser.add_argument(
+            flag, metavar="DIR", type=Path, help=f"put the brain and the {code} into this project"
+        )
+    parser.add_argument(
+        "--force", action="store_true", help="overwrite your changes to the package or plugin"
+    )
     parser.add_argument(
         "-o",
         "--output",

@@ -27,7 +27,11 @@ def write_brain(brain: Brain, skill: Skill, path: Path) -> None:
     """Writes the ONNX file, and `character.json` beside it."""
     card = describe(brain, skill.settings.control_hz, skill.settings.physics_hz)
     write_atomically(path, brain_bytes(brain, skill))
-    write_atomically(path.with_name(CHARACTER_FILE), f"{card.model_dump_json(indent=1)}\n".encode())
+    write_atomically(path.with_name(CHARACTER_FILE), card_bytes(card))
+
+
+def card_bytes(card: BrainCard) -> bytes:
+    return f"{card.model_dump_json(indent=1)}\n".encode()
 
 
 def brain_bytes(brain: Brain, skill: Skill) -> bytes:

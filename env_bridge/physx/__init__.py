@@ -1,0 +1,1 @@
+"""NVIDIA's PhysX, set up as the Unity package sets up Unity's. See docs/physx.md."""
