@@ -2,6 +2,8 @@
 
 python quickstart.py [FLAGS]       trains configs/walk.yaml; FLAGS are mlagents-learn's
 python quickstart.py test [ARGS]   runs the tests; ARGS are pytest's
+
+Where micromamba, mamba or conda is on PATH, the tests also get ML-Agents, dotnet and ONNX Runtime.
 """
 
 import hashlib
@@ -98,6 +100,7 @@ def main(arguments: "list[str]", root: Path = ROOT) -> int:
     environment = Environment(root)
     environment.prepare(with_dev_tools=first == "test")
     if first == "test":
+        environment.run("-m", "tests.outside_tools")  # what it cannot install, the tests skip
         return environment.run("-m", "pytest", *arguments[1:])
     return train_walk(environment, arguments)
 

@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.outside_tools import NATIVE
+from trainer.stock import environment
+
 
 @pytest.fixture(scope="session")
 def data_dir() -> Path:
@@ -12,3 +15,25 @@ def data_dir() -> Path:
     if not folder.is_dir():
         pytest.skip(f"no data sets in {folder}; set FOOTWORK_DATA to the folder that holds them")
     return folder
+
+
+@pytest.fixture(scope="session")
+def stock_python() -> Path:
+    """The Python 3.10 that has the real mlagents and mlagents_envs 1.1.0."""
+    return environment.stock_python() or pytest.skip("run 'footwork setup-stock' for ML-Agents")
+
+
+@pytest.fixture(scope="session")
+def native_prefix() -> Path:
+    """The conda environment with dotnet, and ONNX Runtime's headers and library."""
+    if not NATIVE.is_installed():
+        pytest.skip(
+            "dotnet and ONNX Runtime for C++ are missing: run 'python -m tests.outside_tools'"
+        )
+    return NATIVE.folder
+
+
+@pytest.fixture(scope="session")
+def dotnet(native_prefix: Path) -> Path:
+    places = ("lib/dotnet/dotnet", "dotnet/dotnet.exe")
+    return next(file for place in places if (file := native_prefix / place).is_file())

@@ -53,11 +53,11 @@ def test_it_installs_once_and_trains_a_fresh_run_each_time(machine, capsys):
 
 def test_tests_get_the_dev_tools_their_arguments_and_their_status(machine):
     machine.start()
-    assert machine.start("test") == (0, ["pip", "pytest"])
+    assert machine.start("test") == (0, ["pip", "tests.outside_tools", "pytest"])
     assert machine.commands[0][-1] == ".[dev]"
     machine.failing = "pytest"
-    assert machine.start("test", "-k", "walk") == (1, ["pytest"])
-    assert machine.commands[0][2:] == ("-k", "walk")
+    assert machine.start("test", "-k", "walk") == (1, ["tests.outside_tools", "pytest"])
+    assert machine.commands[-1][2:] == ("-k", "walk")
 
 
 def test_a_failed_install_and_a_broken_environment_are_redone(machine):

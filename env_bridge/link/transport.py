@@ -14,7 +14,7 @@ _PICKING_ATTEMPTS = 8
 _NO_IPV6 = (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT, errno.EPROTONOSUPPORT)
 
 
-class PortBusy(InputError):
+class PortBusy(InputError):  # noqa: N818
     def __init__(self, port: int) -> None:
         super().__init__(
             f"Port {port} is busy: another trainer or program is listening there. "
