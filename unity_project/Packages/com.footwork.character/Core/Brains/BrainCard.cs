@@ -1,0 +1,66 @@
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Footwork.Core
+{
+    /// <summary>A brain's character.json. Whatever this package cannot supply is refused by name.</summary>
+    public sealed class BrainCard
+    {
+        const int FormatVersion = 1;
+
+        public readonly RagdollPlan Plan;
+        public readonly IReadOnlyList<Goal> Goals;
+        public readonly int InputSize, MemorySize;
+        internal readonly int BodiesOffset = -1;
+        internal readonly bool[] MayTouchGround;
+        readonly Json start;
+
+        public BrainCard(string text)
+        {
+            Json card = Json.Parse(text, "character.json");
+            RagdollPlan.RequireVersion(card["format_version"], FormatVersion);
+            Plan = new RagdollPlan(card);
+            start = card["start"];
+            MayTouchGround = new bool[Plan.Links.Length];
+            foreach (Json name in card["may_touch_ground"].Items) MayTouchGround[Plan.IndexOf(name)] = true;
+
+            if (!Spans(card["body_state"]).SequenceEqual(BodyState.Fields))
+                throw card["body_state"].Wrong("is a layout that this package does not write. Update the package");
+            var joints = Plan.Links.Where(link => link.DofCount > 0).Select(link => (link.Name, link.FirstDof, link.DofCount));
+            if (!Spans(card["targets"]).SequenceEqual(joints))
+                throw card["targets"].Wrong("does not match the character's joints. Export the brain again");
+            MemorySize = Spans(card["memory"]).Sum(span => span.Size);
+            InputSize = Spans(card["inputs"]).Sum(span => span.Size);
+
+            var goals = new List<Goal>();
+            foreach (var (name, offset, size) in Spans(card["inputs"]))
+            {
+                int wanted;
+                if (name == "bodies")
+                {
+                    (BodiesOffset, wanted) = (offset, Plan.Links.Length * BodyState.Size);
+                }
+                else if (card["goals"].Items.FirstOrDefault(goal => goal["name"].Text == name) is Json declared)
+                {
+                    goals.Add(new Goal(declared, offset));
+                    wanted = goals.Last().Kind == GoalKind.Position ? 3 : 1;
+                }
+                else
+                {
+                    throw new FootworkException(
+                        $"This brain needs the input '{name}', which this package cannot supply. Update the package.");
+                }
+                if (size != wanted || offset < 0 || offset + size > InputSize)
+                    throw card["inputs"].Wrong($"gives '{name}' {size} numbers from {offset}, but it takes {wanted} of {InputSize}");
+            }
+            if (BodiesOffset < 0) throw card["inputs"].Wrong("has no 'bodies'");
+            Goals = goals;
+        }
+
+        /// <summary>The pose that goes with a fresh brain. A heading of 0 faces +Z.</summary>
+        public Placement Start(Vec3 ground, double headingRad) => Placement.Read(Plan, start, ground, headingRad);
+
+        static IEnumerable<(string Name, int Offset, int Size)> Spans(Json list) =>
+            list.Items.Select(span => (span["name"].Text, span["offset"].Int, span["size"].Int));
+    }
+}

@@ -1,0 +1,46 @@
+using System;
+
+namespace Footwork.Core
+{
+    /// <summary>A brain's ONNX graph, for one character.</summary>
+    public interface INetwork
+    {
+        /// <summary>From `obs_0` [I] and `recurrent_in` [M], to the joint targets [D] and `recurrent_out` [M].</summary>
+        (float[] Targets, float[] Memory) Run(float[] input, float[] memory);
+    }
+
+    /// <summary>Lays out a brain's input as its card declares, and carries its memory.</summary>
+    public sealed class BrainLoop
+    {
+        readonly BrainCard card;
+        readonly INetwork network;
+        readonly float[] input;
+        readonly double[] targets;
+        float[] memory;
+
+        public BrainLoop(BrainCard card, INetwork network)
+        {
+            (this.card, this.network) = (card, network);
+            (input, memory, targets) = (new float[card.InputSize], new float[card.MemorySize], new double[card.Plan.DofCount]);
+        }
+
+        public void Restart() => Array.Clear(memory, 0, memory.Length);
+
+        /// <summary>The joint targets [D], in the trainer's radians. The array is used again.</summary>
+        public double[] Decide(BodyState[] bodies, double groundY, GoalValues goals)
+        {
+            // Brains learn on ground at height 0, and do not care where on it they are.
+            Vec3 origin = bodies[0].Position.AtHeight(groundY);
+            BodyState.Write(bodies, origin, input.AsSpan(card.BodiesOffset));
+            goals.Write(origin, input);
+            var (output, nextMemory) = network.Run(input, memory);
+            if (output.Length != targets.Length || nextMemory.Length != memory.Length)
+                throw new FootworkException("brain.onnx and character.json are of different brains. Take both from one folder.");
+            if (!Array.TrueForAll(output, float.IsFinite))
+                throw new FootworkException("The brain gave a target that is NaN or infinite. Run Footwork > Self-Test.");
+            memory = nextMemory;
+            output.CopyTo(targets, 0);
+            return targets;
+        }
+    }
+}

@@ -1,0 +1,43 @@
+using System;
+
+namespace Footwork.Core
+{
+    /// <summary>What an ArticulationBody reports. Its velocity is that of its centre of mass.</summary>
+    public struct LinkState
+    {
+        public Vec3 Position, CentreVelocity, SpinRadS;
+        public Quat Rotation;
+        public bool OnGround;
+    }
+
+    /// <summary>A tree of ArticulationBodies. Every number is as Unity takes or gives it.</summary>
+    public interface IArticulation : IDisposable
+    {
+        /// <summary>The links after the last physics step.</summary>
+        void Read(LinkState[] links);
+        void Write(LinkState root, double[] jointRad, double[] jointRadS);
+        void SetTargets(double[] degrees);
+        /// <summary>Factors on the plan's gains.</summary>
+        void ScaleDrives(double stiffness, double damping);
+        /// <summary>Forgets the last contacts, and pushes the root's centre of mass for one step.</summary>
+        void BeginStep(Vec3 rootForceN);
+        void AddImpulse(int link, Vec3 impulseNs, Vec3 point);
+    }
+
+    /// <summary>A physics scene.</summary>
+    public interface IWorld
+    {
+        /// <summary>Builds the rest pose with its root at `position`.</summary>
+        IArticulation Build(RagdollPlan plan, Vec3 position);
+        /// <summary>The world height of the ground under a point; null over a void.</summary>
+        double? GroundHeightBelow(Vec3 point);
+    }
+
+    /// <summary>A physics scene for one character, with level ground, that its owner steps.</summary>
+    public interface IPrivateWorld : IWorld, IDisposable
+    {
+        void Step(double seconds);
+        void SetGroundFriction(double friction);
+        void ShowGoal(Vec3 position);
+    }
+}

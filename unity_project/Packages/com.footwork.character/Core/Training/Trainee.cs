@@ -1,0 +1,71 @@
+using System;
+
+namespace Footwork.Core
+{
+    /// <summary>One character of a training run, alone in its world.</summary>
+    public sealed class Trainee : IDisposable
+    {
+        /// <summary>What to send: generation and index [2], bodies [13 B], contacts [B].</summary>
+        public readonly float[] Observation;
+        /// <summary>Filled from the reply: joint targets [D], and a force on the root [3].</summary>
+        public readonly double[] Actions;
+
+        readonly IPrivateWorld world;
+        readonly Ragdoll ragdoll;
+        readonly Vec3 origin;
+        Placement waiting;
+
+        internal Trainee(RagdollPlan plan, IPrivateWorld world, Vec3 origin, int generation, int index)
+        {
+            (this.world, this.origin) = (world, origin);
+            world.SetGroundFriction(plan.GroundFriction);
+            ragdoll = new Ragdoll(plan, world, new Placement(plan, origin));
+            Observation = new float[2 + plan.Links.Length * (BodyState.Size + 1)];
+            (Observation[0], Observation[1]) = (generation, index);
+            Actions = new double[plan.DofCount + 3];
+        }
+
+        internal void PlaceAfterStep(double[] row)
+        {
+            int joints = BodyState.Size, speeds = joints + ragdoll.Plan.DofCount;
+            waiting = Placement.Read(ragdoll.Plan, row, row[joints..speeds], row[speeds..], origin);
+        }
+
+        internal void Vary(double gainScale, double friction)
+        {
+            ragdoll.ScaleDrives(gainScale, gainScale);
+            world.SetGroundFriction(friction);
+        }
+
+        internal void ShowGoal(double[] position) => world.ShowGoal(origin + Axes.ReadVector(position));
+
+        internal void Step()
+        {
+            // Whatever this step did would be overwritten.
+            if (waiting != null) return;
+            RagdollPlan plan = ragdoll.Plan;
+            ragdoll.SetTargets(Actions);
+            for (int step = 0; step < plan.PhysicsHz / plan.ControlHz; step++)
+            {
+                ragdoll.BeginStep(Axes.ReadVector(Actions.AsSpan(plan.DofCount)));
+                world.Step(1.0 / plan.PhysicsHz);
+            }
+        }
+
+        internal void Observe()
+        {
+            if (waiting != null) ragdoll.Place(waiting);
+            waiting = null;
+            BodyState[] bodies = ragdoll.Read();
+            BodyState.Write(bodies, origin, Observation.AsSpan(2));
+            for (int i = 0; i < bodies.Length; i++)
+                Observation[2 + bodies.Length * BodyState.Size + i] = bodies[i].OnGround ? 1 : 0;
+        }
+
+        public void Dispose()
+        {
+            ragdoll.Dispose();
+            world.Dispose();
+        }
+    }
+}
