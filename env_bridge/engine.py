@@ -32,6 +32,15 @@ class WorldState:
     bodies: Tensor  # [N, B, 13], see BODY_FIELDS; always finite
     on_ground: Tensor  # [N, B] bool
     blew_up: Tensor  # [N] bool: the last step failed, and the character must be placed anew
+    stepping_seconds: float = 0.0  # from an engine that puts its steps off until `read`
+
+
+class EngineLostError(Exception):
+    """An engine in another process went away, with every character. The message says why."""
+
+
+class GaveUpError(EngineLostError):
+    """As that, and it is not coming back: a wait or a number of restarts has run out."""
 
 
 class Engine(ABC):
@@ -58,6 +67,14 @@ class Engine(ABC):
     @abstractmethod
     def read(self) -> WorldState:
         """The state after the last `step` and any `place` since."""
+
+    @property
+    def ready(self) -> bool:
+        """If not, `place` every character and `read`, which waits until the engine is there."""
+        return True
+
+    def show_goals(self, positions: Tensor) -> None:  # noqa: B027 (few engines draw)
+        """Marks each character's goal [N, 3] for whoever is watching."""
 
     def snapshot(self) -> dict[str, Tensor]:
         """What `restore` needs to carry on exactly. Empty if the engine cannot."""

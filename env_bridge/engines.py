@@ -1,17 +1,35 @@
 """The engines, by name."""
 
+import contextlib
+
 from animation.characters.description import Character
 from animation.errors import InputError, suggest
+from env_bridge.editor.editor import Editor
+from env_bridge.editor.engine import EditorEngine
+from env_bridge.editor.presence import EditorOptions
+from env_bridge.editor.protocol import EDITORS
 from env_bridge.embedded.engine import MujocoEngine
 from env_bridge.engine import Engine
 from env_bridge.physx.engine import PhysxEngine
 
 ENGINES = {"mujoco": MujocoEngine, "physx": PhysxEngine}
+ENGINE_NAMES = (*ENGINES, *EDITORS)
+# What engines are made from: a name in `ENGINES`, or the open link to an editor.
+EngineSource = str | Editor
+
+
+def open_engine(
+    name: str, options: EditorOptions
+) -> contextlib.AbstractContextManager[EngineSource]:
+    """For an editor, this starts to listen."""
+    return Editor(name, options) if name in EDITORS else contextlib.nullcontext(name)
 
 
 def make_engine(
-    name: str, character: Character, count: int, control_hz: int, physics_hz: int
+    source: EngineSource, character: Character, count: int, control_hz: int, physics_hz: int
 ) -> Engine:
-    if name not in ENGINES:
-        raise InputError(f"There is no engine named '{name}'. {suggest(name, ENGINES)}")
-    return ENGINES[name](character, count, control_hz, physics_hz)
+    if isinstance(source, Editor):
+        return EditorEngine(source, character, count, control_hz, physics_hz)
+    if source not in ENGINES:
+        raise InputError(f"There is no engine named '{source}'. {suggest(source, ENGINE_NAMES)}")
+    return ENGINES[source](character, count, control_hz, physics_hz)

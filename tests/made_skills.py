@@ -19,6 +19,7 @@ TINY = (
     "pretrain=false",
     "target=false",
     "max_steps=1024",
+    "env_settings.attach=false",
 )
 
 

@@ -48,6 +48,8 @@ def evaluate(options: Namespace) -> Result:
         push_newtons=options.push,
         record=options.record,
         sheet=options.sheet,
+        editor_port=options.editor_port,
+        timeout_s=options.timeout_wait,
     )
     _report(str(brain), scorecard, options)
     return scorecard

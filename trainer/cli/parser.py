@@ -101,6 +101,18 @@ def _add_eval(parser: argparse.ArgumentParser) -> None:
     )
     add("--engine", metavar="NAME", default="mujoco", help="the physics (default: %(default)s)")
     add(
+        "--editor-port",
+        metavar="N",
+        type=_number(int, 0, 65_535),
+        help="the port that the editor dials (default: 5004 for Unity, 5003 for Unreal)",
+    )
+    add(
+        "--timeout-wait",
+        metavar="S",
+        type=_number(int, 1, 10**9),
+        help="give up on the editor after this many seconds (default: never)",
+    )
+    add(
         "--push",
         metavar="NEWTONS",
         type=_number(float, 0, 100_000),

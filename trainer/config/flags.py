@@ -17,7 +17,7 @@ def spelled(name: str) -> str:
 SKILL_FLAGS = {
     "clip": Flag("skill.motions", "FILE", "learn this animation instead; repeatable", "many"),
     "character": Flag("skill.character", "NAME_OR_FILE", "use this character instead"),
-    "engine": Flag("skill.engine", "NAME", "the physics to train in (default: mujoco)"),
+    "engine": Flag("skill.engine", "NAME", "mujoco (the default), physx, unity or unreal"),
 }
 RUN_FLAGS = {
     "run_id": Flag("checkpoint_settings.run_id", "ID", "the run's folder name (default: ppo)"),
@@ -32,6 +32,9 @@ RUN_FLAGS = {
         "start from the weights of an .onnx file, a run or a folder of exports/",
     ),
     "seed": Flag("env_settings.seed", "K", "makes the run repeatable (default: -1, random)"),
+    "editor_port": Flag(
+        "env_settings.editor_port", "N", "the port that the editor dials (Unity 5004, Unreal 5003)"
+    ),
 }
 _WINDOW_NUMBERS = (
     "width",

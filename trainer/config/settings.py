@@ -43,6 +43,8 @@ class EnvSettings(Section):
     env_path: str | None = None
     env_args: list[str] | None = None
     base_port: int = Field(default=5005, ge=1, le=65535)
+    editor_port: int | None = Field(default=None, ge=0, le=65535)  # null: the editor's own
+    attach: bool = True  # whether Play may show the characters of an embedded run
     num_envs: int = Field(default=1, ge=1)
     num_areas: int = Field(default=1, ge=1)
     seed: int = Field(default=RANDOM_SEED, ge=RANDOM_SEED, le=2**31 - 1)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from animation.files.tree import Key, Tree
-from env_bridge.engines import ENGINES
+from env_bridge.editor.protocol import EDITORS
+from env_bridge.engines import ENGINE_NAMES
 from trainer.config.behavior import BehaviorSettings
 from trainer.config.settings import RunConfig
 
@@ -18,11 +19,9 @@ def unsupported_trainers_and_engines(tree: Tree) -> Iterator[Problem]:
         if (trainer := tree.plain_at(key)) in ("sac", "poca"):
             yield key, f"Footwork does not support {trainer}. Use ppo."
         key = ("behaviors", name, "skill", "engine")
-        if isinstance(engine := tree.plain_at(key), str) and engine not in ENGINES:
-            yield (
-                key,
-                f"Footwork does not support the engine '{engine}'. Use {' or '.join(ENGINES)}.",
-            )
+        if isinstance(engine := tree.plain_at(key), str) and engine not in ENGINE_NAMES:
+            names = " or ".join(ENGINE_NAMES)
+            yield key, f"Footwork does not support the engine '{engine}'. Use {names}."
 
 
 def unsupported_settings(config: RunConfig) -> Iterator[Problem]:
@@ -54,16 +53,20 @@ def unsupported_settings(config: RunConfig) -> Iterator[Problem]:
 
 def _unsupported_with_a_skill(config: RunConfig) -> Iterator[Problem]:
     environment = config.env_settings
-    player = "built players (--env) for a skill", "Remove it to train in the embedded engine."
+    embedded = all(b.skill.engine not in EDITORS for b in config.behaviors.values() if b.skill)
+    player = (
+        "built players (--env) beside an embedded engine",
+        "Add --engine unity or --engine unreal, or remove it.",
+    )
     yield from _those_in_use(
         (),
-        ("env_settings.env_path", environment.env_path, *player),
-        ("env_settings.env_args", environment.env_args, *player),
+        ("env_settings.env_path", embedded and environment.env_path, *player),
+        ("env_settings.env_args", embedded and environment.env_args, *player),
         (
             "env_settings.num_envs",
             environment.num_envs > 1,
             "several players (--num-envs) for a skill",
-            "Remove it: the embedded engine already uses every core.",
+            "Remove it: one engine steps all the characters.",
         ),
         (
             "environment_parameters",

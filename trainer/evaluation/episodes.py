@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import torch
 from torch import Tensor
 
-from env_bridge.engines import make_engine
+from env_bridge.engines import EngineSource, make_engine
 from trainer.brain import rotations
 from trainer.tasks import judging
 from trainer.tasks.skill import Skill
@@ -53,15 +53,13 @@ def run_episodes(
     count: int,
     seconds: float,
     seed: int,
-    engine_name: str,
+    source: EngineSource,
     push_newtons: float,
     most_falls: float = torch.inf,
 ) -> Episodes:
     """Stops early, with every episode cut short, once there are more than `most_falls`."""
     settings, body = skill.settings, skill.perception.body
-    engine = make_engine(
-        engine_name, skill.character, count, settings.control_hz, settings.physics_hz
-    )
+    engine = make_engine(source, skill.character, count, settings.control_hz, settings.physics_hz)
     world = World(skill, engine, seed, push_newtons, scoring=True)
     world.start(torch.arange(count), anywhere=False)
     foot_slip = judging.FootSlip(skill.kinematics)

@@ -4,6 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from animation.errors import InputError
+from env_bridge.editor.presence import EditorOptions
+from env_bridge.engine import EngineLostError, GaveUpError
+from env_bridge.engines import open_engine
+from env_bridge.link.side_channels import engine_configuration
+from trainer.config.settings import EngineSettings
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import run_episodes
 from trainer.evaluation.figures import all_figures
@@ -24,6 +29,8 @@ def score_brain(
     push_newtons: float = 0.0,
     record: Path | None = None,
     sheet: Path | None = None,
+    editor_port: int | None = None,
+    timeout_s: float | None = None,
 ) -> dict[str, Any]:
     """The scorecard of an .onnx file. `seconds` defaults to the recipe's `episode_seconds`."""
     file = BrainFile(brain)
@@ -37,16 +44,25 @@ def score_brain(
     for output in filter(None, (record, sheet)):
         if output.is_dir():
             raise InputError(f"{output} is a folder. Name a file in it.")
-    with one_torch_thread():
-        played = run_episodes(
-            skill,
-            lambda world: file(world.inputs, world.memory),
-            episodes,
-            seconds,
-            seed,
-            engine,
-            push_newtons,
-        )
+    hurry = engine_configuration(time_scale=EngineSettings().time_scale)
+    options = EditorOptions(port=editor_port, timeout_s=timeout_s, configuration=hurry)
+    with one_torch_thread(), open_engine(engine, options) as source:
+        played = None
+        while played is None:
+            try:
+                played = run_episodes(
+                    skill,
+                    lambda world: file(world.inputs, world.memory),
+                    episodes,
+                    seconds,
+                    seed,
+                    source,
+                    push_newtons,
+                )
+            except GaveUpError as error:
+                raise InputError(str(error)) from None
+            except EngineLostError as lost:
+                print(f"{lost} The episodes will start again.", flush=True)
         if record:
             write_record(played, skill, record)
         if sheet:

@@ -68,6 +68,15 @@ class Practice:
             "last_action_rad": torch.zeros(skill.kinematics.dof_count, count),
             "physics": rotations.column([1.0, GROUND_FRICTION]).repeat(1, count),
         }
+        self.privileged_size = 5 + len(skill.kinematics.feet)
+        if engine.ready:
+            self.start_all()
+
+    def start_all(self) -> None:
+        """Drops the episodes under way, with no reward or penalty, and starts new ones."""
+        count = self.world.engine.count
+        for name in ("reward", "lag_m_s", "steps", "ended"):
+            self._state[name] = torch.zeros_like(self._state[name])
         self._start(torch.arange(count))
         # Episodes that all began together would also all end together.
         self._state["seconds_left"] *= self.world.dice.uniform(0.1, 1.0, count)

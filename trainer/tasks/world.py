@@ -7,6 +7,7 @@ from torch import Tensor
 
 from env_bridge.engine import Engine, StartState
 from trainer.brain import rotations
+from trainer.brain.steering import Goal
 from trainer.tasks import judging
 from trainer.tasks.dice import Dice
 from trainer.tasks.disturbances import Pushes
@@ -28,6 +29,7 @@ class World:
         self.memory = torch.zeros(count, sum(self.perception.memory_layout.values()))
         self.push_n = torch.zeros(3, count)
         self.engine_seconds = 0.0
+        self._goal_rows = _first_position(self.perception.steering.goals)
 
     def start(self, ids: Tensor, anywhere: bool) -> None:
         """Places `ids` on the reference, above the origin: at any moment of it, or at its first."""
@@ -55,9 +57,22 @@ class World:
         self.memory = next_memory.clone()
 
     def look(self) -> None:
+        if self._goal_rows:
+            self.engine.show_goals(self.task.state["goals"][self._goal_rows].T)
         state = self.engine.read()
+        self.engine_seconds += state.stepping_seconds
         self.inputs = torch.cat([state.bodies.flatten(1).T, self.task.state["goals"]]).T
         self.seen = self.perception(self.inputs, self.memory)
         self.on_ground, self.blew_up = state.on_ground.T, state.blew_up
         self.fell = judging.fallen(self.seen, self.on_ground) | state.blew_up
         self.clip_ended = (self.seen.phase >= 1.0) & (self.seen.reference.ends > 0.5)
+
+
+def _first_position(goals: tuple[Goal, ...]) -> slice | None:
+    """Its rows among the goals' numbers."""
+    row = 0
+    for goal in goals:
+        if goal.kind == "position":
+            return slice(row, row + goal.size)
+        row += goal.size
+    return None

@@ -4,6 +4,7 @@ from typing import Any
 
 from torch import Tensor
 
+from env_bridge.engines import EngineSource
 from trainer.brain.brain import Brain
 from trainer.config.skill import Target
 from trainer.evaluation.brain_file import BrainFile
@@ -18,7 +19,7 @@ _SHORT_EPISODES, _SHORT_SECONDS = 32, 6.0
 FULL_EPISODES = 100
 
 
-def short_exam(brain: Brain, skill: Skill) -> tuple[dict[str, Any], float]:
+def short_exam(brain: Brain, skill: Skill, source: EngineSource) -> tuple[dict[str, Any], float]:
     """The figures, and one score by which higher is better. Its episodes are always the same."""
     settings = skill.settings
 
@@ -29,7 +30,7 @@ def short_exam(brain: Brain, skill: Skill) -> tuple[dict[str, Any], float]:
     longest_s = max(motion.seconds for motion in skill.table.motions)
     seconds = min(max(_SHORT_SECONDS, longest_s), settings.episode_seconds)
     played = run_episodes(
-        skill, act, _SHORT_EPISODES, seconds, _FIRST_SEED, settings.engine, exam_push_n(skill)
+        skill, act, _SHORT_EPISODES, seconds, _FIRST_SEED, source, exam_push_n(skill)
     )
     figures = core_figures(played, 1.0 / settings.control_hz)
     figures["success"] = None  # too short for an attempt to run its course
@@ -42,7 +43,9 @@ def short_exam(brain: Brain, skill: Skill) -> tuple[dict[str, Any], float]:
     return figures, score
 
 
-def full_exam(file: BrainFile, step: int, target: Target | None) -> dict[str, Any] | None:
+def full_exam(
+    file: BrainFile, step: int, target: Target | None, source: EngineSource
+) -> dict[str, Any] | None:
     """The exported file's figures, on new episodes. None once `target` is out of reach."""
     skill, settings = file.skill, file.skill.settings
     least_survival = (target.survival or 0.0) if target else 0.0
@@ -53,7 +56,7 @@ def full_exam(file: BrainFile, step: int, target: Target | None) -> dict[str, An
         FULL_EPISODES,
         settings.episode_seconds,
         _FIRST_SEED + 1 + step,
-        settings.engine,
+        source,
         exam_push_n(skill),
         most_falls,
     )

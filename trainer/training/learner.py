@@ -6,7 +6,7 @@ import operator
 import torch
 from torch import Tensor
 
-from env_bridge.engines import make_engine
+from env_bridge.engines import EngineSource, make_engine
 from trainer.brain.brain import ACTION_SCALE_RAD, Brain
 from trainer.brain.features import FEATURES
 from trainer.brain.sides import Sides, find_sides
@@ -27,14 +27,20 @@ _BEST_VALUE = 5.0
 class Learner:
     """`buffer_size / time_horizon` characters each take `time_horizon` steps per update."""
 
-    def __init__(self, skill: Skill, behavior: BehaviorSettings, seed: int) -> None:
+    def __init__(
+        self,
+        skill: Skill,
+        behavior: BehaviorSettings,
+        seed: int,
+        source: EngineSource | None = None,
+    ) -> None:
         settings, layer_sizes = skill.settings, behavior.network_settings.layer_sizes()
-        self.skill, self.behavior = skill, behavior
+        self.skill, self.behavior, self.source = skill, behavior, source or settings.engine
         self._horizon = min(behavior.time_horizon, behavior.hyperparameters.buffer_size)
         self.count = behavior.hyperparameters.buffer_size // self._horizon
         self.generator = torch.Generator().manual_seed(seed)
         engine = make_engine(
-            settings.engine, skill.character, self.count, settings.control_hz, settings.physics_hz
+            self.source, skill.character, self.count, settings.control_hz, settings.physics_hz
         )
         self.practice = Practice(skill, engine, seed)
         self.brain = Brain(skill.perception, layer_sizes, settings.actions, self.generator)
@@ -42,7 +48,7 @@ class Learner:
         self.policy = GaussianPolicy(
             self.brain.actor, torch.full([self.brain.action_size], deviation)
         )
-        critic_inputs = len(self.brain.normaliser.mean) + self.practice.privileged().shape[1]
+        critic_inputs = len(self.brain.normaliser.mean) + self.practice.privileged_size
         critic = perceptron(critic_inputs, layer_sizes, 1, self.generator, 0.1)
         critic.get_parameter(f"{len(critic) - 1}.bias").data += 0.5 * _BEST_VALUE
         self.ppo = Ppo(self.policy, critic, behavior.hyperparameters)
@@ -51,6 +57,11 @@ class Learner:
         self._feature_mirror: Mirror | None = None
         if sides := settings.symmetry and find_sides(skill.perception):
             self._tie_sides(sides)
+
+    @property
+    def engine_is_there(self) -> bool:
+        """Whether an exam could start now, with no wait for anyone to press Play."""
+        return isinstance(self.source, str) or self.source.connected
 
     def accept_loaded_weights(self) -> None:
         """Weights that were trained without symmetry carry on without it."""

@@ -3,10 +3,11 @@
 import contextlib
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import fmean
 
+from env_bridge.engine import EngineLostError, GaveUpError
 from trainer.evaluation.brain_file import BrainFile, brain_bytes
 from trainer.runs.checkpoints import CheckpointStore
 from trainer.runs.curves import Curves
@@ -19,6 +20,7 @@ from trainer.training.saving import Record, make_checkpoint
 
 TARGET_MET, OUT_OF_STEPS = "target", "max_steps"
 OUT_OF_TIME, INTERRUPTED = "minutes", "interrupted"
+NO_EDITOR = "no_editor"
 
 
 class TrainingLoop:
@@ -32,41 +34,41 @@ class TrainingLoop:
         self._wall_mark, self._cpu_mark = started_at, time.process_time()
         self._examined_step = learner.steps if record.best_score is not None else None
         self._saved_step: int | None = None
+        self._exam_is_due = False
+        self.gave_up: GaveUpError | None = None
+        self.after_update: Callable[[], None] = lambda: None
 
     def run(
         self, folder: Path, progress: Progress, interrupts: Interrupts, stop_at: float, clone: bool
     ) -> str:
         """Returns why it ended. `stop_at` is on the monotonic clock."""
-        learner, record, behavior = self._learner, self._record, self._learner.behavior
+        learner = self._learner
         settings = learner.skill.settings
 
         def must_stop() -> bool:
             return interrupts.requested or time.monotonic() >= stop_at
 
         with contextlib.closing(Curves(folder, learner.steps)) as curves:
-            if clone and settings.pretrain and settings.pretrain.steps:
-                with self._on_the_clock():
-                    error_rad = pretrain(learner, settings.pretrain.steps, must_stop)
-                curves.write(learner.steps, {"Losses/Pretraining Loss": error_rad**2})
-            while not (ending := self._ending(interrupts, stop_at)):
-                before = learner.steps
-                with self._on_the_clock():
-                    for name, value in learner.improve().items():
-                        self._figures[name].append(value)
-                    if self._crossed(before, behavior.summary_freq):
-                        self._write_curves(curves)
-                due = self._crossed(before, settings.exam_interval) and not must_stop()
-                best = due and self._examine(curves, progress, in_full=True)
-                if best or self._crossed(before, behavior.checkpoint_interval):
+            cloning_steps = settings.pretrain.steps if clone and settings.pretrain else 0
+            while cloning_steps:
+                with self._surviving_the_editor(progress):
+                    self._wait_for_engine()
                     with self._on_the_clock():
-                        self._save(best)
-                speed = learner.steps / record.training_seconds
-                progress.update(learner.steps, speed, record.survival)
+                        error_rad = pretrain(learner, cloning_steps, must_stop)
+                    curves.write(learner.steps, {"Losses/Pretraining Loss": error_rad**2})
+                    break
+                if must_stop() or self.gave_up:
+                    break
+            while not (ending := self._ending(interrupts, stop_at)):
+                with self._surviving_the_editor(progress):
+                    self._round(curves, progress, must_stop)
             self._write_curves(curves)
             if self._saved_step != learner.steps:
                 self._save(best=False)  # before the last exam, which a second Ctrl+C may cut short
-            if self._examined_step != learner.steps and self._examine(curves, progress, False):
-                self._save(best=True)
+            if self._examined_step != learner.steps and learner.engine_is_there:
+                with self._surviving_the_editor(progress):
+                    if self._examine(curves, progress, in_full=False):
+                        self._save(best=True)
         return ending
 
     def update_clocks(self) -> None:
@@ -78,6 +80,46 @@ class TrainingLoop:
         self._record.engine_seconds += practice.world.engine_seconds
         self._record.blow_ups += practice.blow_ups
         practice.world.engine_seconds, practice.blow_ups = 0.0, 0
+
+    def _round(self, curves: Curves, progress: Progress, must_stop: Callable[[], bool]) -> None:
+        """One update and what falls due after it, or else only an exam that was cut short."""
+        learner, record, behavior = self._learner, self._record, self._learner.behavior
+        before = learner.steps
+        self._wait_for_engine()
+        if not self._exam_is_due:
+            with self._on_the_clock():
+                for name, value in learner.improve().items():
+                    self._figures[name].append(value)
+                if self._crossed(before, behavior.summary_freq):
+                    self._write_curves(curves)
+            self.after_update()
+            self._exam_is_due = self._crossed(before, learner.skill.settings.exam_interval)
+        due = self._exam_is_due and not must_stop()
+        best = due and self._examine(curves, progress, in_full=True)
+        self._exam_is_due = False
+        if best or self._crossed(before, behavior.checkpoint_interval):
+            with self._on_the_clock():
+                self._save(best)
+        progress.update(learner.steps, learner.steps / record.training_seconds, record.survival)
+
+    def _wait_for_engine(self) -> None:
+        practice = self._learner.practice
+        if not practice.world.engine.ready:
+            practice.start_all()
+
+    @contextlib.contextmanager
+    def _surviving_the_editor(self, progress: Progress) -> Iterator[None]:
+        """If it goes, only the buffer being gathered or the exam being sat goes with it."""
+        try:
+            yield
+        except EngineLostError as lost:
+            if isinstance(lost, GaveUpError):
+                self.gave_up = lost
+            elif str(lost):
+                progress.say(str(lost))
+            if self._learner.steps and self._saved_step != self._learner.steps:
+                self._save(best=False)
+                progress.say(f"Saved step {self._learner.steps:,}.")
 
     @contextlib.contextmanager
     def _on_the_clock(self) -> Iterator[None]:
@@ -93,6 +135,8 @@ class TrainingLoop:
             return OUT_OF_STEPS
         if interrupts.requested:
             return INTERRUPTED
+        if self.gave_up:
+            return NO_EDITOR
         return OUT_OF_TIME if time.monotonic() >= stop_at else None
 
     def _crossed(self, before: int, interval: int) -> bool:
@@ -102,7 +146,7 @@ class TrainingLoop:
         """Returns whether the policy is now the best so far."""
         learner, record = self._learner, self._record
         began, target = time.monotonic(), learner.skill.settings.target
-        figures, score = short_exam(learner.brain, learner.skill)
+        figures, score = short_exam(learner.brain, learner.skill, learner.source)
         self._examined_step, record.survival = learner.steps, figures["survival"]
         measured = {f"Exam/{key}": value for key, value in figures.items() if value is not None}
         curves.write(learner.steps, measured)
@@ -111,7 +155,7 @@ class TrainingLoop:
         short_s = time.monotonic() - began
         if in_full and target and meets(figures, target):
             file = BrainFile(Path("exam.onnx"), brain_bytes(learner.brain, learner.skill))
-            exam = full_exam(file, learner.steps, target)
+            exam = full_exam(file, learner.steps, target, learner.source)
             if exam and meets(exam, target):
                 record.exam, record.met_target = exam, target.model_dump()
         # The full exam that ends a run is the check of its export; any other is training time.

@@ -47,5 +47,5 @@ def _record_teacher(learner: Learner) -> tuple[Tensor, Tensor]:
         actions.append(brain.action_for(seen, teacher(seen)))
         noisy = learner.policy.sample(actions[-1], learner.generator)
         practice.step(brain.targets(seen, noisy), actions[-1] * ACTION_SCALE_RAD)
-        learner.steps += learner.count
+    learner.steps += len(features) * learner.count
     return torch.cat(features), torch.cat(actions)

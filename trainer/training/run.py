@@ -1,11 +1,14 @@
 """A whole run: check the input, train, export the best brain and score it."""
 
+import contextlib
 import math
 import time
 from pathlib import Path
 from typing import Any
 
 from animation.errors import InputError
+from env_bridge.engine import EngineLostError
+from env_bridge.engines import EngineSource
 from trainer.brain.export import to_onnx
 from trainer.config.behavior import BehaviorSettings
 from trainer.config.choices import read_earlier_run
@@ -20,6 +23,8 @@ from trainer.tasks.skill import load_skill
 from trainer.tasks.storing import as_stored
 from trainer.threads import one_torch_thread
 from trainer.training import loop
+from trainer.training.attach import Attachments
+from trainer.training.editors import open_run_engine
 from trainer.training.exams import FULL_EPISODES, exam_push_n, full_exam, in_words
 from trainer.training.learner import Learner
 from trainer.training.saving import Record, restore, stored_brain, stored_skill
@@ -32,6 +37,7 @@ _ENDINGS = {
     loop.OUT_OF_STEPS: "max_steps is reached. To train on, raise it and add --resume.",
     loop.OUT_OF_TIME: "The time is up. To train on, add --resume.",
     loop.INTERRUPTED: "Stopped and saved. To train on, add --resume.",
+    loop.NO_EDITOR: "Gave up waiting, and saved. To train on, add --resume.",
 }
 
 
@@ -48,13 +54,24 @@ def train(
     run = RunFolder(config.checkpoint_settings.run_path)
     store = CheckpointStore(run.behavior_dir(name), name, behavior.keep_checkpoints)
 
-    with one_torch_thread():
+    with one_torch_thread(), open_run_engine(config) as source:
         # Whatever can be wrong with the input shows here, before the run's folder is touched.
-        learner, record, is_blank = _prepare(config, behavior, store)
+        learner, record, is_blank = _prepare(config, behavior, store, source)
         training = loop.TrainingLoop(learner, record, store, started_at)
         left_s = None if minutes is None else stop_at - time.monotonic()
         with open_run(config), Interrupts() as interrupts:
-            with Progress(name, behavior.max_steps, learner.steps, left_s) as progress:
+            with (
+                Progress(name, behavior.max_steps, learner.steps, left_s) as progress,
+                contextlib.ExitStack() as audience,
+            ):
+                if not isinstance(source, str):
+                    source.say = progress.say
+                    source.should_stop = lambda: interrupts.requested or time.monotonic() >= stop_at
+                elif config.env_settings.attach:
+                    watchers = Attachments(
+                        learner, name, config.env_settings.editor_port, progress.say
+                    )
+                    training.after_update = audience.enter_context(watchers).publish
                 ending = training.run(
                     run.behavior_dir(name), progress, interrupts, stop_at, is_blank
                 )
@@ -62,8 +79,15 @@ def train(
             path = run.brain_path(name)
             best = _export_best(store, path)
             exam = record.exam if ending == loop.TARGET_MET else None
-            if ending == loop.OUT_OF_STEPS and time.monotonic() < stop_at:
-                exam = full_exam(BrainFile(path), best.step, target=None)
+            if (
+                ending == loop.OUT_OF_STEPS
+                and time.monotonic() < stop_at
+                and learner.engine_is_there
+            ):
+                try:
+                    exam = full_exam(BrainFile(path), best.step, None, source)
+                except EngineLostError as lost:
+                    progress.say(f"{lost} The last exam is skipped.".strip())
             training.update_clocks()
             summary = _summary(learner.steps, record) | {
                 "brain": path.name,
@@ -80,6 +104,8 @@ def train(
                 progress.say(f"On {FULL_EPISODES} new episodes{pushed}: {in_words(exam)}.")
             if record.blow_ups:
                 progress.say(f"{record.blow_ups} episodes blew up. Try a higher skill.physics_hz.")
+    if ending == loop.NO_EDITOR:
+        raise InputError(str(training.gave_up))
     return summary
 
 
@@ -102,7 +128,7 @@ def export_run(run: Path, output: Path | None = None) -> list[Path]:
 
 
 def _prepare(
-    config: RunConfig, behavior: BehaviorSettings, store: CheckpointStore
+    config: RunConfig, behavior: BehaviorSettings, store: CheckpointStore, source: EngineSource
 ) -> tuple[Learner, Record, bool]:
     """The learner, its counters so far, and whether its policy is still blank."""
     start = config.checkpoint_settings
@@ -110,17 +136,18 @@ def _prepare(
     checkpoint = store.latest() if start.resume else None
     skill = stored_skill(checkpoint, behavior.skill) if checkpoint else None
     skill = skill or as_stored(load_skill(behavior.skill, print))
-    learner = Learner(skill, behavior, config.env_settings.seed)
+    learner = Learner(skill, behavior, config.env_settings.seed, source)
     # An export that cannot work should fail now, not after the training.
     to_onnx(learner.brain, {})
+    first_brain = behavior.init_path or start.initialize_from
     if checkpoint:
         record = restore(learner, checkpoint)
         if store.best() is None:
             record.best_score = None
-        return learner, record, False
-    if source := behavior.init_path or start.initialize_from:
-        warm_start(learner, find_brain(source, Path(start.results_dir)))
-    return learner, Record(), not source
+        return learner, record, checkpoint.step == 0 and not first_brain
+    if first_brain:
+        warm_start(learner, find_brain(first_brain, Path(start.results_dir)))
+    return learner, Record(), not first_brain
 
 
 def _export_best(store: CheckpointStore, path: Path) -> Checkpoint:

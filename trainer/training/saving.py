@@ -102,12 +102,14 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     same_skill = state["sources"] == learner.behavior.skill.model_dump(
         mode="json", include=_SOURCES
     )
-    if same_skill and state["characters"] == learner.count:
+    same_engine = before.engine == now.engine
+    can_restore = same_engine and learner.practice.world.engine.snapshot()
+    if same_skill and can_restore and state["characters"] == learner.count:
         names = learner.practice.snapshot()
         learner.practice.restore({name: _group(checkpoint, f"practice_{name}") for name in names})
-    if not same_skill:
+    if not (same_skill and same_engine):
         record.met_target = None
-    if not same_skill or _exam_terms(before) != _exam_terms(now):
+    if not (same_skill and same_engine) or _exam_terms(before) != _exam_terms(now):
         record.best_score = None  # scores from another exam do not compare
     return record
 

@@ -1,0 +1,1 @@
+"""Unity's and Unreal's editors, and their built players, as engines."""

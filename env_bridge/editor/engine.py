@@ -1,0 +1,119 @@
+"""An editor's characters behind the engine interface."""
+
+import time
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from animation.characters.description import Character
+from animation.characters.kinematics import Kinematics
+from animation.geometry import quaternions as quat
+from env_bridge.editor import protocol
+from env_bridge.editor.editor import Editor
+from env_bridge.engine import BODY_STATE_SIZE, Engine, EngineLostError, StartState, WorldState
+from env_bridge.ragdoll import describe_ragdoll
+
+# A body beyond these has blown up: 100 km, a unit quaternion's part, 500 m/s and 500 rad/s.
+_LIMITS = np.repeat(np.array([1e5, 1.1, 500.0, 500.0], dtype=np.float32), [3, 4, 3, 3])
+
+
+class EditorEngine(Engine):
+    """`step`, `place` and `vary` only queue; `read` makes the one exchange of a control step.
+
+    An editor cannot report without stepping, so a `place` that follows no `step` moves the other
+    characters on by one step. It holds one engine's characters at a time: the first `read` of
+    another engine removes these.
+    """
+
+    def __init__(
+        self, editor: Editor, character: Character, count: int, control_hz: int, physics_hz: int
+    ) -> None:
+        super().__init__(character, count, control_hz, physics_hz)
+        self._editor = editor
+        self._ragdoll = describe_ragdoll(character, control_hz, physics_hz)
+        kinematics = Kinematics(character)
+        self._names = kinematics.names
+        self._no_actions = np.zeros((count, kinematics.dof_count + 3), dtype=np.float32)
+        root_m = np.array([0.0, 0.0, kinematics.standing_root_height_m])
+        rest = kinematics.forward(root_m, quat.IDENTITY, np.zeros(kinematics.dof_count))
+        self._at_rest = np.concatenate([*rest, np.zeros((len(self._names), 6))], axis=1)
+        self._generation = -1
+        self._actions: NDArray[np.float32] | None = None
+        self._messages: list[protocol.SideMessage] = []
+        self._goals: NDArray[np.float32] | None = None
+        self._shown_goals = np.full((count, 3), np.nan, dtype=np.float32)
+        self._state: WorldState | None = None  # None while something is queued
+
+    @property
+    def ready(self) -> bool:
+        return self._editor.holds(self._generation)
+
+    def place(self, ids: Tensor, state: StartState) -> None:
+        self._queue(protocol.PLACE, ids, state.root, state.joint_pos, state.joint_vel)
+        self._state = None
+
+    def vary(self, ids: Tensor, gain_scale: Tensor, friction: Tensor) -> None:
+        self._queue(protocol.VARY, ids, gain_scale[:, None], friction[:, None])
+
+    def show_goals(self, positions: Tensor) -> None:
+        self._goals = positions.numpy().copy()
+
+    def step(self, joint_targets: Tensor, root_force_n: Tensor) -> None:
+        self.read()
+        self._actions = torch.cat([joint_targets, root_force_n], dim=1).numpy()
+        self._state = None
+
+    def read(self) -> WorldState:
+        if self._state is None:
+            actions, self._actions = self._actions, None
+            messages, self._messages = self._messages, []
+            if not self.ready:
+                if actions is not None:
+                    raise EngineLostError("The editor no longer holds these characters.")
+                self._set_up()
+            began = time.perf_counter()
+            observed = self._editor.step(
+                self._no_actions if actions is None else actions, messages + self._moved_markers()
+            )
+            self._state = self._unpack(observed, time.perf_counter() - began)
+            return self._state
+        return WorldState(self._state.bodies, self._state.on_ground, self._state.blew_up)
+
+    def _set_up(self) -> None:
+        state_size = len(self._names) * (BODY_STATE_SIZE + 1)
+        sizes = protocol.HEADER_FLOATS + state_size, self._no_actions.shape[1]
+        self._generation = self._editor.set_up(self._ragdoll, self.count, *sizes)
+        self._shown_goals[:] = np.nan
+
+    def _queue(self, kind: int, ids: Tensor, *columns: Tensor) -> None:
+        values = torch.cat(columns, dim=1).numpy()
+        self._messages.append(protocol.for_characters(kind, ids.numpy(), values))
+
+    def _moved_markers(self) -> list[protocol.SideMessage]:
+        if self._goals is None:
+            return []
+        moved = np.flatnonzero((self._goals != self._shown_goals).any(axis=1))
+        self._shown_goals[moved] = self._goals[moved]
+        message = protocol.for_characters(protocol.MARKERS, moved, self._goals[moved])
+        return [message] if len(moved) else []
+
+    def _unpack(self, observed: NDArray[np.float32], seconds: float) -> WorldState:
+        body_count = len(self._names)
+        bodies = observed[:, :-body_count].reshape(self.count, body_count, BODY_STATE_SIZE)
+        sound = (np.abs(bodies) < _LIMITS).all(axis=2)
+        blew_up = ~sound.all(axis=1)
+        on_ground = (observed[:, -body_count:] > 0.5) & ~blew_up[:, None]
+        if blew_up.any():
+            index, body = np.argwhere(~sound)[0]
+            cause = "an impossible state" if np.isfinite(bodies[index, body]).all() else "NaN"
+            self._editor.say_once(
+                f"{self._editor.kind.title} reported {cause} for the body '{self._names[body]}' "
+                f"of character {index}. Such an episode ends there and is counted; the rest go on.",
+                topic="blow-up",
+            )
+            bodies[blew_up] = self._at_rest
+        # Stored with the characters last, as the tasks work along whole rows.
+        stored = torch.from_numpy(np.ascontiguousarray(bodies.transpose(1, 2, 0))).permute(2, 0, 1)
+        return WorldState(stored, torch.from_numpy(on_ground), torch.from_numpy(blew_up), seconds)

@@ -1,0 +1,75 @@
+"""The payloads of Footwork's side channel. docs/editor-protocol.md is their contract."""
+
+import json
+import struct
+import uuid
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from env_bridge.link.records import SideMessage
+
+if TYPE_CHECKING:  # reading a config needs `EDITORS`, and should not wait for torch
+    from env_bridge.ragdoll import Ragdoll
+
+VERSION = 1
+CHANNEL = uuid.UUID("6f0a7c52-3b1e-4d8a-9c47-f007b0a4e1d5")
+HELLO, SETUP, PLACE, VARY, MARKERS, PROBLEM = range(1, 7)
+HEADER_FLOATS = 2  # of an observation: the generation, and the character's index
+_SPACING_M = 4.0
+_INT32 = struct.Struct("<i")
+
+
+@dataclass(frozen=True)
+class EditorKind:
+    title: str
+    transport: Literal["grpc", "tcp"]
+    port: int
+    add_on: str  # what the editor calls Footwork's part of a project
+
+
+EDITORS = {
+    "unity": EditorKind("Unity", "grpc", 5004, "package"),
+    "unreal": EditorKind("Unreal", "tcp", 5003, "plugin"),
+}
+
+
+def setup(
+    generation: int, behavior: str, count: int, real_time: bool, ragdoll: "Ragdoll"
+) -> SideMessage:
+    fields = {
+        "protocol": VERSION,
+        "generation": generation,
+        "behavior": behavior,
+        "count": count,
+        "spacing_m": _SPACING_M,
+        "real_time": real_time,
+        "ragdoll": ragdoll.model_dump(mode="json"),
+    }
+    return CHANNEL, _INT32.pack(SETUP) + json.dumps(fields).encode()
+
+
+def for_characters(kind: int, ids: NDArray[Any], values: NDArray[Any]) -> SideMessage:
+    """A message of `PLACE`, `VARY` or `MARKERS`: each of `ids` [n], then its `values` [n, k]."""
+    rows = np.empty((len(ids), 1 + values.shape[1]), dtype="<f4")
+    rows[:, 1:] = values
+    rows.view("<i4")[:, 0] = ids
+    return CHANNEL, _INT32.pack(kind) + _INT32.pack(len(ids)) + rows.tobytes()
+
+
+def from_editor(payload: bytes) -> tuple[int, dict[str, Any]]:
+    """The kind, and the fields of a hello or a problem. Raises ValueError if it is garbled."""
+    if len(payload) < _INT32.size:
+        raise ValueError("it has no kind")
+    (kind,) = _INT32.unpack_from(payload)
+    if kind not in (HELLO, PROBLEM):
+        return kind, {}
+    try:
+        fields = json.loads(payload[_INT32.size :].decode())
+    except RecursionError:
+        raise ValueError("its JSON is nested too deeply") from None
+    if not isinstance(fields, dict):
+        raise ValueError("its JSON is not an object")
+    return kind, fields

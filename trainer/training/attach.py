@@ -1,0 +1,104 @@
+"""Lets an editor watch an embedded run: Play shows the newest policy, in real time."""
+
+import threading
+from collections.abc import Callable
+from typing import Self
+
+import torch
+
+from animation.errors import InputError
+from env_bridge.editor.editor import Editor
+from env_bridge.editor.presence import EditorOptions
+from env_bridge.editor.protocol import EDITORS
+from env_bridge.engine import EngineLostError
+from env_bridge.engines import make_engine
+from trainer.brain.brain import Brain
+from trainer.tasks.skill import Skill
+from trainer.tasks.world import World
+from trainer.training.learner import Learner
+
+_CHARACTERS = 4
+
+
+class Attachments:
+    """Inside `with`, a thread for each kind of editor waits for Play.
+
+    The threads share nothing with the training but copies of its weights, which `publish` makes.
+    `unity_port` moves Unity's port, and Unreal's with it; 0 picks free ones.
+    """
+
+    def __init__(
+        self, learner: Learner, behavior: str, unity_port: int | None, say: Callable[[str], None]
+    ) -> None:
+        self._learner, self._behavior, self._say = learner, behavior, say
+        self._unity_port = unity_port
+        self._closing = threading.Event()
+        self._threads: list[threading.Thread] = []
+        self.ports: dict[str, int] = {}
+        self.publish()
+
+    def publish(self) -> None:
+        """Call it from the training's thread, between updates."""
+        weights = self._learner.brain.state_dict()
+        self._weights = {name: tensor.clone() for name, tensor in weights.items()}
+
+    def __enter__(self) -> Self:
+        for name, kind in EDITORS.items():
+            port = self._unity_port and self._unity_port + kind.port - EDITORS["unity"].port
+            try:
+                editor = Editor(name, EditorOptions(self._behavior, port, watching=True))
+            except InputError:
+                self._say(
+                    f"Warning: port {port or kind.port} is busy, so {kind.title} cannot attach to "
+                    "this run. Another run may have it. Training goes on."
+                )
+                continue
+            editor.say, editor.should_stop = self._say, self._closing.is_set
+            self.ports[name] = editor.port
+            self._threads.append(threading.Thread(target=self._serve, args=[editor], daemon=True))
+            self._threads[-1].start()
+        if self.ports:
+            where = (f"{EDITORS[name].title} (port {port})" for name, port in self.ports.items())
+            self._say(f"To watch, press Play in {' or '.join(where)} at any time.")
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._closing.set()
+        for thread in self._threads:
+            thread.join()
+
+    def _serve(self, editor: Editor) -> None:
+        with editor:
+            while not self._closing.is_set():
+                try:
+                    editor.wait_for_play()
+                    self._show(editor)
+                except EngineLostError as lost:
+                    if str(lost):
+                        self._say(str(lost))
+
+    @torch.no_grad()
+    def _show(self, editor: Editor) -> None:
+        """Mean actions, no pushes, and the goals that scoring sets."""
+        own, behavior = self._learner.skill, self._learner.behavior
+        settings = own.settings
+        skill = Skill(settings, own.character, own.table)
+        layer_sizes = behavior.network_settings.layer_sizes()
+        brain = Brain(skill.perception, layer_sizes, settings.actions, torch.Generator())
+        engine = make_engine(
+            editor, skill.character, _CHARACTERS, settings.control_hz, settings.physics_hz
+        )
+        world = World(skill, engine, seed=0, push_newtons=0.0, scoring=True)
+        over = torch.ones(_CHARACTERS, dtype=torch.bool)
+        seconds_left, loaded = torch.zeros(_CHARACTERS), None
+        while not self._closing.is_set():
+            if over.any():
+                world.start(over.nonzero()[:, 0], anywhere=False)
+                seconds_left[over] = settings.episode_seconds
+            world.look()
+            if loaded is not self._weights:
+                brain.load_state_dict(loaded := self._weights)
+            seconds_left -= 1.0 / settings.control_hz
+            world.task.advance(world.seen, world.fell, seconds_left, world.dice)
+            world.step(brain.act(world.seen), world.seen.next_memory)
+            over = world.fell | world.clip_ended | (seconds_left <= 0.0)
