@@ -97,8 +97,8 @@ def _only_span(data: bytes, start: int, end: int, number: int) -> tuple[int, int
     spans = []
     try:
         while start < end:
-            tag, start = _read_varint(data, start)
-            value, start = _read_varint(data, start)
+            tag, start = read_varint(data, start)
+            value, start = read_varint(data, start)
             if tag & 7 == _DELIMITED:
                 spans += [(start, start + value)] if tag >> 3 == number else []
                 start += value
@@ -109,12 +109,29 @@ def _only_span(data: bytes, start: int, end: int, number: int) -> tuple[int, int
     return spans[0] if len(spans) == 1 and start == end else None
 
 
-def _read_varint(data: bytes, position: int) -> tuple[int, int]:
+def read_varint(data: bytes, position: int) -> tuple[int, int]:
     value = shift = 0
     while data[position] & 0x80:
         value |= (data[position] & 0x7F) << shift
         position, shift = position + 1, shift + 7
     return value | data[position] << shift, position + 1
+
+
+def write_records(records: AgentRecords, spec: BehaviorSpec, infos: Any) -> None:
+    """Adds them to a ShallowMessage's `infos`, without masks or groups."""
+    sensors = []
+    for values, sensor in zip(records.observations, spec.observations, strict=True):
+        about = ObservationProto(shape=sensor.shape, name=sensor.name).SerializeToString()
+        floats = np.ascontiguousarray(values, "<f4").reshape(-1, math.prod(sensor.shape))
+        table = _delimited(_FLOAT_DATA, _delimited(_ONLY_FIELD, floats.view(np.uint8)))
+        sensors.append([about + row.tobytes() for row in table])
+    columns = (records.ids, records.rewards, records.done, records.interrupted)
+    for agent, reward, done, interrupted, *blobs in zip(
+        *(column.tolist() for column in columns), *sensors, strict=True
+    ):
+        infos.add(
+            id=agent, reward=reward, done=done, max_step_reached=interrupted, observations=blobs
+        )
 
 
 def pack_actions(actions: Actions, count: int, for_old_editor: bool = False) -> bytes:

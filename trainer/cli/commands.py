@@ -16,11 +16,17 @@ Command = Callable[[Namespace], Result]
 
 
 def train(options: Namespace) -> Result:
-    from trainer.config.loading import load_config
+    from trainer.config.loading import load_config, merged_tree
     from trainer.runs.folder import check_run
 
     flags = {name: getattr(options, name) for name in FLAGS}
-    config = load_config(options.config and _find_recipe(options.config), *options.set, **flags)
+    recipe = options.config and _find_recipe(options.config)
+    if options.stock:
+        from trainer.stock.training import train_with_stock
+
+        debug = ["debug=true"] if options.debug else []
+        return train_with_stock(merged_tree(recipe, *options.set, *debug, **flags), options.minutes)
+    config = load_config(recipe, *options.set, **flags)
     config.debug = options.debug = bool(options.debug or config.debug)
     check_run(config)
     if config.checkpoint_settings.resume and config.choices:
@@ -88,6 +94,44 @@ def clip(options: Namespace) -> Result:
     findings = dataclasses.asdict(report)
     _report(options.file, findings, options)
     return findings
+
+
+def check(options: Namespace) -> Result:
+    from trainer.config.verdict import judge_config
+    from trainer.stock.environment import stock_python
+
+    verdict = judge_config(_find_recipe(options.config), *options.set)
+    is_stock = verdict["trainer"] == "stock"
+    if is_stock and not stock_python():
+        verdict["notes"].append("The real ML-Agents is not installed yet: 'footwork setup-stock'.")
+    if not options.json:
+        trainer = (
+            "The real ML-Agents trains it: add --stock." if is_stock else "Footwork trains it."
+        )
+        lines = verdict["reasons"] + verdict["notes"]
+        print(f"{options.config} is valid. {trainer}", *lines, sep="\n  ")
+    return verdict
+
+
+def serve(options: Namespace) -> Result:
+    from trainer.config.loading import merged_tree
+    from trainer.runs.interrupts import Interrupts
+
+    tree = merged_tree(_find_recipe(options.config), *options.set)
+
+    from trainer.serving import ragdolls, serve
+
+    served = ragdolls.Ragdolls.from_config(tree, options.characters)
+    with Interrupts() as interrupts:
+        return serve.serve(served, options.port, lambda: interrupts.requested)
+
+
+def setup_stock(options: Namespace) -> Result:
+    from trainer.stock.environment import set_up_stock
+
+    python = set_up_stock(afresh=options.force)
+    print(f"The real ML-Agents is ready for --stock. Its Python is {python}")
+    return {"python": python}
 
 
 def _find_recipe(path: Path) -> Path:

@@ -22,7 +22,11 @@ _WAYS_OUT = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    return _run(footwork_parser(), arguments)
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if words[:1] in (["-nographics"], ["--mlagents-port"]) and "serve" in words:
+        # Launched by ML-Agents as a player: its own arguments come before --env-args.
+        words.insert(0, words.pop(words.index("serve")))
+    return _run(footwork_parser(), words)
 
 
 def learn(arguments: Sequence[str] | None = None) -> int:

@@ -23,6 +23,9 @@ def footwork_parser() -> argparse.ArgumentParser:
         ("eval", "Score a brain.", _add_eval),
         ("export", "Write a run's best brain, or put a brain into a game's project.", _add_export),
         ("clip", "Read and retarget an animation, and report what was found.", _add_clip),
+        ("check", "Validate a config, and say which trainer will take it.", _add_check),
+        ("serve", "Offer a skill's ragdolls as an ML-Agents environment.", _add_serve),
+        ("setup-stock", "Install the real ML-Agents 1.1.0, for --stock.", _add_setup_stock),
     ):
         add_arguments(
             subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
@@ -56,12 +59,9 @@ def _add_train(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         help="a YAML recipe, such as configs/walk.yaml; with none, an ML-Agents scene is trained",
     )
+    _add_set(parser)
     parser.add_argument(
-        "--set",
-        metavar="KEY=VALUE",
-        action="append",
-        default=[],
-        help="change a key of the config, as in max_steps=1e6 or skill.strength=1.5; repeatable",
+        "--stock", action="store_true", help="train with the real ML-Agents instead of Footwork"
     )
     parser.add_argument(
         "--minutes", metavar="M", type=_number(float, 0.001, 1e6), help="stop and export by then"
@@ -159,6 +159,52 @@ def _add_clip(parser: argparse.ArgumentParser) -> None:
         help="the character to retarget onto (default: %(default)s)",
     )
     _add_shared(parser, commands.clip)
+
+
+def _add_check(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("config", metavar="CONFIG", type=Path, help="a YAML file")
+    _add_set(parser)
+    _add_shared(parser, commands.check)
+
+
+def _add_serve(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("config", metavar="CONFIG", type=Path, help="a YAML recipe with a 'skill:' block")
+    add(
+        "--port",
+        "--mlagents-port",
+        metavar="N",
+        type=_number(int, 1, 65535),
+        default=5004,
+        help="where the trainer listens, on this machine (default: %(default)s, as for an editor)",
+    )
+    add(
+        "--characters",
+        metavar="N",
+        type=_number(int, 1, 4096),
+        default=64,
+        help="how many agents (default: %(default)s)",
+    )
+    _add_set(parser)
+    # ML-Agents gives these to whatever it launches as a player.
+    add("-nographics", "-batchmode", action="store_true", help=argparse.SUPPRESS)
+    add("-logFile", help=argparse.SUPPRESS)
+    _add_shared(parser, commands.serve)
+
+
+def _add_setup_stock(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="install it afresh")
+    _add_shared(parser, commands.setup_stock)
+
+
+def _add_set(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help="change a key of the config, as in max_steps=1e6 or skill.strength=1.5; repeatable",
+    )
 
 
 def _add_shared(parser: argparse.ArgumentParser, command: commands.Command) -> None:

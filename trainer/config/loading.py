@@ -28,16 +28,15 @@ def load_config(path: Path | None, *assignments: str, **flags: Any) -> RunConfig
     For example: `load_config(path, "max_steps=1e5", clip=["run.bvh"], run_id="run", resume=True)`.
     With no `path`, every behaviour of a scene takes ML-Agents' defaults.
     """
-    file = Tree.of({_DEFAULTS: {}}, "the default config")
-    if path:
-        file = with_files_resolved(read_tree(path), [path.parent, Path.cwd()])
+    file = _read_file(path)
     behaviors = _behavior_names(file)
     covers_unlisted = _covers_unlisted(file)
     overrides = read_overrides(assignments, flags, behaviors, covers_unlisted)
     start = _how_to_start(file, overrides)
     if start.resume:
         earlier = choices.read_earlier_run(start.run_path)
-        if covers_unlisted and not _has_skill(Tree.of(earlier.behaviors, "").children.values()):
+        earlier_blocks = Tree.of(earlier.behaviors, "").children.values()
+        if covers_unlisted and not _has_skill(earlier_blocks):
             for name in [name for name in earlier.behaviors if name not in behaviors]:
                 file = file.with_value(("behaviors", name), Tree({}, file.origin))
         elif earlier.behaviors and set(earlier.behaviors) != set(behaviors):
@@ -52,6 +51,9 @@ def load_config(path: Path | None, *assignments: str, **flags: Any) -> RunConfig
     config = _checked(_with_default_settings(tree))
     if not config.behaviors:  # or else faults in the defaults would wait for Play
         _with_only(tree, "any")
+    if start.resume and earlier.behaviors and _has_skill(earlier_blocks) != config.has_skill:
+        kind = "an ML-Agents scene" if config.has_skill else "a skill"
+        raise InputError(f"{start.run_path} trains {kind}. Resume it with its own config.")
     if config.env_settings.seed == RANDOM_SEED:
         seed = config.env_settings.seed = secrets.randbelow(_RANDOM_SEEDS)
         overrides = [override for override in overrides if override.key != choices.SEED]
@@ -60,6 +62,16 @@ def load_config(path: Path | None, *assignments: str, **flags: Any) -> RunConfig
     config.checkpoint_settings.force = start.force
     config.choices = choices.worth_remembering(overrides, file, config)
     return config
+
+
+def merged_tree(path: Path | None, *assignments: str, **flags: Any) -> Tree:
+    """The file and the command line as one, unchecked: for the real ML-Agents, or to be served."""
+    file = _read_file(path)
+    overrides = read_overrides(assignments, flags, _behavior_names(file), _covers_unlisted(file))
+    start = _how_to_start(file, overrides)
+    settled = {"resume": start.resume, "force": start.force, "load_model": False}
+    overrides.append(Override((_CHECKPOINTS,), Tree.of(settled, file.origin)))
+    return _with_default_settings(apply_overrides(file, overrides))
 
 
 def settings_of_unlisted(config: RunConfig, name: str) -> BehaviorSettings:
@@ -77,6 +89,12 @@ def config_as_yaml(config: RunConfig) -> str:
     text = io.StringIO()
     yaml.dump(data, text)
     return text.getvalue()
+
+
+def _read_file(path: Path | None) -> Tree:
+    if path is None:
+        return Tree.of({_DEFAULTS: {}}, "the default config")
+    return with_files_resolved(read_tree(path), [path.parent, Path.cwd()])
 
 
 def _with_only(tree: Tree, name: str) -> BehaviorSettings:
@@ -141,7 +159,7 @@ def _with_default_settings(tree: Tree) -> Tree:
     return tree
 
 
-def _lessons_without_a_behavior(config: RunConfig) -> Iterator[support.Problem]:
+def lessons_without_a_behavior(config: RunConfig) -> Iterator[support.Problem]:
     for name, parameter in (config.environment_parameters or {}).items():
         for index, lesson in enumerate(parameter.lessons()):
             criteria = lesson.completion_criteria
@@ -153,8 +171,10 @@ def _lessons_without_a_behavior(config: RunConfig) -> Iterator[support.Problem]:
 
 
 def _checked(tree: Tree) -> RunConfig:
-    refuse(tree, list(support.unsupported_trainers_and_engines(tree)))
+    refuse(tree, list(support.unknown_engines(tree)))
+    support.refuse_for_stock(tree, support.stock_trainers(tree))
     config = validate(tree, RunConfig)
-    refuse(tree, list(_lessons_without_a_behavior(config)))
-    refuse(tree, list(support.unsupported_settings(config)))
+    refuse(tree, list(lessons_without_a_behavior(config)))
+    refuse(tree, list(support.unsupported_by_either(config)))
+    support.refuse_for_stock(tree, support.stock_settings(config))
     return config

@@ -1,32 +1,49 @@
 """Valid ML-Agents settings that Footwork cannot honour. They are named, never ignored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from animation.errors import InputError
 from animation.files.tree import Key, Tree
+from animation.files.validation import refuse
 from env_bridge.editor.protocol import EDITORS
 from env_bridge.engines import ENGINE_NAMES
 from trainer.config.behavior import BehaviorSettings
 from trainer.config.settings import RunConfig
 
 Problem = tuple[Key, str]
+STOCK_HINT = "Or keep the file as it is, and add --stock to train with the real ML-Agents."
 
 
-def unsupported_trainers_and_engines(tree: Tree) -> Iterator[Problem]:
+class UnsupportedError(InputError):
+    """The config asks for what only the real ML-Agents does."""
+
+
+def refuse_for_stock(tree: Tree, problems: Iterable[Problem]) -> None:
+    try:
+        refuse(tree, list(problems))
+    except InputError as error:
+        raise UnsupportedError(f"{error}\n{STOCK_HINT}") from None
+
+
+def stock_trainers(tree: Tree) -> Iterator[Problem]:
     """Asked before validation, which would only complain of another trainer's hyperparameters."""
     behaviors = tree.find(("behaviors",))
     for name in behaviors.children if behaviors else ():
         key: Key = ("behaviors", name, "trainer_type")
         if (trainer := tree.plain_at(key)) in ("sac", "poca"):
             yield key, f"Footwork does not support {trainer}. Use ppo."
-        key = ("behaviors", name, "skill", "engine")
+
+
+def unknown_engines(tree: Tree) -> Iterator[Problem]:
+    behaviors = tree.find(("behaviors",))
+    for name in behaviors.children if behaviors else ():
+        key: Key = ("behaviors", name, "skill", "engine")
         if isinstance(engine := tree.plain_at(key), str) and engine not in ENGINE_NAMES:
             names = " or ".join(ENGINE_NAMES)
             yield key, f"Footwork does not support the engine '{engine}'. Use {names}."
 
 
-def unsupported_settings(config: RunConfig) -> Iterator[Problem]:
-    if config.has_skill:
-        yield from _unsupported_with_a_skill(config)
+def stock_settings(config: RunConfig) -> Iterator[Problem]:
     yield from _those_in_use(
         (),
         (
@@ -44,6 +61,11 @@ def unsupported_settings(config: RunConfig) -> Iterator[Problem]:
     )
     for name, behavior in config.behaviors.items():
         yield from _unsupported_in_behavior(("behaviors", name), behavior)
+
+
+def unsupported_by_either(config: RunConfig) -> Iterator[Problem]:
+    if config.has_skill:
+        yield from _unsupported_with_a_skill(config)
     for name in [name for name, behavior in config.behaviors.items() if behavior.skill][1:]:
         yield (
             ("behaviors", name),

@@ -82,6 +82,11 @@ class Practice:
         self._state["seconds_left"] *= self.world.dice.uniform(0.1, 1.0, count)
         self.world.look()
 
+    @property
+    def between_episodes(self) -> Tensor:
+        """[N]: whose episode has ended, and not yet restarted."""
+        return self._state["ended"]
+
     def privileged(self) -> Tensor:
         """[N, ...]: what the critic may know, but a game would not tell the brain."""
         world, state = self.world, self._state

@@ -1,0 +1,1 @@
+"""Footwork's ragdolls as an environment for another trainer."""
