@@ -20,7 +20,6 @@ from trainer.tasks.skill import Skill
 from trainer.tasks.storing import skill_from_text, skill_to_text
 
 _CARD_KEY, _SKILL_KEY = "footwork", "footwork.skill"
-_WEIGHTS_PREFIX = "brain."
 
 
 def write_brain(brain: Brain, skill: Skill, path: Path) -> None:
@@ -55,6 +54,11 @@ class BrainFile:
         metadata = {entry.key: entry.value for entry in self._model.metadata_props}
         if not self._model.graph.node:
             raise damaged
+        if export.SCENE_KEY in metadata:
+            raise InputError(
+                f"{path} was trained in an ML-Agents scene, and only that scene can run and score "
+                "it. Put it in the agent's Behavior Parameters, and press Play."
+            )
         if _CARD_KEY not in metadata:
             raise InputError(
                 f"{path} is not a Footwork brain: it describes no character. "
@@ -87,17 +91,7 @@ class BrainFile:
 
     def weights(self) -> dict[str, Tensor]:
         """The network and its normaliser, named as in `Brain.state_dict`."""
-        graph = self._model.graph
-        stored = {t.name: torch.tensor(onnx.numpy_helper.to_array(t)) for t in graph.initializer}
-        # The exporter stores equal tensors once, and names the copies through Identity nodes.
-        for node in graph.node:
-            if node.op_type == "Identity" and node.input[0] in stored:
-                stored[node.output[0]] = stored[node.input[0]]
-        return {
-            name.removeprefix(_WEIGHTS_PREFIX): tensor
-            for name, tensor in stored.items()
-            if name.startswith(_WEIGHTS_PREFIX)
-        }
+        return export.stored_weights(self._model)
 
     def _stored_tensors(self) -> list[onnx.TensorProto]:
         graph = self._model.graph

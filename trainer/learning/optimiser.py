@@ -4,6 +4,8 @@ With networks this small, `torch.optim` spends more time on its bookkeeping than
 its import alone adds seconds to the start of a run.
 """
 
+import copy
+
 import torch
 from torch import Tensor, nn
 
@@ -31,6 +33,12 @@ class Optimiser:
             "mean": torch.zeros_like(self.values),
             "square": torch.zeros_like(self.values),
         }
+
+    def for_another_loss(self) -> "Optimiser":
+        """Moves the same parameters, with running averages of its own."""
+        other = copy.copy(self)
+        other.state = {name: torch.zeros_like(average) for name, average in self.state.items()}
+        return other
 
     def tie(self, mirror: Mirror) -> None:
         """Makes the parameters their own mirror image, and keeps them so."""

@@ -19,7 +19,7 @@ class Policy(nn.Module, ABC):
 
     @abstractmethod
     def log_probability(self, output: Tensor, action: Tensor) -> Tensor:
-        """[n]."""
+        """[n], or [n, parts] if PPO is to clip each part of the action on its own."""
 
     @abstractmethod
     def entropy(self, output: Tensor) -> Tensor:

@@ -23,7 +23,7 @@ class Samples:
     actor_inputs: Tensor  # [n, ...]
     critic_inputs: Tensor  # [n, ...]
     actions: Tensor  # [n, actions]
-    log_probabilities: Tensor  # [n]
+    log_probabilities: Tensor  # [n] or [n, parts]
     advantages: Tensor  # [n]
     value_targets: Tensor  # [n]
 
@@ -41,11 +41,17 @@ def _standardised(values: Tensor) -> Tensor:
 class Ppo:
     """The actor and the critic share nothing, so each is updated on a thread of its own."""
 
-    def __init__(self, policy: Policy, critic: nn.Sequential, settings: Hyperparameters) -> None:
+    def __init__(
+        self,
+        policy: Policy,
+        critic: nn.Sequential,
+        settings: Hyperparameters,
+        bfloat16: bool = True,
+    ) -> None:
         self.policy, self.critic, self._settings = policy, critic, settings
         self.adaptive_rate = settings.learning_rate
         self.optimisers = {"policy": Optimiser(policy), "critic": Optimiser(critic)}
-        self._low_precision = has_fast_bfloat16()
+        self._low_precision = bfloat16 and has_fast_bfloat16()
 
     def outputs(self, actor_inputs: Tensor) -> Tensor:
         """The policy network's, in the precision that it is trained in."""
@@ -84,6 +90,8 @@ class Ppo:
         advantages = _standardised(samples.advantages)
         if limit := self._settings.advantage_clip:
             advantages = _standardised(advantages.clamp(-limit, limit))
+        if samples.log_probabilities.dim() == 2:
+            advantages = advantages[:, None]
         for batch in batches:
             output = self.outputs(samples.actor_inputs.index_select(0, batch))
             actions = samples.actions.index_select(0, batch)

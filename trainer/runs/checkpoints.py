@@ -25,6 +25,14 @@ class Checkpoint:
     tensors: dict[str, torch.Tensor]
     state: dict[str, Any]  # JSON
 
+    def group(self, group: str) -> dict[str, torch.Tensor]:
+        """Copies of the tensors named `<group>/<name>`, by name."""
+        return {
+            name.removeprefix(f"{group}/"): tensor.clone()
+            for name, tensor in self.tensors.items()
+            if name.startswith(f"{group}/")
+        }
+
 
 class CheckpointStore:
     """The newest `keep` checkpoints of one behaviour, and its best."""

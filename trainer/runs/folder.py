@@ -38,6 +38,10 @@ class RunFolder:
     def brain_path(self, behavior: str) -> Path:
         return self.path / f"{behavior}.onnx"
 
+    def latest_brain_path(self, behavior: str) -> Path:
+        """A scene's run keeps this beside its best, since a scene's rewards may be edited."""
+        return self.behavior_dir(behavior) / f"{behavior}-latest.onnx"
+
     def behavior_dir(self, behavior: str) -> Path:
         """Holds the behaviour's checkpoints and TensorBoard events."""
         return self.path / behavior
@@ -139,7 +143,7 @@ def _clear(run: RunFolder, config: RunConfig) -> None:
     for behavior in behaviors:
         folder = run.behavior_dir(behavior)
         files += [run.brain_path(behavior), *folder.glob(f"{EVENTS_PREFIX}*")]
-        files += CheckpointStore(folder, behavior).files()
+        files += [run.latest_brain_path(behavior), *CheckpointStore(folder, behavior).files()]
     for file in files:
         file.unlink(missing_ok=True)
     for behavior in behaviors:

@@ -16,13 +16,22 @@ _BAR_WIDTH = 16
 
 
 class Progress:
-    """`deadline_s` is the time that the run has left, in seconds from now."""
+    """`deadline_s` is the time that the run has left, in seconds from now.
+
+    `score` is the name and the format of the figure that `update` is given.
+    """
 
     def __init__(
-        self, behavior: str, max_steps: int, start_step: int = 0, deadline_s: float | None = None
+        self,
+        behavior: str,
+        max_steps: int,
+        start_step: int = 0,
+        deadline_s: float | None = None,
+        score: tuple[str, str] = ("survival", ".0%"),
     ) -> None:
         self._console = Console(markup=False, emoji=False, highlight=False)
         self._behavior = behavior
+        self._score = score
         self._max_steps = max_steps
         self._started_at = time.monotonic()
         self._allowed_s = math.inf if deadline_s is None else max(deadline_s, 1e-9)
@@ -47,9 +56,9 @@ class Progress:
         if self._live:
             self._live.stop()
 
-    def update(self, step: int, samples_per_second: float, survival: float | None) -> None:
-        """Cheap enough to call at every step. `survival` is None until it has been measured."""
-        self._figures = (step, samples_per_second, survival)
+    def update(self, step: int, samples_per_second: float, score: float | None) -> None:
+        """Cheap enough to call at every step. `score` is None until it has been measured."""
+        self._figures = (step, samples_per_second, score)
         self._is_stale = True
         interval_s = _BAR_INTERVAL_S if self._live else _LINE_INTERVAL_S
         if time.monotonic() - self._shown_at >= interval_s:
@@ -61,14 +70,14 @@ class Progress:
 
     def _show(self) -> None:
         self._shown_at, self._is_stale = time.monotonic(), False
-        step, speed, survival = self._figures
+        (step, speed, score), (name, style) = self._figures, self._score
         elapsed_s = self._shown_at - self._started_at
         steps_left_s = (self._max_steps - step) / speed if speed > 0 else math.inf
         left_s = max(0.0, min(steps_left_s, self._allowed_s - elapsed_s))
         figures = [f"{step:,} steps"]
         if speed > 0:
             figures.append(f"{speed:,.0f}/s")
-        figures.append("no survival yet" if survival is None else f"survival {survival:.0%}")
+        figures.append(f"no {name} yet" if score is None else f"{name} {score:{style}}")
         if math.isfinite(left_s):
             # A run that meets its target ends sooner.
             figures.append(f"up to {_clock(left_s)} left")

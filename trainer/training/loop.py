@@ -21,6 +21,13 @@ from trainer.training.saving import Record, make_checkpoint
 TARGET_MET, OUT_OF_STEPS = "target", "max_steps"
 OUT_OF_TIME, INTERRUPTED = "minutes", "interrupted"
 NO_EDITOR = "no_editor"
+ENDINGS = {
+    TARGET_MET: "The target is met. To train on, tighten skill.target and add --resume.",
+    OUT_OF_STEPS: "max_steps is reached. To train on, raise it and add --resume.",
+    OUT_OF_TIME: "The time is up. To train on, add --resume.",
+    INTERRUPTED: "Stopped and saved. To train on, add --resume.",
+    NO_EDITOR: "Gave up waiting, and saved. To train on, add --resume.",
+}
 
 
 class TrainingLoop:

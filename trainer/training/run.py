@@ -19,6 +19,8 @@ from trainer.runs.folder import RunFolder, check_run, open_run
 from trainer.runs.interrupts import Interrupts
 from trainer.runs.locating import find_brain
 from trainer.runs.progress import Progress
+from trainer.scenes import saving as scene_saving
+from trainer.scenes.run import train_scene
 from trainer.tasks.skill import load_skill
 from trainer.tasks.storing import as_stored
 from trainer.threads import one_torch_thread
@@ -32,13 +34,6 @@ from trainer.training.warm_start import warm_start
 
 # Of `--minutes`, this much is kept for an exam under way, the last one and the export.
 _CLOSING_S, _CLOSING_SHARE = 8.0, 0.4
-_ENDINGS = {
-    loop.TARGET_MET: "The target is met. To train on, tighten skill.target and add --resume.",
-    loop.OUT_OF_STEPS: "max_steps is reached. To train on, raise it and add --resume.",
-    loop.OUT_OF_TIME: "The time is up. To train on, add --resume.",
-    loop.INTERRUPTED: "Stopped and saved. To train on, add --resume.",
-    loop.NO_EDITOR: "Gave up waiting, and saved. To train on, add --resume.",
-}
 
 
 def train(
@@ -46,6 +41,8 @@ def train(
 ) -> dict[str, Any]:
     """Returns the run's summary. `minutes` counts from `started_at`, on the monotonic clock."""
     started_at = time.monotonic() if started_at is None else started_at
+    if not config.has_skill:
+        return train_scene(config, minutes, started_at)
     allowed_s = math.inf if minutes is None else 60.0 * minutes
     closing_s = min(_CLOSING_S, _CLOSING_SHARE * allowed_s)
     stop_at = started_at + allowed_s - closing_s
@@ -75,7 +72,7 @@ def train(
                 ending = training.run(
                     run.behavior_dir(name), progress, interrupts, stop_at, is_blank
                 )
-                progress.say(_ENDINGS[ending])
+                progress.say(loop.ENDINGS[ending])
             path = run.brain_path(name)
             best = _export_best(store, path)
             exam = record.exam if ending == loop.TARGET_MET else None
@@ -113,16 +110,20 @@ def export_run(run: Path, output: Path | None = None) -> list[Path]:
     """Writes the brain of the run's best checkpoint, to `output` or else into the run."""
     folder = RunFolder(run)
     written = []
-    for name in read_earlier_run(run).behaviors:
+    # A scene need not have every behaviour that its config lists.
+    listed = read_earlier_run(run).behaviors
+    names = [name for name in listed if CheckpointStore(folder.behavior_dir(name), name).files()]
+    if not names:
+        raise InputError(f"The run in {run} has no checkpoint yet. Train on with --resume.")
+    if len(names) > 1 and output and not output.is_dir():
+        raise InputError(f"The run has {len(names)} brains. Name an existing folder for them.")
+    for name in names:
         path = output or folder.brain_path(name)
         if path.is_dir():
             path /= folder.brain_path(name).name
         elif path.suffix.lower() != ".onnx":
             raise InputError(f"{path} is neither a folder nor an .onnx file. Name one of those.")
-        store = CheckpointStore(folder.behavior_dir(name), name)
-        if not store.files():
-            raise InputError(f"The run in {run} has no checkpoint yet. Train on with --resume.")
-        _export_best(store, path)
+        _export_best(CheckpointStore(folder.behavior_dir(name), name), path)
         written.append(path)
     return written
 
@@ -153,7 +154,10 @@ def _prepare(
 def _export_best(store: CheckpointStore, path: Path) -> Checkpoint:
     checkpoint = store.best() or store.latest()
     assert checkpoint is not None
-    write_brain(*stored_brain(checkpoint), path)
+    if scene_saving.is_of_a_scene(checkpoint):
+        scene_saving.write_brain(checkpoint, path)
+    else:
+        write_brain(*stored_brain(checkpoint), path)
     return checkpoint
 
 

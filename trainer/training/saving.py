@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import torch
-from torch import Tensor
 
 from animation.errors import InputError
 from trainer.brain.brain import Brain
@@ -72,15 +71,15 @@ def stored_brain(checkpoint: Checkpoint) -> tuple[Brain, Skill]:
     skill = skill_from_text(checkpoint.state["skill"])
     layer_sizes, actions = checkpoint.state["layer_sizes"], skill.settings.actions
     brain = Brain(skill.perception, layer_sizes, actions, torch.Generator())
-    brain.load_state_dict(_group(checkpoint, "brain"))
+    brain.load_state_dict(checkpoint.group("brain"))
     return brain, skill
 
 
 def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
-    ppo, state, own = learner.ppo, checkpoint.state, _group(checkpoint, "learner")
+    ppo, state, own = learner.ppo, checkpoint.state, checkpoint.group("learner")
     assert learner.behavior.skill is not None
     before, now = skill_from_text(state["skill"]).settings, learner.skill.settings
-    brain = _group(checkpoint, "brain")
+    brain = checkpoint.group("brain")
     shapes = [{k: v.shape for k, v in each.items()} for each in (brain, learner.brain.state_dict())]
     if shapes[0] != shapes[1] or before.actions != now.actions:
         raise InputError(
@@ -89,12 +88,12 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
             "Put those back to resume, or train under a new --run-id."
         )
     learner.brain.load_state_dict(brain)
-    ppo.critic.load_state_dict(_group(checkpoint, "critic"))
+    ppo.critic.load_state_dict(checkpoint.group("critic"))
     learner.policy.log_deviation.data.copy_(own["log_deviation"])
     learner.accept_loaded_weights()
     learner.generator.set_state(own["generator"])
     for name, optimiser in ppo.optimisers.items():
-        optimiser.state.update(_group(checkpoint, f"{name}_optimiser"))
+        optimiser.state.update(checkpoint.group(f"{name}_optimiser"))
     ppo.adaptive_rate, learner.steps = state["adaptive_rate"], checkpoint.step
     learner.critic_only_updates = state["critic_only_updates"]
 
@@ -106,7 +105,7 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     can_restore = same_engine and learner.practice.world.engine.snapshot()
     if same_skill and can_restore and state["characters"] == learner.count:
         names = learner.practice.snapshot()
-        learner.practice.restore({name: _group(checkpoint, f"practice_{name}") for name in names})
+        learner.practice.restore({name: checkpoint.group(f"practice_{name}") for name in names})
     if not (same_skill and same_engine):
         record.met_target = None
     if not (same_skill and same_engine) or _exam_terms(before) != _exam_terms(now):
@@ -117,11 +116,3 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
 def _exam_terms(settings: SkillSettings) -> tuple[float, ...]:
     push_newtons = settings.target.push_newtons if settings.target else 0.0
     return push_newtons, settings.episode_seconds, settings.control_hz, settings.physics_hz
-
-
-def _group(checkpoint: Checkpoint, group: str) -> dict[str, Tensor]:
-    return {
-        name.removeprefix(f"{group}/"): tensor.clone()
-        for name, tensor in checkpoint.tensors.items()
-        if name.startswith(f"{group}/")
-    }

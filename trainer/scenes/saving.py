@@ -1,0 +1,132 @@
+"""A behaviour's checkpoints, its brain file, and starting from another's."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import onnx
+import torch
+from google.protobuf.message import DecodeError
+from torch import Tensor
+
+from animation.errors import InputError
+from animation.files.atomic import write_atomically
+from trainer.brain import export
+from trainer.config.settings import CONFIGURATION_FILE
+from trainer.runs.checkpoints import Checkpoint, CheckpointStore
+from trainer.runs.folder import RunFolder
+from trainer.runs.locating import find_brain
+from trainer.scenes.brain import FORMAT_VERSION, Layout, SceneBrain, to_onnx
+from trainer.scenes.learner import SceneLearner
+
+# A blank critic would steer a policy that already works in random directions.
+_CRITIC_CATCH_UP_UPDATES = 2
+# How many samples a brain file's input statistics count for, so that they shift gently.
+_STATISTICS_WEIGHT = 200_000
+_SCENE = "scene"
+
+
+def is_of_a_scene(checkpoint: Checkpoint) -> bool:
+    return _SCENE in checkpoint.state
+
+
+def stored_layout(checkpoint: Checkpoint) -> Layout:
+    return Layout.from_json(checkpoint.state[_SCENE])
+
+
+def make_checkpoint(learner: SceneLearner, of_the_run: dict[str, Any]) -> Checkpoint:
+    """`of_the_run` is what the behaviours share, such as the lessons."""
+    groups = {
+        "brain": learner.brain.state_dict(),
+        "critic": learner.ppo.critic.state_dict(),
+        "learner": {"generator": learner.generator.get_state()},
+        **{f"{name}_optimiser": each.state for name, each in learner.optimisers.items()},
+    }
+    state = {
+        _SCENE: learner.brain.layout.as_json(),
+        "run": of_the_run,
+        "adaptive_rate": learner.ppo.adaptive_rate,
+        "critic_only_updates": learner.critic_only_updates,
+        "dropped_records": learner.dropped_records,
+        "recent_rewards": list(learner.recent_rewards),
+        "best_score": learner.best_score,
+    }
+    tensors = {f"{g}/{name}": x for g, group in groups.items() for name, x in group.items()}
+    return Checkpoint(learner.steps, tensors, state)
+
+
+def restore(learner: SceneLearner, checkpoint: Checkpoint) -> None:
+    state = checkpoint.state
+    _load_networks(learner, checkpoint)
+    learner.generator.set_state(checkpoint.group("learner")["generator"])
+    for name, optimiser in learner.optimisers.items():
+        optimiser.state.update(checkpoint.group(f"{name}_optimiser"))
+    learner.steps, learner.ppo.adaptive_rate = checkpoint.step, state["adaptive_rate"]
+    learner.critic_only_updates = state["critic_only_updates"]
+    learner.dropped_records, learner.best_score = state["dropped_records"], state["best_score"]
+    learner.recent_rewards.extend(state["recent_rewards"])
+
+
+def write_brain(checkpoint: Checkpoint, path: Path) -> None:
+    brain = SceneBrain(stored_layout(checkpoint), torch.Generator())
+    brain.load_state_dict(checkpoint.group("brain"))
+    write_atomically(path, to_onnx(brain))
+
+
+def find_start(text: str, results_dir: Path) -> Path:
+    """The run's folder, or else the .onnx file, that `--initialize-from` names."""
+    runs = (Path(text).expanduser(), results_dir / text)
+    found = next((run for run in runs if (run / CONFIGURATION_FILE).is_file()), None)
+    return found or find_brain(text, results_dir)
+
+
+def warm_start(learner: SceneLearner, source: Path) -> None:
+    """From a run, the latest actor and critic of the behaviour's name. From a file, its actor."""
+    name = learner.name
+    if source.is_file():
+        layout, weights = _read_brain(source)
+        _check_fit(learner, layout, source)
+        learner.brain.load_state_dict(weights, strict=False)
+        if layout.normalize:
+            mean, scale = weights["normaliser.mean"], weights["normaliser.scale"]
+            learner.brain.normaliser.adopt(slice(None), mean, scale, _STATISTICS_WEIGHT)
+        learner.critic_only_updates = _CRITIC_CATCH_UP_UPDATES
+        return
+    checkpoint = CheckpointStore(RunFolder(source).behavior_dir(name), name).latest()
+    if checkpoint is None or not is_of_a_scene(checkpoint):
+        raise InputError(
+            f"The run in {source} has no checkpoint that Footwork trained in a scene for the "
+            f"behaviour '{name}'. Name another run, or one of its .onnx files."
+        )
+    _check_fit(learner, stored_layout(checkpoint), source)
+    _load_networks(learner, checkpoint)
+
+
+def _check_fit(learner: SceneLearner, layout: Layout, source: Path) -> None:
+    if differences := layout.differences(learner.brain.layout):
+        raise InputError(
+            f"{source} does not fit the behaviour '{learner.name}': it has {differences}. "
+            "Match it in the scene and the config, or leave out --initialize-from."
+        )
+
+
+def _load_networks(learner: SceneLearner, checkpoint: Checkpoint) -> None:
+    learner.brain.load_state_dict(checkpoint.group("brain"))
+    learner.ppo.critic.load_state_dict(checkpoint.group("critic"))
+
+
+def _read_brain(path: Path) -> tuple[Layout, dict[str, Tensor]]:
+    try:
+        model = onnx.load_from_string(path.read_bytes())
+        about = json.loads({e.key: e.value for e in model.metadata_props}[export.SCENE_KEY])
+        if about["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{path} comes from a newer Footwork. Upgrade Footwork.")
+        if any(map(onnx.external_data_helper.uses_external_data, model.graph.initializer)):
+            raise InputError(f"{path} points at data in other files; a brain is one file.")
+        noise = {"policy.noise.log_deviation": torch.tensor(about["log_deviation"])}
+        return Layout.from_json(about["layout"]), export.stored_weights(model) | noise
+    except (DecodeError, KeyError, ValueError, TypeError):
+        raise InputError(
+            f"{path} is not a brain that Footwork trained in an ML-Agents scene. Name one that "
+            "is, or carry on a run of ML-Agents' own trainer with --stock."
+        ) from None
