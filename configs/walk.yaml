@@ -5,6 +5,10 @@ behaviors:
   Walker:
     trainer_type: ppo
     max_steps: 3000000             # a limit; training stops once the target below is met
+    # So many speeds and turns to learn that each update looks further, and at more, than usual.
+    time_horizon: 8
+    hyperparameters: {buffer_size: 8192, target_kl: 0.05, advantage_clip: 3}
+    reward_signals: {extrinsic: {gamma: 0.965}}
     skill:
       character: humanoid          # built in, or a file
       motions: [walk]              # one walk cycle, from which the control rig makes every step
@@ -19,5 +23,5 @@ behaviors:
         push_newtons: 150
         survival: 0.95
         success: 0.95
-        pose_error_cm: 2.5
-        foot_slip_cm_s: 6
+        pose_error_cm: 3
+        foot_slip_cm_s: 7

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
+LONGEST_EPISODE_S = 3600.0
+
 
 class Section(BaseModel):
     """A block of the config. Unknown keys and non-finite numbers are errors."""
@@ -95,7 +97,7 @@ class SkillSettings(Section):
     engine: str = "mujoco"
     control_hz: int = Field(default=30, ge=10, le=1000)
     physics_hz: int = Field(default=60, ge=30, le=10_000)
-    episode_seconds: float = Field(default=20.0, ge=0.5, le=3600.0)
+    episode_seconds: float = Field(default=20.0, ge=0.5, le=LONGEST_EPISODE_S)
 
     actions: Literal["residual", "absolute"] = "residual"
     exploration_rad: float = Field(default=0.12, gt=0.0, le=2.0)

@@ -16,7 +16,7 @@ from animation.motions.motion import Motion, MotionTable
 from trainer.brain.body import BodyModel
 from trainer.brain.perception import Perception
 from trainer.brain.reference import Reference
-from trainer.config.skill import SkillSettings
+from trainer.config.skill import LONGEST_EPISODE_S, SkillSettings
 from trainer.tasks.chase import Chase
 from trainer.tasks.imitate import Imitate
 from trainer.tasks.task import Task
@@ -63,7 +63,15 @@ def load_skill(settings: SkillSettings, say: Callable[[str], None] = lambda _: N
         character = character.model_copy(update={"self_collision": settings.self_collision})
     motions = [_load_motion(name, character, say) for name in settings.motions]
     table, settings = TASKS[settings.task].prepare(motions, character, settings)
-    return Skill(settings, character, table)
+    return Skill(with_room_for(table, settings), character, table)
+
+
+def with_room_for(table: MotionTable, settings: SkillSettings) -> SkillSettings:
+    """Unless the recipe sets it, an episode is long enough to finish the longest motion."""
+    needed_s = min(1.0 + max(motion.seconds for motion in table.motions), LONGEST_EPISODE_S)
+    if "episode_seconds" in settings.model_fields_set or needed_s <= settings.episode_seconds:
+        return settings
+    return settings.model_copy(update={"episode_seconds": needed_s})
 
 
 def _load_motion(name: str, character: Character, say: Callable[[str], None]) -> Motion:

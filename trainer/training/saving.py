@@ -10,7 +10,7 @@ from animation.errors import InputError
 from trainer.brain.brain import Brain
 from trainer.config.skill import SkillSettings
 from trainer.runs.checkpoints import Checkpoint
-from trainer.tasks.skill import Skill
+from trainer.tasks.skill import Skill, with_room_for
 from trainer.tasks.storing import skill_from_text, skill_to_text
 from trainer.training.learner import Learner
 
@@ -65,7 +65,7 @@ def stored_skill(checkpoint: Checkpoint, settings: SkillSettings) -> Skill | Non
         return None
     skill = skill_from_text(checkpoint.state["skill"])
     settings = settings.model_copy(update={"chase": skill.settings.chase})
-    return Skill(settings, skill.character, skill.table)
+    return Skill(with_room_for(skill.table, settings), skill.character, skill.table)
 
 
 def stored_brain(checkpoint: Checkpoint) -> tuple[Brain, Skill]:

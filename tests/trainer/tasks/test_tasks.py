@@ -13,7 +13,7 @@ from trainer.tasks import judging
 from trainer.tasks.dice import Dice
 from trainer.tasks.disturbances import Pushes
 from trainer.tasks.practice import RESTART_PERIOD, Outcome, Practice
-from trainer.tasks.skill import load_skill
+from trainer.tasks.skill import load_skill, with_room_for
 
 STEP_S = 1 / 30
 
@@ -182,6 +182,23 @@ def test_a_fall_is_a_body_on_the_ground_that_should_be_clear_or_a_tilt_over_70_d
     seen.tilt_error[0, 2:] = torch.tensor([69.0, 71.0]).deg2rad()
     seen.tilt_error[1, 2:] = 0.0
     assert judging.fallen(seen, on_ground.T).tolist() == [False, True, False, True]
+
+
+def test_an_episode_fits_a_long_clip_unless_the_recipe_sets_its_length():
+    walk = skill().table
+    slow = replace(walk, motions=(replace(walk.motions[0], fps=1.0),))
+    assert with_room_for(walk, SkillSettings()).episode_seconds == 20.0
+    assert with_room_for(slow, SkillSettings()).episode_seconds == slow.motions[0].seconds + 1.0
+    assert with_room_for(slow, SkillSettings(episode_seconds=5)).episode_seconds == 5.0
+
+
+def test_a_shove_sets_a_standing_walker_stepping():
+    steering = skill("chase").perception.steering
+    state = SimpleNamespace(pos=torch.zeros(1, 3, 2), centre_vel=torch.zeros(3, 2))
+    state.centre_vel[1] = torch.tensor([0.1, 0.4])
+    facing, still = torch.tensor([[1.0, 1.0], [0.0, 0.0]]), torch.zeros(2, 2)
+    speed, turn = steering.command(torch.zeros(4, 2), state, facing, still)
+    assert speed[0] == 0.0 < speed[1] and not turn.any()
 
 
 def test_strength_and_self_collision_reach_the_character():

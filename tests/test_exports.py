@@ -1,0 +1,62 @@
+"""The shipped brains still perform, and the main job works from a real capture."""
+
+import json
+
+import numpy as np
+import pytest
+
+from animation.measures.overlap import self_overlap_m
+from trainer.bundled import CONFIGS, EXPORTS
+from trainer.config.loading import load_config
+from trainer.evaluation.brain_file import BrainFile
+from trainer.evaluation.scoring import score_brain
+from trainer.training.run import train
+
+SHIPPED = sorted(folder.name for folder in EXPORTS.iterdir())
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_brain_is_its_recipes_and_still_earns_its_scorecard(name, tmp_path):
+    folder = EXPORTS / name
+    assert (folder / "recipe.yaml").read_text() == (CONFIGS / f"{name}.yaml").read_text()
+    file, promised = (
+        BrainFile(folder / "brain.onnx"),
+        json.loads((folder / "scorecard.json").read_text()),
+    )
+    assert json.loads((folder / "character.json").read_text()) == file.card.model_dump(mode="json")
+    assert promised["strength"] <= 2 and promised["training"]["samples"] > 0
+
+    scorecard = score_brain(folder / "brain.onnx", 20, seed=7, record=tmp_path / "record.npz")
+    assert scorecard["survival"] >= 0.95
+    assert scorecard["pose_error_cm"] == pytest.approx(promised["pose_error_cm"], rel=0.2)
+    assert scorecard["foot_slip_cm_s"] == pytest.approx(promised["foot_slip_cm_s"], abs=1.0)
+    record = np.load(tmp_path / "record.npz")
+    poses = (record[key][:6].astype(float) for key in ("body_pos", "body_quat"))
+    assert self_overlap_m(file.skill.kinematics, *poses).max() < 0.015
+
+
+def test_the_walk_reaches_its_goals_with_a_human_gait_while_being_shoved():
+    scorecard = score_brain(EXPORTS / "walk" / "brain.onnx", 30, seed=8, push_newtons=150.0)
+    assert scorecard["survival"] >= 0.8 and scorecard["success"] >= 0.9
+    assert scorecard["pose_error_cm"] <= 5 and scorecard["foot_slip_cm_s"] <= 10
+    gait = scorecard["gait"]
+    assert 100 < gait["steps_per_min"] < 125
+    assert gait["bob_hz"] / gait["sway_hz"] == pytest.approx(2.0, abs=0.15)
+
+
+def test_a_captured_walk_becomes_a_brain_that_chases_goals(data_dir, tmp_path):
+    clip = str(data_dir / "cmu_bvh" / "07_01.bvh")
+    enough = "target={survival: 0.9, success: 0.9}"
+    config = load_config(
+        CONFIGS / "walk.yaml",
+        enough,
+        "max_steps=1.5e6",
+        clip=[clip],
+        seed=1,
+        results_dir=str(tmp_path),
+    )
+    summary = train(config)
+    scorecard = score_brain(config.checkpoint_settings.run_path / summary["brain"], 30)
+    assert summary["ended_by"] == "target"
+    assert scorecard["survival"] >= 0.8 and scorecard["success"] >= 0.8
+    assert scorecard["gait"]["speed_m_s"] > 0.8
