@@ -10,7 +10,7 @@ behaviors:
       beta: 0.001
     network_settings: {normalize: true, hidden_units: 64, num_layers: 2}
     time_horizon: 32
-    max_steps: 50000
+    max_steps: 30000
     summary_freq: 2500
   Grid:
     trainer_type: ppo
@@ -22,5 +22,5 @@ behaviors:
     network_settings: {normalize: false, hidden_units: 64, num_layers: 2}
     reward_signals: {extrinsic: {gamma: 0.9}}
     time_horizon: 16
-    max_steps: 20000
+    max_steps: 18000
     summary_freq: 1000

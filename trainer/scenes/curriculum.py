@@ -23,6 +23,10 @@ class Curriculum:
                 kept = max(so_far, criteria.min_lesson_length)
                 self._rewards[criteria.behavior] = deque(maxlen=kept)
 
+    @property
+    def judged_behaviors(self) -> set[str]:
+        return set(self._rewards)
+
     def restore(self, numbers: Mapping[str, int]) -> None:
         """The config may have lost parameters or lessons since."""
         for name, lessons in self._lessons.items():

@@ -73,19 +73,13 @@ class SceneLearner:
         if not sound.all():
             self._report_unsound(spec, records, sound)
             observations[~sound] = 0.0
-        if layout.normalize and not self.is_finished and sound.any():
-            brain.normaliser.update(torch.from_numpy(observations[sound]).double())
+        if layout.normalize and not self.is_finished and (counted := sound & ~done).any():
+            brain.normaliser.update(torch.from_numpy(observations[counted]).double())
         features = brain.features(torch.from_numpy(observations)).numpy()
-
-        inputs = torch.from_numpy(np.hstack([features[~done], records.action_mask[~done]]))
-        output = brain.policy.network(inputs)
-        action = brain.policy.sample(output, self.generator)
-        continuous, discrete = action.split([layout.continuous, len(layout.branches)], 1)
-        actions = Actions(at_scene_scale(continuous).numpy(), discrete.int().numpy())
+        actions, decisions = self._decide(features[~done], records.action_mask[~done])
         if self.is_finished:
             return actions, []
-        decisions = torch.cat([inputs, action, brain.policy.log_probability(output, action)], 1)
-        return actions, self._keep(source, records, features, rewards, sound, decisions.numpy())
+        return actions, self._keep(source, records, features, rewards, sound, decisions)
 
     def learn_if_ready(self) -> None:
         if self.trajectories.ready < self.behavior.hyperparameters.buffer_size:
@@ -98,6 +92,18 @@ class SceneLearner:
             figures |= self.cloner.update(self.steps, self.generator)
         for tag, value in figures.items():
             self.figures.add(tag, [value])
+
+    def _decide(self, features: Floats, forbidden: Flags) -> tuple[Actions, Floats]:
+        if not len(features):  # common: episodes end between decisions
+            return Actions(), np.zeros((0, sum(self._columns)), np.float32)
+        policy, inputs = self.brain.policy, torch.from_numpy(np.hstack([features, forbidden]))
+        output = policy.network(inputs)
+        action = policy.sample(output, self.generator)
+        continuous, discrete = action.split([policy.continuous, len(policy.branches)], 1)
+        decisions = torch.cat([inputs, action, policy.log_probability(output, action)], 1)
+        return Actions(
+            at_scene_scale(continuous).numpy(), discrete.int().numpy()
+        ), decisions.numpy()
 
     def _keep(
         self,

@@ -43,7 +43,8 @@ def train_scene(config: RunConfig, minutes: float | None, started_at: float) -> 
                 print("Nothing was trained: no agent has asked for a decision.")
             else:
                 print(ENDINGS[ending])
-                for name in config.behaviors.keys() - roster.learners.keys():
+                named = config.behaviors.keys() | loop.curriculum.judged_behaviors
+                for name in sorted(named - roster.learners.keys()):
                     print(f"The config lists '{name}', but no agent of the scene had that name.")
             return _finish(config, roster, loop, ending)
 

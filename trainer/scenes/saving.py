@@ -86,7 +86,14 @@ def warm_start(learner: SceneLearner, source: Path) -> None:
     if source.is_file():
         layout, weights = _read_brain(source)
         _check_fit(learner, layout, source)
-        learner.brain.load_state_dict(weights, strict=False)
+        policy, needed = learner.brain.policy, learner.brain.policy.state_dict(prefix="policy.")
+        if layout.normalize:
+            needed |= {
+                f"normaliser.{key}": learner.brain.normaliser.mean for key in ("mean", "scale")
+            }
+        if any(key not in weights or weights[key].shape != needed[key].shape for key in needed):
+            raise InputError(f"{source} is damaged. Write it again with 'footwork export RUN'.")
+        policy.load_state_dict({key: weights[f"policy.{key}"] for key in policy.state_dict()})
         if layout.normalize:
             mean, scale = weights["normaliser.mean"], weights["normaliser.scale"]
             learner.brain.normaliser.adopt(slice(None), mean, scale, _STATISTICS_WEIGHT)

@@ -100,7 +100,9 @@ def test_a_clone_acts_at_the_experts_strength(folder):
     sent = at_scene_scale(learner.brain.policy.network(torch.tensor(demo.observations[0])))
     sent = sent.detach().numpy()
     assert (sent * demo.actions).sum() / (sent * sent).sum() == pytest.approx(1.0, abs=0.25)
-    assert np.square(sent - demo.actions).mean() < 0.7 * np.square(demo.actions).mean()
+    # The expert is noisy, so the yardstick is the best linear fit.
+    linear_error = np.linalg.lstsq(demo.observations[0], demo.actions)[1].sum()
+    assert np.square(sent - demo.actions).sum() < linear_error
 
 
 def test_a_clone_makes_the_experts_choices_until_it_fades(folder):

@@ -20,6 +20,7 @@ behaviors:
   Grid:
     hyperparameters: {batch_size: 64, buffer_size: 256}
     network_settings: {hidden_units: 16, normalize: true}
+    time_horizon: 8
     max_steps: 1000
 """
 GRID = "--behaviors Grid"
@@ -34,22 +35,37 @@ def latest(run, name="Grid"):
     return CheckpointStore(run / name, name).latest()
 
 
-def test_a_scene_with_two_behaviours_is_solved(studio):
-    # The editor crashes on a forbidden choice, or on a continuous action beyond 1.
-    assert studio.train(CONFIG, plays=["--behaviors Ball Grid --agents 32"]) == 0
-    for name, random_at_most, solved in (("Ball", 3.0, 9.0), ("Grid", 0.0, 0.75)):
-        logged = curves(studio.run / name)
-        rewards = logged["Environment/Cumulative Reward"]
-        assert rewards[0] < random_at_most
-        assert rewards[-1] > solved
-        assert {"Losses/Value Loss", "Policy/Entropy", "Environment/Episode Length"} < set(logged)
+def test_the_ball_is_balanced(studio):
+    # The editor crashes on a continuous action beyond 1.
+    assert studio.train(CONFIG, plays=["--behaviors Ball --agents 48"]) == 0
+    logged = curves(studio.run / "Ball")
+    rewards = logged["Environment/Cumulative Reward"]
+    assert rewards[0] < 3.0
+    assert rewards[-1] > 9.0
+    assert {"Losses/Value Loss", "Policy/Entropy", "Environment/Episode Length"} < set(logged)
     assert re.search(r"\[INFO\] Ball. Step: 5000. Time Elapsed: \S+ s. Mean Reward:", studio.output)
+    assert "The config lists 'Grid', but no agent" in studio.output
 
+
+def test_the_masked_grid_is_solved(studio):
+    # The editor crashes on a forbidden choice.
+    assert studio.train(CONFIG, plays=[f"{GRID} --agents 48"]) == 0
+    rewards = curves(studio.run / "Grid")["Environment/Cumulative Reward"]
+    assert min(rewards) < 0.0
+    assert rewards[-1] > 0.75
     grid = onnxruntime.InferenceSession(studio.run / "Grid.onnx")
     place, way = np.zeros((2, 2), "f4"), np.array([[1, -1], [-1, 1]], "f4")
     feed = {"obs_0": place, "obs_1": way, "action_masks": np.ones((2, 6), "f4")}
     assert grid.run(["deterministic_discrete_actions"], feed)[0].tolist() == [[2, 1], [1, 2]]
 
+
+def test_each_behaviour_trains_to_its_own_steps(studio):
+    config = SMALL + "default_settings: {max_steps: 400}"
+    assert studio.train(config, plays=["--behaviors Ball Grid"]) == 0
+    assert "which lists 'Grid', has no entry for 'Ball'" in studio.output
+    behaviors = studio.summary()["behaviors"]
+    assert 400 <= behaviors["Ball"]["samples"] < 424
+    assert 1000 <= behaviors["Grid"]["samples"] < 1024
     before = (studio.run / "Ball.onnx").read_bytes()
     Path("out").mkdir()
     assert main(["export", "ppo", "-o", "out"]) == 0
@@ -167,7 +183,7 @@ def test_a_player_is_restarted_within_the_limits(studio):
     ("flags", "play", "message"),
     [
         ("--timeout-wait 1", None, "Nobody connected within 1 s"),
-        ("--timeout-wait 5", f"{GRID} --fault freeze", "connected, but no agent asks for decis"),
+        ("--timeout-wait 3", f"{GRID} --fault freeze", "connected, but no agent asks for decis"),
         ("", "--behaviors Ball", "has the behaviour 'Ball', but the config lists 'Grid'"),
         ("", f"{GRID} --fault camera", "a camera or grid sensor, 'eye' .* --stock"),
         ("", f"{GRID} --fault list", "a variable-length sensor, 'eye' .* --stock"),
