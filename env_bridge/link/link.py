@@ -205,6 +205,8 @@ class Link:
             self._greet(call, greeting)
         elif call.peer == self._peer:
             self._open_call = call
+            if call.fault or not is_leaving:
+                self._reply_bytes = 0  # it got through
             if call.fault:
                 raise self._gone(call.fault)
             if is_leaving:

@@ -1,5 +1,6 @@
 """`footwork check`: which trainer takes a config, found without training."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,11 @@ def judge_config(path: Path, *assignments: str) -> dict[str, Any]:
         reasons = ["Footwork's own trainer does everything that the file asks for."]
     except UnsupportedError as refusal:
         (config, _), trainer = check_for_stock(tree), "stock"
-        reasons = [line for line in str(refusal).splitlines() if line != STOCK_HINT]
+        reasons = [
+            re.sub(r"(does not support .*?\.) .*", r"\1", line)  # less the advice to remove it
+            for line in str(refusal).splitlines()
+            if line != STOCK_HINT
+        ]
         if config.has_skill:
             skill_to_serve(tree)
     notes = list(_missing_recordings(config))

@@ -19,8 +19,8 @@ from mlagents_envs.environment import UnityEnvironment
 _make_server = grpc.server
 
 
-def _loopback_server(workers: Any, **named: Any) -> Any:
-    server = _make_server(workers, **{**named, "options": [("grpc.so_reuseport", 0)]})
+def _loopback_server(*given: Any, **named: Any) -> Any:
+    server = _make_server(*given, **{**named, "options": [("grpc.so_reuseport", 0)]})
     add_port = server.add_insecure_port
 
     def add_loopback_ports(address: str) -> int:
