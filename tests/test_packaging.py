@@ -12,7 +12,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 PACKAGES = ("animation", "env_bridge", "trainer")
-BUNDLED = ("configs", "exports")
+UNITY_PACKAGE = "unity_project/Packages/com.footwork.character"
+UNREAL_PLUGIN = "unreal_project/Plugins/Footwork"
+BUNDLED = ("configs", "exports", UNITY_PACKAGE, UNREAL_PLUGIN)
 WHERE_FROM = """
 import json, animation, env_bridge, trainer
 from trainer.runs.locating import find_brain
@@ -37,7 +39,8 @@ def source(tmp_path_factory):
     """A repository of the working tree, so that no build leaves anything in the checkout."""
     copy = tmp_path_factory.mktemp("source")
     for folder in (*PACKAGES, *BUNDLED):
-        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        built = shutil.ignore_patterns("__pycache__", "Binaries", "Intermediate")
+        shutil.copytree(ROOT / folder, copy / folder, ignore=built)
     for file in ROOT.iterdir():
         if file.is_file() and file.name != ".git":
             shutil.copy(file, copy)
@@ -66,7 +69,7 @@ def test_the_wheel_holds_every_file_and_only_the_three_packages(source, wheel):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_install_trains_from_an_empty_folder(origin, source, wheel, tmp_path):
+def test_an_install_trains_and_exports_from_an_empty_folder(origin, source, wheel, tmp_path):
     site, empty = tmp_path / "site", tmp_path / "empty"
     empty.mkdir()
     install = ("install", "--no-deps", "--no-index", "--no-build-isolation", "--no-compile")
@@ -83,3 +86,10 @@ def test_an_install_trains_from_an_empty_folder(origin, source, wheel, tmp_path)
     summary = json.loads((empty / "results/ppo/summary.json").read_text())
     assert summary["samples"] >= 8192
     assert (empty / "results/ppo" / summary["brain"]).stat().st_size > 0
+
+    (empty / "Game.uproject").write_text("{}")
+    run(learn.with_stem("footwork"), "export", "--unreal", empty, **installed)
+    assert files_under(source / UNREAL_PLUGIN, ["."]) < files_under(
+        empty / "Plugins/Footwork", ["."]
+    )
+    assert (empty / "Content/Footwork/Brains/walk/brain.onnx").is_file()

@@ -41,7 +41,13 @@ UNITY = Editor(
     project_file="ProjectSettings/ProjectVersion.txt",
     version_pattern=r"m_EditorVersion:\s*(\d+)\.(\d+)",
     oldest_version=(6000, 0),
-    next_steps="NEXT_UNITY",
+    next_steps=(
+        "Next, in Unity:\n"
+        "  1. Choose Footwork > Check Physics Settings. At Unity's defaults, characters fall.\n"
+        "  2. Add a Footwork Character to an object, and give it the two files in {brain}.\n"
+        "     Or choose Footwork > Build Walker Scene, and press Play.\n"
+        "  3. If it does not keep its feet, choose Footwork > Self-Test."
+    ),
 )
 UNREAL = Editor(
     name="Unreal",
@@ -52,7 +58,12 @@ UNREAL = Editor(
     project_file="*.uproject",
     version_pattern=r'"EngineAssociation"\s*:\s*"(\d+)\.(\d+)',
     oldest_version=(5, 5),
-    next_steps="NEXT_UNREAL",
+    next_steps=(
+        "Next, in Unreal:\n"
+        "  1. Open the project anew, and let it build the plugin. That needs a C++ compiler.\n"
+        "  2. Choose Tools > Footwork > Set Up Physics.\n"
+        "  3. Add a Footwork Character component to an actor, with the Brain Name '{name}'."
+    ),
 )
 
 

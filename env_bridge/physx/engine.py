@@ -53,7 +53,7 @@ class PhysxEngine(Engine):
         self._stiffness = column("ARTICULATION_DOF_STIFFNESS")
         self._damping = column("ARTICULATION_DOF_DAMPING")
         self._materials = column("ARTICULATION_SHAPE_FRICTION_AND_RESTITUTION")
-        self._root_force = column("RIGID_BODY_FORCE")
+        self._wrenches = column("ARTICULATION_LINK_WRENCH")
         self._origins_m = scene.origins_m(count)
         self._blew_up = np.zeros(count, dtype=bool)
 
@@ -91,10 +91,10 @@ class PhysxEngine(Engine):
         sane = np.isfinite(targets).all(axis=1) & np.isfinite(force_n).all(axis=1)
         self._targets.values[:, self._slot_of_dof] = np.where(sane[:, None], targets, 0.0)
         self._targets.write()
-        self._root_force.values[:] = np.where(sane[:, None], force_n, 0.0)
+        force_n = np.where(sane[:, None], force_n, 0.0)
         for _ in range(self.physics_hz // self.control_hz):
-            if self._root_force.values.any():
-                self._root_force.write()  # each step uses it up
+            if force_n.any():
+                self._push(force_n)
             self._simulation.step(1.0 / self.physics_hz)
         sane &= np.abs(self._link_vel.read()).max(axis=(1, 2)) < _SPEED_LIMIT
         sane &= np.isfinite(self._link_pose.read()).all(axis=(1, 2))
@@ -114,6 +114,14 @@ class PhysxEngine(Engine):
         bodies = np.concatenate(fields, axis=2, dtype=np.float32)
         on_ground = self._kinematics.clearance(position, rotation) < _TOUCHING_M
         return WorldState(*map(torch.from_numpy, (bodies, on_ground, self._blew_up.copy())))
+
+    def _push(self, force_n: np.ndarray) -> None:
+        """On each root's centre of mass, for one physics step."""
+        position, rotation = np.split(self._root_pose.read(), [3], axis=1)
+        arm = quat.rotate(rotation[:, _FROM_XYZW], self._kinematics.mass_centres_m[0])
+        wrench = self._wrenches.values[:, self._link_of_body[0]]  # a force, a torque and a point
+        wrench[:, :3], wrench[:, 6:] = force_n, position + arm
+        self._wrenches.write()
 
     def _place(
         self, rows: np.ndarray, root: np.ndarray, joint_pos: np.ndarray, joint_vel: np.ndarray

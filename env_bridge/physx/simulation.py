@@ -15,6 +15,7 @@ from animation.errors import InputError
 from env_bridge.cores import usable_cores
 
 _PACKAGES = ("ovphysx", "ovstage", "physx_usd_schemas")
+_UNUSED_SCHEMA = "Newton USD schema"  # ovphysx warns that it is not installed
 
 
 def require_ovphysx() -> None:
@@ -50,7 +51,7 @@ class Simulation:
 
     def __init__(self, scene_text: str, root_paths: list[str]) -> None:
         require_ovphysx()
-        self._ovphysx, ovstage = _start()
+        self._ovphysx, ovstage, _ = _start()
         self._root_paths = root_paths
         self._physx = self._ovphysx.PhysX()
         stage = ovstage.Stage("footwork")
@@ -61,6 +62,7 @@ class Simulation:
         ovstage.population.open_usd_from_string(stage, scene_text, ordinal=1, domains=everything)
         stage.advance_write_floor(ordinal=1).wait()
         self._physx.wait_task(self._physx.attach_ovstage(stage, read_ordinal=1))
+        self._physx.warmup()
 
     def column(self, tensor_type: str) -> Column:
         kind = self._ovphysx.TensorType[tensor_type]
@@ -81,23 +83,28 @@ class Simulation:
 
 
 @functools.cache
-def _start() -> tuple[Any, Any]:
-    # The wheels hold NVIDIA's event logger, though no program that sends its events.
+def _start() -> tuple[Any, Any, Any]:
+    """The two modules, and an idle instance: with the last one, ovphysx would shut down."""
     os.environ["OMNI_TELEMETRY_DISABLE_ANONYMOUS_DATA"] = "1"
-    # Its one warning is of a schema that the scene does not use.
-    logging.getLogger("ovphysx").setLevel(logging.ERROR)
+    # Its file client would otherwise run any program called `hub`, taking it for NVIDIA's cache.
+    os.environ["OMNICLIENT_HUB_MODE"] = "disabled"
     import ovphysx
     import ovstage
 
     keys = ovphysx.types.GlobalConfigKey
     ovphysx.set_global_config(keys.CPU_ONLY, True)
     ovphysx.set_global_config(keys.NUM_THREADS, usable_cores())
+    # Left alone, it logs to standard output, which --json keeps for its result.
+    ovphysx.set_global_config(keys.DEFAULT_LOG_OUTPUT, False)
+    idle = ovphysx.PhysX()
+    ovphysx.enable_python_logging()
+    logging.getLogger("ovphysx").addFilter(lambda record: _UNUSED_SCHEMA not in record.getMessage())
     # Found without an import, which would need another build of USD.
     schemas = importlib.util.find_spec("physx_usd_schemas")
     assert schemas and schemas.origin
     folders = sorted(Path(schemas.origin).parent.glob("*/resources"))
     ovstage.population.register_usd_schemas(list(map(str, folders)))
-    return ovphysx, ovstage
+    return ovphysx, ovstage, idle
 
 
 def _destroy(physx: Any, stage: Any, bindings: list[Any]) -> None:
