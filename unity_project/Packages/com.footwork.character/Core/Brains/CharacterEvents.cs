@@ -43,10 +43,10 @@ namespace Footwork.Core
             {
                 double distance = (asked.Value - bodies[0].Position).AtHeight(0).Length;
                 if (distance > 2 * ReachedWithinM) reachedAt.Remove(asked.Key);
-                bool told = reachedAt.TryGetValue(asked.Key, out Vec3 at) && (at - asked.Value).Length <= ReachedWithinM;
+                bool told = reachedAt.TryGetValue(asked.Key, out Vec3 at) && (at - asked.Value).AtHeight(0).Length <= ReachedWithinM;
                 if (told || HasFallen || distance > ReachedWithinM) continue;
                 reachedAt[asked.Key] = asked.Value;
-                Later(() => GoalReached, asked.Key.Name);
+                Later(GoalReached, asked.Key.Name);
             }
         }
 
@@ -73,13 +73,13 @@ namespace Footwork.Core
             for (int i = 0; i < bodies.Length; i++)
             {
                 if (!bodies[i].OnGround || card.MayTouchGround[i]) continue;
-                if (!HasFallen) Later(() => Fell, card.Plan.Links[i].Name);
+                if (!HasFallen) Later(Fell, card.Plan.Links[i].Name);
                 (HasFallen, clearS) = (true, 0);
             }
             if (clearS >= RecoveredS) HasFallen = false;
         }
 
-        void Later(Func<Action<string>> listeners, string name) => raised.Enqueue(() => listeners()?.Invoke(name));
+        void Later(Action<string> listeners, string name) => raised.Enqueue(() => listeners?.Invoke(name));
 
         void LaterFootstep(string foot, Vec3 position) => raised.Enqueue(() => Footstep?.Invoke(foot, position));
     }

@@ -59,7 +59,7 @@ namespace Footwork.Core
             }
             bool arrived = goal == null || reached > 0;
             return new Finding("walk", arrived,
-                $"{WalkS} s without a fall, {footsteps} footsteps, {reached} goals reached." + (arrived ? "" : " Suspect friction."));
+                $"{WalkS} s without a fall, {footsteps} footsteps, {reached} goals reached." + (arrived ? "" : " If all else passed, suspect friction."));
         }
 
         static Finding Repeat(RagdollPlan plan, Json trial, Func<Vec3, IPrivateWorld> makeWorld)

@@ -1,0 +1,42 @@
+import json
+
+import pytest
+
+from tests.unity_project.csharp import HERE, WALK, Compiler, Core
+from tests.unity_project.worlds import SimulatedWorld
+from unity_project.tools.write_meta_files import PACKAGE
+
+
+@pytest.fixture(scope="session")
+def compiler(dotnet, tmp_path_factory):
+    return Compiler(dotnet, tmp_path_factory.mktemp("csharp"))
+
+
+@pytest.fixture(scope="session")
+def core_library(compiler):
+    return compiler.library("Footwork.Core", (PACKAGE / "Core").rglob("*.cs"))
+
+
+@pytest.fixture(scope="session")
+def running_core(compiler, core_library):
+    harness = compiler.program("Harness", (HERE / "harness").glob("*.cs"), [core_library])
+    core = Core(compiler.dotnet, harness, SimulatedWorld)
+    yield core
+    core.close()
+
+
+@pytest.fixture
+def core(running_core):
+    network = running_core.network
+    running_core.world_kind, running_core.worlds, running_core.network_inputs = (
+        SimulatedWorld,
+        [],
+        [],
+    )
+    yield running_core
+    running_core.network = network
+
+
+@pytest.fixture
+def card():
+    return json.loads((WALK / "character.json").read_bytes())

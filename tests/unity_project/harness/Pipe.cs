@@ -1,0 +1,81 @@
+using System;
+using System.Linq;
+using System.Text.Json;
+using System.Text.Json.Serialization;
+using Footwork.Core;
+
+/// <summary>Lines of JSON to and from the tests. Vectors are [x, y, z], and rotations [x, y, z, w].</summary>
+static class Pipe
+{
+    public static readonly JsonSerializerOptions Options = new()
+    {
+        IncludeFields = true,
+        NumberHandling = JsonNumberHandling.AllowNamedFloatingPointLiterals,
+        Converters =
+        {
+            new AsNumbers<Vec3>(v => new[] { v.X, v.Y, v.Z }, n => new Vec3(n[0], n[1], n[2])),
+            new AsNumbers<Quat>(q => new[] { q.Xyz.X, q.Xyz.Y, q.Xyz.Z, q.W }, n => new Quat(new Vec3(n[0], n[1], n[2]), n[3])),
+            new JsonStringEnumConverter(),
+        },
+    };
+
+    public static void Send(object message) => Console.WriteLine(JsonSerializer.Serialize(message, Options));
+
+    public static void Tell(int world, string call, params object[] args) => Send(new { world, call, args });
+
+    public static T Ask<T>(int world, string call, params object[] args)
+    {
+        Send(new { world, call, args, answer = true });
+        return JsonSerializer.Deserialize<T>(Console.ReadLine(), Options);
+    }
+
+    sealed class AsNumbers<T> : JsonConverter<T>
+    {
+        readonly Func<T, double[]> write;
+        readonly Func<double[], T> read;
+
+        public AsNumbers(Func<T, double[]> write, Func<double[], T> read) => (this.write, this.read) = (write, read);
+
+        public override T Read(ref Utf8JsonReader reader, Type type, JsonSerializerOptions options) =>
+            read(JsonSerializer.Deserialize<double[]>(ref reader, options));
+
+        public override void Write(Utf8JsonWriter writer, T value, JsonSerializerOptions options) =>
+            JsonSerializer.Serialize(writer, write(value), options);
+    }
+}
+
+/// <summary>Where the package has Unity, the tests have Python.</summary>
+sealed class RemoteWorld : IPrivateWorld, IArticulation
+{
+    readonly int id;
+
+    public RemoteWorld(Vec3 origin) => id = Pipe.Ask<int>(-1, "make_world", origin);
+
+    public IArticulation Build(RagdollPlan plan, Vec3 position)
+    {
+        var bodies = Enumerable.Range(0, plan.Links.Length);
+        Pipe.Tell(id, "build", plan, bodies.Select(a => bodies.Select(b => plan.Collide(a, b))));
+        return this;
+    }
+
+    public double? GroundHeightBelow(Vec3 point) => Pipe.Ask<double?>(id, "ground_height");
+    public void Step(double seconds) => Pipe.Tell(id, "step", seconds);
+    public void SetGroundFriction(double friction) => Pipe.Tell(id, "set_friction", friction);
+    public void ShowGoal(Vec3 position) => Pipe.Tell(id, "show_goal", position);
+    public void Read(LinkState[] links) => Pipe.Ask<LinkState[]>(id, "read").CopyTo(links, 0);
+    public void Write(LinkState root, double[] jointRad, double[] jointRadS) => Pipe.Tell(id, "write", root, jointRad, jointRadS);
+    public void SetTargets(double[] degrees) => Pipe.Tell(id, "set_targets", degrees);
+    public void ScaleDrives(double stiffness, double damping) => Pipe.Tell(id, "scale_drives", stiffness, damping);
+    public void BeginStep(Vec3 rootForceN) => Pipe.Tell(id, "push_root", rootForceN);
+    public void AddImpulse(int link, Vec3 impulseNs, Vec3 point) => Pipe.Tell(id, "add_impulse", link, impulseNs, point);
+    public void Dispose() => Pipe.Tell(id, "dispose");
+}
+
+sealed class RemoteNetwork : INetwork
+{
+    public (float[] Targets, float[] Memory) Run(float[] input, float[] memory)
+    {
+        float[][] outputs = Pipe.Ask<float[][]>(-1, "run_network", input, memory);
+        return (outputs[0], outputs[1]);
+    }
+}

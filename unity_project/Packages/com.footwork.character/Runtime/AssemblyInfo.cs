@@ -1,0 +1,4 @@
+using System.Runtime.CompilerServices;
+
+[assembly: InternalsVisibleTo("Footwork.Training")]
+[assembly: InternalsVisibleTo("Footwork.Editor")]

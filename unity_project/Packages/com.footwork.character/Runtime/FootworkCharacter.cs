@@ -1,0 +1,133 @@
+using System.Collections.Generic;
+using Footwork.Core;
+using Unity.InferenceEngine;
+using UnityEngine;
+using UnityEngine.Events;
+
+namespace Footwork
+{
+    /// <summary>
+    /// A ragdoll that a brain drives. It starts where this object stands, facing its +Z, and while
+    /// it is in physics this object follows it over the ground.
+    /// </summary>
+    [AddComponentMenu("Footwork/Footwork Character"), DisallowMultipleComponent]
+    public sealed class FootworkCharacter : MonoBehaviour
+    {
+        [Tooltip("brain.onnx")]
+        public ModelAsset brain;
+        [Tooltip("The character.json from the same folder.")]
+        public TextAsset description;
+        [Tooltip("Off leaves the character to its animation until Footwork Skin blends it into physics.")]
+        public bool startInPhysics = true;
+        [Tooltip("Draws the ragdoll's own shapes. Leave it empty when a mesh is shown instead.")]
+        public Material shapeMaterial;
+        [Tooltip("Static and kinematic colliders on these layers are ground.")]
+        public LayerMask groundLayers = Physics.DefaultRaycastLayers;
+        [Tooltip("How near a goal counts as reached, in metres.")]
+        public float reachedWithinM = 0.5f;
+
+        [Tooltip("Gives the body that hit the ground.")]
+        public UnityEvent<string> onFall = new UnityEvent<string>();
+        [Tooltip("Gives the foot and its position.")]
+        public UnityEvent<string, Vector3> onFootstep = new UnityEvent<string, Vector3>();
+        [Tooltip("Gives the goal's name.")]
+        public UnityEvent<string> onGoalReached = new UnityEvent<string>();
+
+        Character character;
+        InferenceNetwork network;
+        BodyState[] poses;
+        bool entersOnEnable;
+
+        /// <summary>What this brain can be told, with each goal's kind and range.</summary>
+        public IReadOnlyList<Goal> Goals => Simulated.Card.Goals;
+        public bool InPhysics => character != null && character.InPhysics;
+        public bool HasFallen => character != null && character.Events.HasFallen;
+        /// <summary>While limp, the joints give no force.</summary>
+        public bool IsLimp { get => Simulated.IsLimp; set => Simulated.IsLimp = value; }
+        /// <summary>A factor on every joint's torque. The brain learnt at 1.</summary>
+        public float Strength { get => (float)Simulated.Strength; set => Simulated.Strength = value; }
+
+        // Made on first use, so that a script can add this component and then fill in its fields.
+        internal Character Simulated => character ??= Create();
+
+        public void SetGoal(string goalName, Vector3 worldPosition) => Simulated.Goals.Set(goalName, worldPosition.ToCore());
+        public void SetGoal(string goalName, float number) => Simulated.Goals.Set(goalName, number);
+        public void SetGoal(string goalName, string choice) => Simulated.Goals.Set(goalName, choice);
+
+        /// <summary>Strikes the nearest body with an impulse, in newton-seconds.</summary>
+        public void AddHit(Vector3 impulse, Vector3 worldPoint) => Simulated.AddHit(impulse.ToCore(), worldPoint.ToCore());
+
+        /// <summary>Stands the character on a point of the ground, in physics. A heading of 0 faces +Z.</summary>
+        public void Respawn(Vector3 ground, float headingDegrees) =>
+            Simulated.Enter(Simulated.Card.Start(ground.ToCore(), headingDegrees * Mathf.Deg2Rad));
+
+        /// <summary>Each body's pose at this frame's time. The array is used again.</summary>
+        internal BodyState[] PosesToDraw()
+        {
+            character.PoseAt(Mathf.Clamp01((float)(Time.timeAsDouble - Time.fixedTimeAsDouble) / Time.fixedDeltaTime), poses);
+            return poses;
+        }
+
+        void Start()
+        {
+            try
+            {
+                foreach (string problem in SolverSettings.Problems(Simulated.Card.Plan, Time.fixedDeltaTime, Physics.gravity.ToCore()))
+                    Debug.LogWarning($"Footwork: {problem} Run Footwork > Check Physics Settings.", this);
+                if (startInPhysics && !InPhysics) Respawn(transform.position, transform.eulerAngles.y);
+            }
+            catch (FootworkException error)
+            {
+                Stop(error);
+            }
+        }
+
+        void OnEnable()
+        {
+            if (entersOnEnable) Respawn(transform.position, transform.eulerAngles.y);
+        }
+
+        void FixedUpdate()
+        {
+            if (!InPhysics) return;
+            character.Events.ReachedWithinM = reachedWithinM;
+            try { character.BeforePhysicsStep(Time.fixedDeltaTime); }
+            catch (FootworkException error) { Stop(error); }
+        }
+
+        void LateUpdate()
+        {
+            if (!InPhysics) return;
+            var (ground, heading) = character.Footing(PosesToDraw()[0]);
+            transform.SetPositionAndRotation(ground.ToUnity(), heading.ToUnity());
+        }
+
+        void OnDisable()
+        {
+            entersOnEnable = InPhysics;
+            character?.Dispose();
+        }
+
+        void OnDestroy() => network?.Dispose();
+
+        void Stop(FootworkException error)
+        {
+            Debug.LogError($"Footwork: {error.Message}", this);
+            enabled = false;
+        }
+
+        Character Create()
+        {
+            if (brain == null || description == null)
+                throw new FootworkException($"'{name}' needs a brain.onnx in Brain and its character.json in Description.");
+            var card = new BrainCard(description.text);
+            network = new InferenceNetwork(brain, card);
+            poses = new BodyState[card.Plan.Links.Length];
+            var made = new Character(card, network, new World(gameObject.scene, shapeMaterial, gameObject.layer, groundLayers));
+            made.Events.Fell += body => onFall.Invoke(body);
+            made.Events.Footstep += (foot, position) => onFootstep.Invoke(foot, position.ToUnity());
+            made.Events.GoalReached += goal => onGoalReached.Invoke(goal);
+            return made;
+        }
+    }
+}
