@@ -93,13 +93,14 @@ class Editor:
 
     def _observe(self) -> NDArray[np.float32]:
         strangers: set[str] = set()
-        for _ in range(_MOST_REQUESTS_WITHOUT_CHARACTERS):
+        for requests_so_far in range(_MOST_REQUESTS_WITHOUT_CHARACTERS):
+            if requests_so_far:
+                self._link.send({})
             request = self._receive()
             self._read_side_messages(request)
             if (observed := self._characters_in(request)) is not None:
                 return observed
             strangers |= {f"'{behavior_name(key)}'" for key in request.agents if key != self._key}
-            self._link.send({})
         found = f" It has agents of {', '.join(sorted(strangers))}." if strangers else ""
         if not self._has_greeted:
             raise self._refusal(self._silence() + found)
