@@ -1,0 +1,28 @@
+// A brain's two files, and NNE to run it.
+#pragma once
+
+#include "CoreMinimal.h"
+#include "FootworkCore/Host.h"
+#include "NNEModelData.h"
+#include "NNERuntimeCPU.h"
+#include "UObject/StrongObjectPtr.h"
+
+class FFootworkBrain final : public Footwork::INetwork
+{
+public:
+	/** Null after telling what is wrong. `Imported` may be null. */
+	static TSharedPtr<FFootworkBrain> Load(const FString& Name, UNNEModelData* Imported);
+	static bool LoadCard(const FString& Name, Footwork::BrainCard& Out);
+
+	virtual bool Run(std::vector<float>& Inputs, std::vector<float>& Memory, std::vector<float>& Targets, std::vector<float>& NextMemory) override;
+
+	Footwork::BrainCard Card;
+
+private:
+	/** What is wrong, or nothing. */
+	FString OpenModel(const FString& Name, UNNEModelData* Imported);
+
+	TStrongObjectPtr<UNNEModelData> ModelData;
+	TSharedPtr<UE::NNE::IModelInstanceCPU> Instance;
+	std::vector<std::vector<float>> UnusedOutputs;
+};

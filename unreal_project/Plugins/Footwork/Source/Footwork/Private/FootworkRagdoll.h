@@ -1,0 +1,43 @@
+// A plan, built in Chaos.
+//
+// Unreal runs an async physics tick on the game thread while physics waits. The core calls the
+// `IBodies` half from there, on the solver's own state: no lag, and no locks.
+#pragma once
+
+#include "CoreMinimal.h"
+#include "FootworkBodyComponent.h"
+#include "FootworkCore/Host.h"
+#include "PhysicalMaterials/PhysicalMaterial.h"
+#include "PhysicsEngine/ConstraintInstance.h"
+#include "UObject/StrongObjectPtr.h"
+
+class FFootworkRagdoll final : public Footwork::IBodies
+{
+public:
+	/** `Poses` [B] are in the world. Ragdolls of two different groups above 0 never collide. */
+	FFootworkRagdoll(AActor& Owner, const Footwork::RagdollPlan& Plan, const std::vector<Footwork::Pose>& Poses, int32 CollisionGroup, bool bVisible);
+	virtual ~FFootworkRagdoll() override;
+
+	/** As drawn, between two physics steps. */
+	FTransform BodyTransform(size_t Body) const { return Bodies[Body]->GetComponentTransform(); }
+	/** Call once a frame. A material can only be changed outside the physics tick. */
+	void UpdateMaterial();
+
+	/** Whether the solver has every part yet. Ask in each physics tick, before any of the rest. */
+	bool IsInSolver() const;
+	virtual std::vector<Footwork::EngineBody> Read() override;
+	virtual void Write(const std::vector<Footwork::EngineBody>& States) override;
+	virtual void Drive(size_t Body, Footwork::Quat Target, double Stiffness, double Damping) override;
+	virtual void Push(size_t Body, Footwork::Vec Force, Footwork::Vec Torque) override;
+	virtual void SetGroundFriction(double InFriction) override { Friction = static_cast<float>(InFriction); }
+
+private:
+	FConstraintInstance& NewConstraint();
+	void Join(AActor& Owner, size_t Child, const Footwork::BodyPlan& Plan);
+
+	std::vector<TStrongObjectPtr<UFootworkBodyComponent>> Bodies;
+	/** The joint above body i is at i - 1. Those that only stop collisions follow. */
+	std::vector<TUniquePtr<FConstraintInstance>> Constraints;
+	TStrongObjectPtr<UPhysicalMaterial> Material;
+	float Friction = 0;
+};

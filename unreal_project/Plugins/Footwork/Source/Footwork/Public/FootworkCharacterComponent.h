@@ -1,0 +1,123 @@
+#pragma once
+
+#include "Components/ActorComponent.h"
+#include "CoreMinimal.h"
+
+#include "FootworkCharacterComponent.generated.h"
+
+class FFootworkBrain;
+class FFootworkRagdoll;
+class UNNEModelData;
+
+namespace Footwork
+{
+class BrainLoop;
+}
+
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FFootworkEvent, FName, Subject, FVector, Location);
+
+/** Builds a brain's ragdoll on the ground beneath its actor, and runs the brain on it. */
+UCLASS(ClassGroup = (Footwork), meta = (BlueprintSpawnableComponent))
+class FOOTWORK_API UFootworkCharacterComponent : public UActorComponent
+{
+	GENERATED_BODY()
+
+public:
+	UFootworkCharacterComponent();
+
+	/** A folder in Content/Footwork/Brains. */
+	UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Footwork")
+	FString BrainName = TEXT("walk");
+
+	/** That brain's brain.onnx as an imported asset. Only for builds that cannot load the loose file. */
+	UPROPERTY(EditAnywhere, BlueprintReadOnly, AdvancedDisplay, Category = "Footwork")
+	TObjectPtr<UNNEModelData> ImportedModel;
+
+	/** Otherwise there is no ragdoll until Blend To Physics or Restart. */
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Footwork")
+	bool bStartInPhysics = true;
+
+	/** Moves and turns the actor with the ragdoll, so that cameras and animation stay with it. */
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Footwork")
+	bool bActorFollows = true;
+
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Footwork")
+	bool bLimpOnFall = true;
+
+	/** Subject is the body that hit the ground. */
+	UPROPERTY(BlueprintAssignable, Category = "Footwork")
+	FFootworkEvent OnFell;
+
+	/** Subject is the foot. */
+	UPROPERTY(BlueprintAssignable, Category = "Footwork")
+	FFootworkEvent OnFootstep;
+
+	/** Subject is the position goal that the root came within half a metre of. */
+	UPROPERTY(BlueprintAssignable, Category = "Footwork")
+	FFootworkEvent OnGoalReached;
+
+	/** False if the brain has no such goal. */
+	UFUNCTION(BlueprintCallable, Category = "Footwork")
+	bool SetGoalPosition(FVector Location, const FString& Goal = TEXT("goal"));
+
+	/** In the brain's own units, such as metres a second. False if it has no such goal. */
+	UFUNCTION(BlueprintCallable, Category = "Footwork")
+	bool SetGoalNumber(float Value, const FString& Goal = TEXT("speed"));
+
+	/** False if the brain has no such goal or choice. */
+	UFUNCTION(BlueprintCallable, Category = "Footwork")
+	bool SetGoalChoice(const FString& Choice, const FString& Goal);
+
+	/** Stands the character beneath its actor, in the brain's first pose. */
+	UFUNCTION(BlueprintCallable, Category = "Footwork")
+	void Restart();
+
+	/** Takes over the pose and speed of the animation under the actor's Footwork Skin. Phase, from 0 to 1, is the place in the brain's motion. */
+	UFUNCTION(BlueprintCallable, Category = "Footwork")
+	void BlendToPhysics(float Seconds = 0.2f, float Phase = 0.0f);
+
+	/** Fades the skin back to the animation, and then removes the ragdoll. */
+	UFUNCTION(BlueprintCallable, Category = "Footwork")
+	void BlendToAnimation(float Seconds = 0.3f);
+
+	UFUNCTION(BlueprintCallable, Category = "Footwork")
+	void SetLimp(bool bLimp = true);
+
+	/** A factor on every joint's torque. The brain was trained at 1. */
+	UFUNCTION(BlueprintCallable, Category = "Footwork")
+	void SetStrength(float Strength = 1.0f);
+
+	/** An impulse in kg cm/s, on the named body or else on the nearest. */
+	UFUNCTION(BlueprintCallable, Category = "Footwork")
+	void AddHit(FVector Impulse, FVector Location, FName Body = NAME_None);
+
+	/** The root's if there is no such body, and the actor's while there is no ragdoll. */
+	UFUNCTION(BlueprintPure, Category = "Footwork")
+	FTransform GetBodyTransform(FName Body) const;
+
+	/** From 0, all animation, to 1, all physics. */
+	UFUNCTION(BlueprintPure, Category = "Footwork")
+	float GetPhysicsWeight() const { return PhysicsWeight; }
+
+	virtual void BeginPlay() override;
+	virtual void EndPlay(const EEndPlayReason::Type Reason) override;
+	virtual void TickComponent(float DeltaTime, ELevelTick TickType, FActorComponentTickFunction* TickFunction) override;
+	virtual void AsyncPhysicsTickComponent(float DeltaTime, float SimTime) override;
+
+private:
+	friend class UFootworkSkinComponent;
+
+	bool EnsureLoaded();
+	void BuildRagdoll(double GroundZ);
+	FVector GroundBeneathActor() const;
+	void FollowRagdoll(double GroundZ);
+	void RaiseEvents();
+	size_t FindBody(FName Name) const;
+
+	TSharedPtr<FFootworkBrain> Brain;
+	TSharedPtr<Footwork::BrainLoop> Loop;
+	TSharedPtr<FFootworkRagdoll> Ragdoll;
+	float PhysicsWeight = 0, WeightPerSecond = 0;
+	double ActorHeightCm = 0;
+	bool bTriedLoading = false, bToldOfProblem = false;
+};
