@@ -98,6 +98,13 @@ def test_a_hard_hit_knocks_it_over_in_the_hits_direction(host, body):
     assert path_cm(played)[-1, 1] > 100
 
 
+def test_a_shove_moves_it_and_it_keeps_its_feet(host):
+    script = [{"at": 1, "body": "pelvis", "hit": [0, -3000, 0], "point": [0, 0, 95]}]
+    played = host.run("play", brain=WALK, seconds=4, script=script)
+    assert not played["fell"]
+    assert path_cm(played)[:, 1].min() < path_cm(played)[59, 1] - 5
+
+
 def changed_walk(folder, change):
     card = json.loads((WALK / "character.json").read_text())
     change(card)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.made_skills import tiny_config
+from tests.made_skills import tiny_config, tiny_run
 from tests.unreal_project.building import WALK, printed_by
 from trainer.cli.main import main
 from trainer.tasks.skill import load_skill
@@ -48,6 +48,12 @@ def test_eval_scores_the_walk_in_the_editor(host, capsys):
         linked = score("--engine", "unreal", "--editor-port", port)
     assert linked["engine"] == "unreal" and linked["survival"] == 1.0
     assert linked["pose_error_cm"] == pytest.approx(score()["pose_error_cm"], rel=0.1)
+
+
+def test_a_run_trains_in_the_editor(host, tmp_path):
+    with pressing_play(host) as port:
+        summary, run = tiny_run(tmp_path, engine="unreal", editor_port=int(port))
+    assert summary["ended_by"] == "max_steps" and (run / summary["brain"]).is_file()
 
 
 def test_play_attaches_to_an_embedded_run(host, tmp_path):

@@ -52,5 +52,6 @@ void FFootworkStage::Fill(const FOrder& Order)
 		for (const Footwork::BodyPlan& Body : Order.Plan.Bodies) Poses.push_back({FloorCentreCm + Offset + Body.Rest.Position, Body.Rest.Rotation});
 		const int32 OwnGroup = static_cast<int32>(Ragdolls.size()) + 1;
 		Ragdolls.push_back(MakeUnique<FFootworkRagdoll>(Scene, Order.Plan, Poses, OwnGroup, Ragdolls.size() < MostDrawn));
+		Ragdolls.back()->SetGroundFriction(1); // until its own arrives, a frame after its first step
 	}
 }
