@@ -24,16 +24,21 @@ static class Commands
         {
             JsonElement[] parts = JsonSerializer.Deserialize<JsonElement[]>(line);
             MethodInfo command = typeof(Commands).GetMethod(parts[0].GetString());
-            object[] args = command.GetParameters().Select((p, i) => parts[i + 1].Deserialize(p.ParameterType, Pipe.Options)).ToArray();
+            object[] args = command.GetParameters().Select(
+                (p, i) => parts[i + 1].Deserialize(p.ParameterType, Pipe.Options)).ToArray();
             try { Pipe.Send(new { result = command.Invoke(null, args) }); }
-            catch (TargetInvocationException e) when (e.InnerException is FootworkException) { Pipe.Send(new { refused = e.InnerException.Message }); }
+            catch (TargetInvocationException e) when (e.InnerException is FootworkException)
+            {
+                Pipe.Send(new { refused = e.InnerException.Message });
+            }
             catch (TargetInvocationException e) { Pipe.Send(new { crashed = e.InnerException.ToString() }); }
         }
     }
 
     public static RagdollPlan Plan(string ragdoll) => new(Json.Parse(ragdoll, "ragdoll"));
     public static string ParseText(string json) => Json.Parse(json, "text").Text;
-    public static List<string> Problems(string ragdoll, double stepS, Vec3 gravity) => SolverSettings.Problems(Plan(ragdoll), stepS, gravity);
+    public static List<string> Problems(string ragdoll, double stepS, Vec3 gravity) =>
+        SolverSettings.Problems(Plan(ragdoll), stepS, gravity);
 
     public static object Constants() => new
     {
@@ -55,7 +60,8 @@ static class Commands
         character.Events.GoalReached += goal => events.Add(new object[] { "reached", goal });
     }
 
-    public static void Enter(Vec3 ground, double headingRad) => character.Enter(character.Card.Start(ground, headingRad));
+    public static void Enter(Vec3 ground, double headingRad) =>
+        character.Enter(character.Card.Start(ground, headingRad));
     public static void Leave() => character.Dispose();
     public static void SetPosition(string goal, Vec3 position) => character.Goals.Set(goal, position);
     public static void SetNumber(string goal, double number) => character.Goals.Set(goal, number);
@@ -86,7 +92,8 @@ static class Commands
     public static void BindSkin(bool[] bound, BodyState[] bones, Vec3 ground, Quat facing) =>
         skin = new SkinBinding(character.Card.Plan, bound, bones, ground, facing);
 
-    public static void EnterFromSkin(BodyState[] before, BodyState[] bones, double seconds) => character.Enter(skin.Match(before, bones, seconds));
+    public static void EnterFromSkin(BodyState[] before, BodyState[] bones, double seconds) =>
+        character.Enter(skin.Match(before, bones, seconds));
 
     public static BodyState[] BlendSkin(BodyState[] bones, double share)
     {
@@ -94,7 +101,8 @@ static class Commands
         return bones;
     }
 
-    public static void NewSession(Vec3 gravity) => session = new TrainingSession(origin => new RemoteWorld(origin), gravity);
+    public static void NewSession(Vec3 gravity) =>
+        session = new TrainingSession(origin => new RemoteWorld(origin), gravity);
     public static bool[] TakeTurns(double[] clockS) => clockS.Select(session.TakeTurn).ToArray();
 
     /// <summary>Takes a reply, and gives the next request.</summary>
@@ -109,5 +117,6 @@ static class Commands
     }
 
     public static object Trials(string recorded) => SelfTest.Trials(recorded, origin => new RemoteWorld(origin));
-    public static object Walk(string card) => SelfTest.Walk(new BrainCard(card), new RemoteNetwork(), origin => new RemoteWorld(origin));
+    public static object Walk(string card) =>
+        SelfTest.Walk(new BrainCard(card), new RemoteNetwork(), origin => new RemoteWorld(origin));
 }

@@ -14,7 +14,8 @@ static class Pipe
         Converters =
         {
             new AsNumbers<Vec3>(v => new[] { v.X, v.Y, v.Z }, n => new Vec3(n[0], n[1], n[2])),
-            new AsNumbers<Quat>(q => new[] { q.Xyz.X, q.Xyz.Y, q.Xyz.Z, q.W }, n => new Quat(new Vec3(n[0], n[1], n[2]), n[3])),
+            new AsNumbers<Quat>(
+                q => new[] { q.Xyz.X, q.Xyz.Y, q.Xyz.Z, q.W }, n => new Quat(new Vec3(n[0], n[1], n[2]), n[3])),
             new JsonStringEnumConverter(),
         },
     };
@@ -63,11 +64,13 @@ sealed class RemoteWorld : IPrivateWorld, IArticulation
     public void SetGroundFriction(double friction) => Pipe.Tell(id, "set_friction", friction);
     public void ShowGoal(Vec3 position) => Pipe.Tell(id, "show_goal", position);
     public void Read(LinkState[] links) => Pipe.Ask<LinkState[]>(id, "read").CopyTo(links, 0);
-    public void Write(LinkState root, double[] jointRad, double[] jointRadS) => Pipe.Tell(id, "write", root, jointRad, jointRadS);
+    public void Write(LinkState root, double[] jointRad, double[] jointRadS) =>
+        Pipe.Tell(id, "write", root, jointRad, jointRadS);
     public void SetTargets(double[] degrees) => Pipe.Tell(id, "set_targets", degrees);
     public void ScaleDrives(double stiffness, double damping) => Pipe.Tell(id, "scale_drives", stiffness, damping);
     public void BeginStep(Vec3 rootForceN) => Pipe.Tell(id, "push_root", rootForceN);
-    public void AddImpulse(int link, Vec3 impulseNs, Vec3 point) => Pipe.Tell(id, "add_impulse", link, impulseNs, point);
+    public void AddImpulse(int link, Vec3 impulseNs, Vec3 point) =>
+        Pipe.Tell(id, "add_impulse", link, impulseNs, point);
     public void Dispose() => Pipe.Tell(id, "dispose");
 }
 

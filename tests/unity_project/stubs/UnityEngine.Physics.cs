@@ -16,6 +16,7 @@ namespace UnityEngine
         public const int DefaultRaycastLayers = -5;
         public static Vector3 gravity { get; set; }
         public static float bounceThreshold { get; set; }
+        public static bool improvedPatchFriction { get; set; }
         public static void IgnoreCollision(Collider collider1, Collider collider2) { }
     }
     public struct RaycastHit

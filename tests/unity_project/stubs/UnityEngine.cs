@@ -168,6 +168,10 @@ namespace UnityEngine.SceneManagement
     {
         public string name { get; set; }
         public bool isLoaded => throw null;
+        public static bool operator ==(Scene lhs, Scene rhs) => throw null;
+        public static bool operator !=(Scene lhs, Scene rhs) => throw null;
+        public override bool Equals(object other) => throw null;
+        public override int GetHashCode() => throw null;
     }
     public enum LocalPhysicsMode { None, Physics2D, Physics3D }
     public struct CreateSceneParameters { public CreateSceneParameters(LocalPhysicsMode physicsMode) { } }

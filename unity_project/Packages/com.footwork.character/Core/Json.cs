@@ -87,7 +87,8 @@ namespace Footwork.Core
                 int start = at;
                 while (at < text.Length && "+-.0123456789eE".IndexOf(text[at]) >= 0) at++;
                 bool parsed = double.TryParse(
-                    text.Substring(start, at - start), NumberStyles.Float, CultureInfo.InvariantCulture, out double number);
+                    text.Substring(start, at - start), NumberStyles.Float, CultureInfo.InvariantCulture,
+                    out double number);
                 return parsed && double.IsFinite(number) ? new Json(number, path) : throw Damaged();
             }
 
@@ -111,7 +112,9 @@ namespace Footwork.Core
                 if (simple >= 0) return "\"\\/\b\f\n\r\t"[simple];
                 if (code != 'u') throw Damaged();
                 string digits = $"{Next()}{Next()}{Next()}{Next()}";
-                return int.TryParse(digits, NumberStyles.AllowHexSpecifier, null, out int unit) ? (char)unit : throw Damaged();
+                return int.TryParse(digits, NumberStyles.AllowHexSpecifier, null, out int unit)
+                    ? (char)unit
+                    : throw Damaged();
             }
 
             char Next() => at < text.Length ? text[at++] : throw Damaged();
@@ -130,7 +133,8 @@ namespace Footwork.Core
             }
 
             FootworkException Damaged() =>
-                new FootworkException($"{source} is not valid JSON, at line {text.Take(at).Count(c => c == '\n') + 1}.");
+                new FootworkException(
+                    $"{source} is not valid JSON, at line {text.Take(at).Count(c => c == '\n') + 1}.");
         }
     }
 }

@@ -21,7 +21,9 @@ namespace Footwork.Editor
         public static string Find()
         {
             string selected = Selection.activeObject == null ? "" : AssetDatabase.GetAssetPath(Selection.activeObject);
-            string[] all = Directory.Exists(Folder) ? Directory.GetDirectories(Folder).OrderBy(name => name).ToArray() : new string[0];
+            string[] all = Directory.Exists(Folder)
+                ? Directory.GetDirectories(Folder).OrderBy(name => name).ToArray()
+                : new string[0];
             return new[] { selected, selected == "" ? "" : Path.GetDirectoryName(selected), $"{Folder}/walk" }
                 .Concat(all).FirstOrDefault(HoldsBrain)?.Replace('\\', '/');
         }
@@ -38,9 +40,11 @@ namespace Footwork.Editor
             return null;
         }
 
-        public static ModelAsset Brain(string folder) => AssetDatabase.LoadAssetAtPath<ModelAsset>($"{folder}/{BrainFile}");
+        public static ModelAsset Brain(string folder) =>
+            AssetDatabase.LoadAssetAtPath<ModelAsset>($"{folder}/{BrainFile}");
 
-        public static TextAsset Description(string folder) => AssetDatabase.LoadAssetAtPath<TextAsset>($"{folder}/{CardFile}");
+        public static TextAsset Description(string folder) =>
+            AssetDatabase.LoadAssetAtPath<TextAsset>($"{folder}/{CardFile}");
 
         /// <summary>Null, after saying why, if the package cannot run that brain.</summary>
         public static BrainCard Card(string folder)
@@ -59,12 +63,14 @@ namespace Footwork.Editor
         static string OfferImport()
         {
             if (HoldsBrain(ShippedWalk))
-                return EditorUtility.DisplayDialog("Footwork", $"This project has no brain. Copy {ShippedWalk} into {Folder}?", "Copy", "Cancel")
+                return EditorUtility.DisplayDialog(
+                    "Footwork", $"This project has no brain. Copy {ShippedWalk} into {Folder}?", "Copy", "Cancel")
                     ? Import(ShippedWalk)
                     : null;
             string advice =
-                $"This project has no brain. Choose a folder with {BrainFile} and {CardFile}, such as exports/walk in Footwork's " +
-                $"source. Or install Footwork and run:\n\nfootwork export exports/walk --unity \"{Path.GetFullPath(".")}\"";
+                $"This project has no brain. Choose a folder with {BrainFile} and {CardFile}, such as " +
+                "exports/walk in Footwork's source. Or install Footwork and run:\n\n" +
+                $"footwork export exports/walk --unity \"{Path.GetFullPath(".")}\"";
             return EditorUtility.DisplayDialog("Footwork", advice, "Choose a Folder", "Cancel") ? AskForFolder() : null;
         }
 
@@ -80,16 +86,19 @@ namespace Footwork.Editor
         {
             string folder = $"{Folder}/{new DirectoryInfo(source).Name}";
             if (Path.GetFullPath(source) == Path.GetFullPath(folder)) return folder;
-            if (HoldsBrain(folder) && !EditorUtility.DisplayDialog("Footwork", $"Replace the brain in {folder}?", "Replace", "Cancel"))
+            if (HoldsBrain(folder)
+                && !EditorUtility.DisplayDialog("Footwork", $"Replace the brain in {folder}?", "Replace", "Cancel"))
                 return null;
             Directory.CreateDirectory(folder);
-            foreach (string file in new[] { BrainFile, CardFile }) File.Copy($"{source}/{file}", $"{folder}/{file}", true);
+            foreach (string file in new[] { BrainFile, CardFile })
+                File.Copy($"{source}/{file}", $"{folder}/{file}", true);
             AssetDatabase.Refresh();
             return folder;
         }
 
         static bool HoldsBrain(string folder) =>
-            !string.IsNullOrEmpty(folder) && File.Exists($"{folder}/{BrainFile}") && File.Exists($"{folder}/{CardFile}");
+            !string.IsNullOrEmpty(folder) && File.Exists($"{folder}/{BrainFile}")
+                && File.Exists($"{folder}/{CardFile}");
 
         static void Tell(string message) => EditorUtility.DisplayDialog("Footwork", message, "OK");
     }

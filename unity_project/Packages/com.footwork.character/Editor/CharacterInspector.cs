@@ -31,7 +31,8 @@ namespace Footwork.Editor
                 return;
             }
             IEnumerable<string> goals = card.Goals.Select(goal => $"\"{goal.Name}\" ({goal.Kind}): {goal.Description}");
-            EditorGUILayout.HelpBox(string.Join("\n", goals.DefaultIfEmpty("This brain takes no goals.")), MessageType.None);
+            EditorGUILayout.HelpBox(
+                string.Join("\n", goals.DefaultIfEmpty("This brain takes no goals.")), MessageType.None);
             List<string> problems = ProjectPhysics.Problems(card.Plan);
             if (problems.Count == 0) return;
             EditorGUILayout.HelpBox(string.Join("\n", problems), MessageType.Warning);

@@ -8,7 +8,8 @@ namespace Footwork.Editor
     /// <summary>The project-wide settings that a package cannot carry. None changes without a yes.</summary>
     static class ProjectPhysics
     {
-        const string PhysicsAsset = "ProjectSettings/DynamicsManager.asset", TimeAsset = "ProjectSettings/TimeManager.asset";
+        const string PhysicsAsset = "ProjectSettings/DynamicsManager.asset";
+        const string TimeAsset = "ProjectSettings/TimeManager.asset";
         const string SolverProperty = "m_SolverType";
         // For a project that has no brain yet.
         const float EarthGravityMS2 = 9.81f;
@@ -29,12 +30,19 @@ namespace Footwork.Editor
         public static List<string> Problems(RagdollPlan plan)
         {
             Vec3 gravity = Physics.gravity.ToCore();
-            List<string> problems = plan == null ? new List<string>() : SolverSettings.Problems(plan, Time.fixedDeltaTime, gravity);
-            if (plan == null && SolverSettings.GravityProblem(EarthGravityMS2, gravity) is string problem) problems.Add(problem);
-            if (new SerializedObject(Load(PhysicsAsset)).FindProperty(SolverProperty).intValue != SolverSettings.SolverType)
+            List<string> problems = plan == null
+                ? new List<string>()
+                : SolverSettings.Problems(plan, Time.fixedDeltaTime, gravity);
+            if (plan == null && SolverSettings.GravityProblem(EarthGravityMS2, gravity) is string problem)
+                problems.Add(problem);
+            int solverType = new SerializedObject(Load(PhysicsAsset)).FindProperty(SolverProperty).intValue;
+            if (solverType != SolverSettings.SolverType)
                 problems.Add("Solver Type is Projected Gauss Seidel, but characters need Temporal Gauss Seidel.");
+            if (!Physics.improvedPatchFriction)
+                problems.Add("Improved Patch Friction is off, so a flat foot grips up to twice as hard as it should.");
             if (Physics.bounceThreshold > SolverSettings.BounceThresholdMS * 1.01f)
-                problems.Add($"Bounce Threshold is {Physics.bounceThreshold}, but a ball needs {SolverSettings.BounceThresholdMS}.");
+                problems.Add(
+                    $"Bounce Threshold is {Physics.bounceThreshold}, but a ball needs {SolverSettings.BounceThresholdMS}.");
             return problems;
         }
 
@@ -42,12 +50,15 @@ namespace Footwork.Editor
         public static void Offer(RagdollPlan plan)
         {
             List<string> problems = Problems(plan);
-            string question = $"{string.Join("\n\n", problems)}\n\nChange these? They apply to all physics in this project.";
-            if (problems.Count == 0 || !EditorUtility.DisplayDialog("Footwork", question, "Change", "Leave Them")) return;
+            string question =
+                $"{string.Join("\n\n", problems)}\n\nChange these? They apply to all physics in this project.";
+            if (problems.Count == 0 || !EditorUtility.DisplayDialog("Footwork", question, "Change", "Leave Them"))
+                return;
 
             if (plan != null) Time.fixedDeltaTime = 1f / plan.PhysicsHz;
             Physics.gravity = Vector3.down * (plan == null ? EarthGravityMS2 : (float)plan.GravityMS2);
             Physics.bounceThreshold = Mathf.Min(Physics.bounceThreshold, SolverSettings.BounceThresholdMS);
+            Physics.improvedPatchFriction = true;
             // The solver type has no setter.
             var settings = new SerializedObject(Load(PhysicsAsset));
             settings.FindProperty(SolverProperty).intValue = SolverSettings.SolverType;

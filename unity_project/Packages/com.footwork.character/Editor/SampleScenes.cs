@@ -27,12 +27,15 @@ namespace Footwork.Editor
                 Keep(World.Surface(friction, PhysicsMaterialCombine.Average), "Ground Friction.asset");
 
             var character = new GameObject("Walker").AddComponent<FootworkCharacter>();
-            (character.brain, character.description) = (BrainLibrary.Brain(brainFolder), BrainLibrary.Description(brainFolder));
+            (character.brain, character.description) =
+                (BrainLibrary.Brain(brainFolder), BrainLibrary.Description(brainFolder));
             character.shapeMaterial = CharacterLook(ground);
-            GameObject marker = AddPrimitive(PrimitiveType.Sphere, "Goal", Vector3.zero, Vector3.one * 0.15f, new Color(0.2f, 0.7f, 0.3f));
+            GameObject marker = AddPrimitive(
+                PrimitiveType.Sphere, "Goal", Vector3.zero, Vector3.one * 0.15f, new Color(0.2f, 0.7f, 0.3f));
             Object.DestroyImmediate(marker.GetComponent<Collider>());
             character.gameObject.AddComponent<FollowTheMouse>().marker = marker.transform;
-            AddPrimitive(PrimitiveType.Sphere, "Ball", new Vector3(1.5f, 1.5f, 2), Vector3.one * 0.24f, new Color(0.9f, 0.4f, 0.1f))
+            var orange = new Color(0.9f, 0.4f, 0.1f);
+            AddPrimitive(PrimitiveType.Sphere, "Ball", new Vector3(1.5f, 1.5f, 2), Vector3.one * 0.24f, orange)
                 .AddComponent<FootworkBall>();
             Save("Walker");
         }
@@ -46,7 +49,8 @@ namespace Footwork.Editor
             new GameObject("Training Field").AddComponent<TrainingField>().shapeMaterial = CharacterLook(AddGround());
             Save("Training");
 #else
-            const string question = "Training in Unity needs the package ML-Agents, version 4 or later. Add it? Then choose this item again.";
+            const string question =
+                "Training in Unity needs the package ML-Agents, version 4 or later. Add it? Then choose this item again.";
             if (EditorUtility.DisplayDialog("Footwork", question, "Add", "Cancel"))
                 UnityEditor.PackageManager.Client.Add("com.unity.ml-agents@4.0.0");
 #endif
@@ -68,10 +72,12 @@ namespace Footwork.Editor
 
         // Never over an earlier sample, which the user may have built on.
         static void Save(string name) =>
-            EditorSceneManager.SaveScene(SceneManager.GetActiveScene(), AssetDatabase.GenerateUniqueAssetPath($"{Folder}/{name}.unity"));
+            EditorSceneManager.SaveScene(
+                SceneManager.GetActiveScene(), AssetDatabase.GenerateUniqueAssetPath($"{Folder}/{name}.unity"));
 
         static GameObject AddGround() =>
-            AddPrimitive(PrimitiveType.Cube, "Ground", Vector3.down * 0.5f, new Vector3(GroundWidthM, 1, GroundWidthM), new Color(0.5f, 0.5f, 0.5f));
+            AddPrimitive(PrimitiveType.Cube, "Ground", Vector3.down * 0.5f, new Vector3(GroundWidthM, 1, GroundWidthM),
+                new Color(0.5f, 0.5f, 0.5f));
 
         static GameObject AddPrimitive(PrimitiveType type, string name, Vector3 position, Vector3 scale, Color colour)
         {

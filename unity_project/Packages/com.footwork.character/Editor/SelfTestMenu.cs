@@ -34,7 +34,8 @@ namespace Footwork.Editor
             List<string> settings = ProjectPhysics.Problems(null);
             if (!passed && settings.Count > 0) report += $"\n\n{string.Join("\n", settings)}";
             EditorApplication.ExitPlaymode();
-            EditorUtility.DisplayDialog(passed ? "Footwork's self-test passed" : "Footwork's self-test failed", report, "OK");
+            EditorUtility.DisplayDialog(
+                passed ? "Footwork's self-test passed" : "Footwork's self-test failed", report, "OK");
         };
     }
 }

@@ -29,7 +29,8 @@ namespace Footwork
                 else
                 {
                     part.transform.SetParent(bodies[link.Parent].transform, false);
-                    part.transform.SetLocalPositionAndRotation(link.LocalPosition.ToUnity(), link.LocalRotation.ToUnity());
+                    part.transform.SetLocalPositionAndRotation(
+                        link.LocalPosition.ToUnity(), link.LocalRotation.ToUnity());
                 }
                 colliders[i] = link.Shapes.Select(shape => Shapes.Add(shape, part, surface, world.Look)).ToArray();
                 bodies[i] = part.AddComponent<ArticulationBody>();
@@ -84,7 +85,8 @@ namespace Footwork
         {
             for (int i = 1; i < bodies.Length; i++)
                 for (int axis = 0; axis < plan.Links[i].DofCount; axis++)
-                    bodies[i].SetDriveTarget((ArticulationDriveAxis)axis, (float)degrees[plan.Links[i].FirstDof + axis]);
+                    bodies[i].SetDriveTarget(
+                        (ArticulationDriveAxis)axis, (float)degrees[plan.Links[i].FirstDof + axis]);
         }
 
         public void ScaleDrives(double stiffness, double damping)
@@ -93,8 +95,10 @@ namespace Footwork
             {
                 for (int axis = 0; axis < plan.Links[i].DofCount; axis++)
                 {
-                    bodies[i].SetDriveStiffness((ArticulationDriveAxis)axis, (float)(stiffness * plan.Links[i].StiffnessNmRad));
-                    bodies[i].SetDriveDamping((ArticulationDriveAxis)axis, (float)(damping * plan.Links[i].DampingNmsRad));
+                    bodies[i].SetDriveStiffness(
+                        (ArticulationDriveAxis)axis, (float)(stiffness * plan.Links[i].StiffnessNmRad));
+                    bodies[i].SetDriveDamping(
+                        (ArticulationDriveAxis)axis, (float)(damping * plan.Links[i].DampingNmsRad));
                 }
             }
         }
@@ -128,7 +132,8 @@ namespace Footwork
             };
             body.matchAnchors = false;
             (body.anchorPosition, body.anchorRotation) = (Vector3.zero, link.AnchorRotation.ToUnity());
-            (body.parentAnchorPosition, body.parentAnchorRotation) = (link.LocalPosition.ToUnity(), link.ParentAnchorRotation.ToUnity());
+            (body.parentAnchorPosition, body.parentAnchorRotation) =
+                (link.LocalPosition.ToUnity(), link.ParentAnchorRotation.ToUnity());
             if (link.DofCount == 0) return;
             (body.twistLock, body.xDrive) = (ArticulationDofLock.LimitedMotion, Drive(link, 0));
             if (link.DofCount == 1) return;
@@ -152,7 +157,8 @@ namespace Footwork
             body.mass = (float)link.MassKg;
             (body.automaticCenterOfMass, body.automaticInertiaTensor) = (false, false);
             body.centerOfMass = link.CentreOfMass.ToUnity();
-            (body.inertiaTensor, body.inertiaTensorRotation) = (link.InertiaKgM2.ToUnity(), link.InertiaRotation.ToUnity());
+            (body.inertiaTensor, body.inertiaTensorRotation) =
+                (link.InertiaKgM2.ToUnity(), link.InertiaRotation.ToUnity());
             (body.linearDamping, body.angularDamping, body.jointFriction, body.sleepThreshold) = (0, 0, 0, 0);
             (body.maxAngularVelocity, body.maxJointVelocity) = (SolverSettings.MaxSpinRadS, SolverSettings.MaxSpinRadS);
             body.solverIterations = SolverSettings.PositionIterations;
@@ -161,6 +167,7 @@ namespace Footwork
 
         static ArticulationReducedSpace Reduced(LinkPlan link, double[] all) => link.DofCount == 1
             ? new ArticulationReducedSpace((float)all[link.FirstDof])
-            : new ArticulationReducedSpace((float)all[link.FirstDof], (float)all[link.FirstDof + 1], (float)all[link.FirstDof + 2]);
+            : new ArticulationReducedSpace(
+                (float)all[link.FirstDof], (float)all[link.FirstDof + 1], (float)all[link.FirstDof + 2]);
     }
 }

@@ -43,20 +43,24 @@ namespace Footwork
 
             var (screen, clicked) = ReadMouse();
             Ray ray = view.ScreenPointToRay(screen);
-            if (clicked) character.AddHit(new Vector3(ray.direction.x, 0, ray.direction.z).normalized * shoveNs, transform.position + Vector3.up);
+            Vector3 away = new Vector3(ray.direction.x, 0, ray.direction.z).normalized;
+            if (clicked) character.AddHit(away * shoveNs, transform.position + Vector3.up);
             if (goal == null || !new Plane(Vector3.up, transform.position).Raycast(ray, out float distance)) return;
             character.SetGoal(goal, ray.GetPoint(distance));
             if (marker != null) marker.position = ray.GetPoint(distance);
         }
 
         void LateUpdate() =>
-            view.transform.position = Vector3.Lerp(view.transform.position, transform.position + viewOffset, Time.deltaTime);
+            view.transform.position =
+                Vector3.Lerp(view.transform.position, transform.position + viewOffset, Time.deltaTime);
 
         static (Vector3 Screen, bool Clicked) ReadMouse()
         {
 #if FOOTWORK_INPUT_SYSTEM && ENABLE_INPUT_SYSTEM
             Mouse mouse = Mouse.current;
-            return mouse == null ? (Vector3.zero, false) : ((Vector3)mouse.position.ReadValue(), mouse.leftButton.wasPressedThisFrame);
+            return mouse == null
+                ? (Vector3.zero, false)
+                : ((Vector3)mouse.position.ReadValue(), mouse.leftButton.wasPressedThisFrame);
 #else
             return (Input.mousePosition, Input.GetMouseButtonDown(0));
 #endif

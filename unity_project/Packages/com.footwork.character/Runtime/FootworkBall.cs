@@ -35,10 +35,12 @@ namespace Footwork
             (body.mass, body.automaticInertiaTensor) = (massKg, false);
             body.inertiaTensor = Vector3.one * (2f / 3 * massKg * radiusM * radiusM);
             (body.linearDamping, body.angularDamping, body.maxAngularVelocity) = (0, 0, SolverSettings.MaxSpinRadS);
-            (body.collisionDetectionMode, body.interpolation) = (CollisionDetectionMode.ContinuousDynamic, RigidbodyInterpolation.Interpolate);
+            (body.collisionDetectionMode, body.interpolation) =
+                (CollisionDetectionMode.ContinuousDynamic, RigidbodyInterpolation.Interpolate);
             if (Physics.bounceThreshold > SolverSettings.BounceThresholdMS * 1.01f)
                 Debug.LogWarning(
-                    $"Footwork: nothing bounces under {Physics.bounceThreshold} m/s in this project. Run Footwork > Check Physics Settings.", this);
+                    $"Footwork: nothing bounces under {Physics.bounceThreshold} m/s in this project. " +
+                    "Run Footwork > Check Physics Settings.", this);
         }
 
         void OnDestroy() => Destroy(surface);

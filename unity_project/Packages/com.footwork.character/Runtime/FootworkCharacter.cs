@@ -50,12 +50,14 @@ namespace Footwork
         // Made on first use, so that a script can add this component and then fill in its fields.
         internal Character Simulated => character ??= Create();
 
-        public void SetGoal(string goalName, Vector3 worldPosition) => Simulated.Goals.Set(goalName, worldPosition.ToCore());
+        public void SetGoal(string goalName, Vector3 worldPosition) =>
+            Simulated.Goals.Set(goalName, worldPosition.ToCore());
         public void SetGoal(string goalName, float number) => Simulated.Goals.Set(goalName, number);
         public void SetGoal(string goalName, string choice) => Simulated.Goals.Set(goalName, choice);
 
         /// <summary>Strikes the nearest body with an impulse, in newton-seconds.</summary>
-        public void AddHit(Vector3 impulse, Vector3 worldPoint) => Simulated.AddHit(impulse.ToCore(), worldPoint.ToCore());
+        public void AddHit(Vector3 impulse, Vector3 worldPoint) =>
+            Simulated.AddHit(impulse.ToCore(), worldPoint.ToCore());
 
         /// <summary>Stands the character on a point of the ground, in physics. A heading of 0 faces +Z.</summary>
         public void Respawn(Vector3 ground, float headingDegrees) =>
@@ -64,7 +66,8 @@ namespace Footwork
         /// <summary>Each body's pose at this frame's time. The array is used again.</summary>
         internal BodyState[] PosesToDraw()
         {
-            character.PoseAt(Mathf.Clamp01((float)(Time.timeAsDouble - Time.fixedTimeAsDouble) / Time.fixedDeltaTime), poses);
+            character.PoseAt(
+                Mathf.Clamp01((float)(Time.timeAsDouble - Time.fixedTimeAsDouble) / Time.fixedDeltaTime), poses);
             return poses;
         }
 
@@ -72,7 +75,8 @@ namespace Footwork
         {
             try
             {
-                foreach (string problem in SolverSettings.Problems(Simulated.Card.Plan, Time.fixedDeltaTime, Physics.gravity.ToCore()))
+                RagdollPlan plan = Simulated.Card.Plan;
+                foreach (string problem in SolverSettings.Problems(plan, Time.fixedDeltaTime, Physics.gravity.ToCore()))
                     Debug.LogWarning($"Footwork: {problem} Run Footwork > Check Physics Settings.", this);
                 if (startInPhysics && !InPhysics) Respawn(transform.position, transform.eulerAngles.y);
             }
@@ -119,11 +123,13 @@ namespace Footwork
         Character Create()
         {
             if (brain == null || description == null)
-                throw new FootworkException($"'{name}' needs a brain.onnx in Brain and its character.json in Description.");
+                throw new FootworkException(
+                    $"'{name}' needs a brain.onnx in Brain and its character.json in Description.");
             var card = new BrainCard(description.text);
             network = new InferenceNetwork(brain, card);
             poses = new BodyState[card.Plan.Links.Length];
-            var made = new Character(card, network, new World(gameObject.scene, shapeMaterial, gameObject.layer, groundLayers));
+            var made = new Character(
+                card, network, new World(gameObject.scene, shapeMaterial, gameObject.layer, groundLayers));
             made.Events.Fell += body => onFall.Invoke(body);
             made.Events.Footstep += (foot, position) => onFootstep.Invoke(foot, position.ToUnity());
             made.Events.GoalReached += goal => onGoalReached.Invoke(goal);

@@ -98,14 +98,16 @@ namespace Footwork
             string missing = string.Join(", ", plan.Links.Where((link, i) => !bound[i]).Select(link => link.Name));
             if (missing != "") Debug.LogWarning($"Footwork: no bone follows {missing}. Name them under Bones.", this);
             // The stored bounds are of the animation, and a fallen body leaves them.
-            foreach (SkinnedMeshRenderer mesh in GetComponentsInChildren<SkinnedMeshRenderer>()) mesh.updateWhenOffscreen = true;
+            foreach (SkinnedMeshRenderer mesh in GetComponentsInChildren<SkinnedMeshRenderer>())
+                mesh.updateWhenOffscreen = true;
         }
 
         void ReadBones(BodyState[] into)
         {
             for (int i = 0; i < into.Length; i++)
                 if (boneOfBody[i] != null)
-                    (into[i].Position, into[i].Rotation) = (boneOfBody[i].position.ToCore(), boneOfBody[i].rotation.ToCore());
+                    (into[i].Position, into[i].Rotation) =
+                        (boneOfBody[i].position.ToCore(), boneOfBody[i].rotation.ToCore());
         }
     }
 }

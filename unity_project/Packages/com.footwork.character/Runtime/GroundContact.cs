@@ -21,7 +21,8 @@ namespace Footwork
             for (int i = 0; i < collision.contactCount; i++)
             {
                 ContactPoint contact = collision.GetContact(i);
-                Touching |= contact.normal.y > LeastUpwardNormal && (contact.separation < TouchingM || contact.impulse.sqrMagnitude > 0);
+                Touching |= contact.normal.y > LeastUpwardNormal
+                    && (contact.separation < TouchingM || contact.impulse.sqrMagnitude > 0);
             }
         }
     }

@@ -20,9 +20,11 @@ namespace Footwork
             var inputShape = new TensorShape(1, card.InputSize);
             var memoryShape = new TensorShape(1, 1, card.MemorySize);
             bool Takes(string name, int axis, int size) =>
-                model.inputs.Any(input => input.name == name && input.shape.rank > axis && input.shape.Get(axis) == size);
+                model.inputs.Any(
+                    input => input.name == name && input.shape.rank > axis && input.shape.Get(axis) == size);
             if (!Takes(Input, 1, card.InputSize) || !Takes(MemoryIn, 2, card.MemorySize))
-                throw new FootworkException("brain.onnx and character.json are of different brains. Take both from one folder.");
+                throw new FootworkException(
+                    "brain.onnx and character.json are of different brains. Take both from one folder.");
             worker = new Worker(model, BackendType.CPU);
             (inputTensor, memoryTensor) = (new Tensor<float>(inputShape), new Tensor<float>(memoryShape));
         }

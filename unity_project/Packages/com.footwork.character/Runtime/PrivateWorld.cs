@@ -18,23 +18,26 @@ namespace Footwork
         Transform marker;
 
         public PrivateWorld(Vec3 origin, Material look)
-            : base(SceneManager.CreateScene($"Footwork {Guid.NewGuid():N}", new CreateSceneParameters(LocalPhysicsMode.Physics3D)), look)
+            : base(NewScene(), look)
         {
             ground = Add("Ground").transform;
             ground.position = origin.ToUnity();
             var box = ground.gameObject.AddComponent<BoxCollider>();
-            (box.size, box.center) = (new Vector3(GroundWidthM, GroundDepthM, GroundWidthM), Vector3.down * (GroundDepthM / 2));
+            (box.size, box.center) =
+                (new Vector3(GroundWidthM, GroundDepthM, GroundWidthM), Vector3.down * (GroundDepthM / 2));
             box.sharedMaterial = surface;
         }
 
         public void Step(double seconds) => Scene.GetPhysicsScene().Simulate((float)seconds);
 
-        public void SetGroundFriction(double friction) => surface.staticFriction = surface.dynamicFriction = (float)friction;
+        public void SetGroundFriction(double friction) =>
+            surface.staticFriction = surface.dynamicFriction = (float)friction;
 
         public void ShowGoal(Vec3 position)
         {
             if (Look == null) return;
-            if (marker == null) marker = Shapes.Draw(PrimitiveType.Sphere, ground, Vector3.zero, Vector3.one * MarkerWidthM, Look);
+            if (marker == null)
+                marker = Shapes.Draw(PrimitiveType.Sphere, ground, Vector3.zero, Vector3.one * MarkerWidthM, Look);
             marker.position = position.ToUnity();
         }
 
@@ -43,5 +46,8 @@ namespace Footwork
             UnityEngine.Object.Destroy(surface);
             if (Scene.isLoaded) SceneManager.UnloadSceneAsync(Scene);
         }
+
+        static Scene NewScene() => SceneManager.CreateScene(
+            $"Footwork {Guid.NewGuid():N}", new CreateSceneParameters(LocalPhysicsMode.Physics3D));
     }
 }

@@ -27,13 +27,15 @@ namespace Footwork
             }
             else
             {
-                Draw(shape.Kind == ShapeKind.Box ? PrimitiveType.Cube : PrimitiveType.Sphere, holder.transform, Vector3.zero, size, look);
+                PrimitiveType type = shape.Kind == ShapeKind.Box ? PrimitiveType.Cube : PrimitiveType.Sphere;
+                Draw(type, holder.transform, Vector3.zero, size, look);
             }
             return collider;
         }
 
         /// <summary>A primitive with no collider.</summary>
-        public static Transform Draw(PrimitiveType type, Transform parent, Vector3 position, Vector3 scale, Material look)
+        public static Transform Draw(
+            PrimitiveType type, Transform parent, Vector3 position, Vector3 scale, Material look)
         {
             GameObject drawn = GameObject.CreatePrimitive(type);
             // Not DestroyImmediate, which Unity refuses when a collision callback starts a ragdoll.

@@ -42,11 +42,13 @@ namespace Footwork
             var made = new GameObject(name) { layer = layer };
             // An object that outlives scene loads needs a ragdoll that does too.
             if (Scene.name == "DontDestroyOnLoad") Object.DontDestroyOnLoad(made);
-            else SceneManager.MoveGameObjectToScene(made, Scene);
+            else if (made.scene != Scene) SceneManager.MoveGameObjectToScene(made, Scene);
             return made;
         }
 
-        public static PhysicsMaterial Surface(float friction, PhysicsMaterialCombine combine) =>
-            new PhysicsMaterial { staticFriction = friction, dynamicFriction = friction, frictionCombine = combine, bounciness = 0 };
+        public static PhysicsMaterial Surface(float friction, PhysicsMaterialCombine combine) => new PhysicsMaterial
+        {
+            staticFriction = friction, dynamicFriction = friction, frictionCombine = combine, bounciness = 0,
+        };
     }
 }

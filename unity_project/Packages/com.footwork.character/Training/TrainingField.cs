@@ -22,7 +22,8 @@ namespace Footwork
         public Material shapeMaterial;
 
         // Agents are kept and used again, because removing one would end an episode.
-        readonly Dictionary<(string Behavior, int Index), TraineeAgent> agents = new Dictionary<(string, int), TraineeAgent>();
+        readonly Dictionary<(string Behavior, int Index), TraineeAgent> agents =
+            new Dictionary<(string, int), TraineeAgent>();
         TrainingSession session;
         Channel channel;
 
@@ -38,7 +39,8 @@ namespace Footwork
         {
             if (!Academy.Instance.IsCommunicatorOn)
             {
-                Debug.LogError("Footwork: no trainer is listening. Start 'footwork train CONFIG', then press Play again.", this);
+                Debug.LogError(
+                    "Footwork: no trainer is listening. Start 'footwork train CONFIG', then press Play again.", this);
                 enabled = false;
                 return;
             }
@@ -50,7 +52,8 @@ namespace Footwork
         void Update()
         {
             double endS = Time.realtimeSinceStartupAsDouble + FrameS;
-            while (Time.realtimeSinceStartupAsDouble < endS && IsConnected && session.TakeTurn(Time.realtimeSinceStartupAsDouble))
+            while (Time.realtimeSinceStartupAsDouble < endS && IsConnected
+                && session.TakeTurn(Time.realtimeSinceStartupAsDouble))
             {
                 for (int i = 0; i < session.Trainees.Count; i++)
                     Ask(session.Behavior, i, session.Trainees[i].Observation, session.Trainees[i].Actions);
@@ -86,7 +89,10 @@ namespace Footwork
         void Ask(string behavior, int index, float[] observation, double[] actions)
         {
             if (!agents.TryGetValue((behavior, index), out TraineeAgent agent))
-                agents[(behavior, index)] = agent = TraineeAgent.Create(transform, behavior, observation, actions.Length);
+            {
+                agent = TraineeAgent.Create(transform, behavior, observation, actions.Length);
+                agents[(behavior, index)] = agent;
+            }
             agent.Ask(observation, actions);
         }
 
@@ -106,7 +112,8 @@ namespace Footwork
                 }
             }
 
-            protected override void OnMessageReceived(IncomingMessage message) => session.Inbox.Enqueue(message.GetRawBytes());
+            protected override void OnMessageReceived(IncomingMessage message) =>
+                session.Inbox.Enqueue(message.GetRawBytes());
         }
     }
 }

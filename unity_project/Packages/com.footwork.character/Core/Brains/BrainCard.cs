@@ -26,7 +26,8 @@ namespace Footwork.Core
 
             if (!Spans(card["body_state"]).SequenceEqual(BodyState.Fields))
                 throw card["body_state"].Wrong("is a layout that this package does not write. Update the package");
-            var joints = Plan.Links.Where(link => link.DofCount > 0).Select(link => (link.Name, link.FirstDof, link.DofCount));
+            var joints =
+                Plan.Links.Where(link => link.DofCount > 0).Select(link => (link.Name, link.FirstDof, link.DofCount));
             if (!Spans(card["targets"]).SequenceEqual(joints))
                 throw card["targets"].Wrong("does not match the character's joints. Export the brain again");
             MemorySize = Spans(card["memory"]).Sum(span => span.Size);
@@ -51,7 +52,8 @@ namespace Footwork.Core
                         $"This brain needs the input '{name}', which this package cannot supply. Update the package.");
                 }
                 if (size != wanted || offset < 0 || offset + size > InputSize)
-                    throw card["inputs"].Wrong($"gives '{name}' {size} numbers from {offset}, but it takes {wanted} of {InputSize}");
+                    throw card["inputs"].Wrong(
+                        $"gives '{name}' {size} numbers from {offset}, but it takes {wanted} of {InputSize}");
             }
             if (BodiesOffset < 0) throw card["inputs"].Wrong("has no 'bodies'");
             Goals = goals;

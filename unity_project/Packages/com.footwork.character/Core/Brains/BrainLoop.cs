@@ -5,7 +5,9 @@ namespace Footwork.Core
     /// <summary>A brain's ONNX graph, for one character.</summary>
     public interface INetwork
     {
-        /// <summary>From `obs_0` [I] and `recurrent_in` [M], to the joint targets [D] and `recurrent_out` [M].</summary>
+        /// <summary>
+        /// From `obs_0` [I] and `recurrent_in` [M], to the joint targets [D] and `recurrent_out` [M].
+        /// </summary>
         (float[] Targets, float[] Memory) Run(float[] input, float[] memory);
     }
 
@@ -21,7 +23,8 @@ namespace Footwork.Core
         public BrainLoop(BrainCard card, INetwork network)
         {
             (this.card, this.network) = (card, network);
-            (input, memory, targets) = (new float[card.InputSize], new float[card.MemorySize], new double[card.Plan.DofCount]);
+            (input, memory, targets) =
+                (new float[card.InputSize], new float[card.MemorySize], new double[card.Plan.DofCount]);
         }
 
         public void Restart() => Array.Clear(memory, 0, memory.Length);
@@ -35,9 +38,11 @@ namespace Footwork.Core
             goals.Write(origin, input);
             var (output, nextMemory) = network.Run(input, memory);
             if (output.Length != targets.Length || nextMemory.Length != memory.Length)
-                throw new FootworkException("brain.onnx and character.json are of different brains. Take both from one folder.");
+                throw new FootworkException(
+                    "brain.onnx and character.json are of different brains. Take both from one folder.");
             if (!Array.TrueForAll(output, float.IsFinite))
-                throw new FootworkException("The brain gave a target that is NaN or infinite. Run Footwork > Self-Test.");
+                throw new FootworkException(
+                    "The brain gave a target that is NaN or infinite. Run Footwork > Self-Test.");
             memory = nextMemory;
             output.CopyTo(targets, 0);
             return targets;

@@ -87,11 +87,13 @@ namespace Footwork.Core
         /// <summary>Strikes the body whose centre of mass is nearest to `point`.</summary>
         public void AddHit(Vec3 impulseNs, Vec3 point)
         {
-            if (!double.IsFinite(impulseNs.Length + point.Length)) throw new FootworkException("A hit was given NaN or infinity.");
+            if (!double.IsFinite(impulseNs.Length + point.Length))
+                throw new FootworkException("A hit was given NaN or infinity.");
             if (ragdoll == null) return;
             BodyState[] bodies = ragdoll.Read();
             int nearest = Enumerable.Range(0, bodies.Length)
-                .OrderBy(i => (bodies[i].Position + bodies[i].Rotation * Card.Plan.Links[i].CentreOfMass - point).Length)
+                .OrderBy(
+                    i => (bodies[i].Position + bodies[i].Rotation * Card.Plan.Links[i].CentreOfMass - point).Length)
                 .First();
             ragdoll.AddImpulse(nearest, impulseNs, point);
         }

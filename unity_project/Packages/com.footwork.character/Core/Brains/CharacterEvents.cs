@@ -43,7 +43,8 @@ namespace Footwork.Core
             {
                 double distance = (asked.Value - bodies[0].Position).AtHeight(0).Length;
                 if (distance > 2 * ReachedWithinM) reachedAt.Remove(asked.Key);
-                bool told = reachedAt.TryGetValue(asked.Key, out Vec3 at) && (at - asked.Value).AtHeight(0).Length <= ReachedWithinM;
+                bool told = reachedAt.TryGetValue(asked.Key, out Vec3 at)
+                    && (at - asked.Value).AtHeight(0).Length <= ReachedWithinM;
                 if (told || HasFallen || distance > ReachedWithinM) continue;
                 reachedAt[asked.Key] = asked.Value;
                 Later(GoalReached, asked.Key.Name);

@@ -22,7 +22,8 @@ namespace Footwork.Core
                 "position" => GoalKind.Position,
                 "number" => GoalKind.Number,
                 "choice" => GoalKind.Choice,
-                string other => throw goal["kind"].Wrong($"is '{other}', which this package cannot supply. Update the package"),
+                string other =>
+                    throw goal["kind"].Wrong($"is '{other}', which this package cannot supply. Update the package"),
             };
             Low = goal["low"].IsNull ? double.NegativeInfinity : goal["low"].Number;
             High = goal["high"].IsNull ? double.PositiveInfinity : goal["high"].Number;

@@ -32,7 +32,8 @@ namespace Footwork.Core
             Goal goal = Find(name, GoalKind.Choice);
             int index = goal.Choices.ToList().IndexOf(choice);
             if (index < 0)
-                throw new FootworkException($"The goal '{name}' has no choice '{choice}'. It has: {string.Join(", ", goal.Choices)}.");
+                throw new FootworkException(
+                    $"The goal '{name}' has no choice '{choice}'. It has: {string.Join(", ", goal.Choices)}.");
             numbers[goal] = index;
         }
 
@@ -42,7 +43,8 @@ namespace Footwork.Core
             foreach (Goal goal in declared)
             {
                 if (goal.Kind == GoalKind.Position)
-                    Axes.WriteVector(Positions.TryGetValue(goal, out Vec3 at) ? at - origin : default, input.AsSpan(goal.Offset));
+                    Axes.WriteVector(
+                        Positions.TryGetValue(goal, out Vec3 at) ? at - origin : default, input.AsSpan(goal.Offset));
                 else
                     input[goal.Offset] = (float)(numbers.TryGetValue(goal, out double number) ? number : goal.Default);
             }
@@ -52,7 +54,9 @@ namespace Footwork.Core
         {
             foreach (Goal goal in declared)
                 if (goal.Name == name && goal.Kind == kind) return goal;
-            string known = declared.Length == 0 ? "none" : string.Join(", ", declared.Select(goal => $"{goal.Name} ({goal.Kind})"));
+            string known = declared.Length == 0
+                ? "none"
+                : string.Join(", ", declared.Select(goal => $"{goal.Name} ({goal.Kind})"));
             throw new FootworkException($"This brain has no {kind} goal named '{name}'. Its goals: {known}.");
         }
 

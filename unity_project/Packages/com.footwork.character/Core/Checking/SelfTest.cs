@@ -16,7 +16,8 @@ namespace Footwork.Core
             public readonly string Name, Detail;
             public readonly bool Passed;
 
-            internal Finding(string name, bool passed, string detail) => (Name, Passed, Detail) = (name, passed, detail);
+            internal Finding(string name, bool passed, string detail) =>
+                (Name, Passed, Detail) = (name, passed, detail);
 
             public override string ToString() => $"{(Passed ? "ok" : "OFF")}  {Name}: {Detail}";
         }
@@ -39,8 +40,8 @@ namespace Footwork.Core
             character.Enter(card.Start(Ground, headingRad: 1));
             int reached = 0, footsteps = 0;
             string fallen = null, goal = card.Goals.FirstOrDefault(each => each.Kind == GoalKind.Position)?.Name;
-            void NextGoal() =>
-                character.Goals.Set(goal, Ground + Quat.FromRotationVector(Vec3.Up * (reached * Math.PI / 2)) * Vec3.Forward * GoalDistanceM);
+            void NextGoal() => character.Goals.Set(
+                goal, Ground + Quat.FromRotationVector(Vec3.Up * reached * Math.PI / 2) * Vec3.Forward * GoalDistanceM);
             if (goal != null) NextGoal();
             character.Events.Fell += body => fallen = body;
             character.Events.Footstep += (foot, position) => footsteps++;
@@ -53,13 +54,14 @@ namespace Footwork.Core
                 catch (FootworkException error) { return new Finding("walk", false, error.Message); }
                 if (fallen != null)
                     return new Finding("walk", false,
-                        $"'{fallen}' hit the ground after {step * stepS:0.0} s. If all else passed, suspect the solver: " +
-                        "run Footwork > Check Physics Settings.");
+                        $"'{fallen}' hit the ground after {step * stepS:0.0} s. If all else passed, " +
+                        "suspect the solver: run Footwork > Check Physics Settings.");
                 world.Step(stepS);
             }
             bool arrived = goal == null || reached > 0;
             return new Finding("walk", arrived,
-                $"{WalkS} s without a fall, {footsteps} footsteps, {reached} goals reached." + (arrived ? "" : " If all else passed, suspect friction."));
+                $"{WalkS} s without a fall, {footsteps} footsteps, {reached} goals reached." +
+                (arrived ? "" : " If all else passed, suspect friction."));
         }
 
         static Finding Repeat(RagdollPlan plan, Json trial, Func<Vec3, IPrivateWorld> makeWorld)
@@ -74,7 +76,8 @@ namespace Footwork.Core
                 world.Step(1.0 / plan.PhysicsHz);
             }
             BodyState[] measured = ragdoll.Read();
-            BodyState[] expected = trial["bodies"].Items.Select(body => BodyState.Read(body.Numbers(BodyState.Size), Ground)).ToArray();
+            BodyState[] expected =
+                trial["bodies"].Items.Select(body => BodyState.Read(body.Numbers(BodyState.Size), Ground)).ToArray();
             string field = trial["field"].Text;
             Vec3 Value(BodyState body) => field switch
             {
@@ -84,12 +87,15 @@ namespace Footwork.Core
                 _ => body.SpinRadS,
             };
             double Error(int i) => (Value(measured[i]) - Value(expected[i])).Length;
-            int worst = Enumerable.Range(0, measured.Length).OrderBy(i => double.IsNaN(Error(i)) ? double.MaxValue : Error(i)).Last();
+            int worst = Enumerable.Range(0, measured.Length)
+                .OrderBy(i => double.IsNaN(Error(i)) ? double.MaxValue : Error(i)).Last();
             Vec3 got = Value(measured[worst]), wanted = Value(expected[worst]);
-            string name = trial["name"].Text, detail = $"the {field} of '{plan.Links[worst].Name}' is {got}; recorded {wanted}.";
+            string name = trial["name"].Text;
+            string detail = $"the {field} of '{plan.Links[worst].Name}' is {got}; recorded {wanted}.";
             return Error(worst) <= trial["tolerance"].Number
                 ? new Finding(name, true, detail)
-                : new Finding(name, false, $"{detail} That is {got.Length / wanted.Length:0.##} times the size. {trial["advice"].Text}");
+                : new Finding(name, false,
+                    $"{detail} That is {got.Length / wanted.Length:0.##} times the size. {trial["advice"].Text}");
         }
     }
 }

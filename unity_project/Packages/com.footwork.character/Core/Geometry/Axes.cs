@@ -19,7 +19,8 @@ namespace Footwork.Core
 
         public static Quat ReadRotation(ReadOnlySpan<double> q) => new Quat(ReadSpin(q.Slice(1)), q[0]).Unit;
 
-        public static void WriteVector(Vec3 v, Span<float> to) => (to[0], to[1], to[2]) = ((float)v.Z, (float)-v.X, (float)v.Y);
+        public static void WriteVector(Vec3 v, Span<float> to) =>
+            (to[0], to[1], to[2]) = ((float)v.Z, (float)-v.X, (float)v.Y);
 
         public static void WriteSpin(Vec3 v, Span<float> to) => WriteVector(v * -1, to);
 

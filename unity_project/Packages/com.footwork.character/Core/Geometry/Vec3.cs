@@ -24,6 +24,7 @@ namespace Footwork.Core
         public static Vec3 Cross(Vec3 a, Vec3 b) =>
             new Vec3(a.Y * b.Z - a.Z * b.Y, a.Z * b.X - a.X * b.Z, a.X * b.Y - a.Y * b.X);
 
-        public override string ToString() => FormattableString.Invariant($"({X + 0.0:0.###}, {Y + 0.0:0.###}, {Z + 0.0:0.###})");
+        public override string ToString() =>
+            FormattableString.Invariant($"({X + 0.0:0.###}, {Y + 0.0:0.###}, {Z + 0.0:0.###})");
     }
 }

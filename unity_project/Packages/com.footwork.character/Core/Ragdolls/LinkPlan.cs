@@ -42,7 +42,12 @@ namespace Footwork.Core
             if (!joint.IsNull)
             {
                 string kind = joint["kind"].Text;
-                DofCount = kind == "hinge" ? 1 : kind == "ball" ? 3 : throw joint["kind"].Wrong($"is '{kind}', not hinge or ball");
+                DofCount = kind switch
+                {
+                    "hinge" => 1,
+                    "ball" => 3,
+                    _ => throw joint["kind"].Wrong($"is '{kind}', not hinge or ball"),
+                };
                 (StiffnessNmRad, DampingNmsRad) = (joint["stiffness_nm_rad"].Number, joint["damping_nms_rad"].Number);
                 double[][] ranges = joint["range_deg"].Items.Select(range => range.Numbers(2)).ToArray();
                 if (ranges.Length != DofCount) throw joint["range_deg"].Wrong($"must hold {DofCount} ranges");

@@ -31,7 +31,8 @@ namespace Footwork.Core
         {
             int dofs = plan.DofCount;
             Placement placement = Read(
-                plan, start["root"].Numbers(BodyState.Size), start["joint_pos"].Numbers(dofs), start["joint_vel"].Numbers(dofs), default);
+                plan, start["root"].Numbers(BodyState.Size), start["joint_pos"].Numbers(dofs),
+                start["joint_vel"].Numbers(dofs), default);
             Quat turn = Quat.FromRotationVector(Vec3.Up * headingRad);
             ref BodyState root = ref placement.Root;
             (root.Position, root.Rotation) = (ground + turn * root.Position, turn * root.Rotation);
@@ -48,13 +49,16 @@ namespace Footwork.Core
                 LinkPlan link = plan.Links[i];
                 BodyState body = bodies[i], parent = bodies[link.Parent];
                 Quat turn = (parent.Rotation * link.LocalRotation).Inverse * body.Rotation;
-                Vec3 angles = link.DofCount == 1 ? link.HingeAxis * turn.AngleAbout(link.HingeAxis) : turn.RotationVector;
+                Vec3 angles = link.DofCount == 1
+                    ? link.HingeAxis * turn.AngleAbout(link.HingeAxis)
+                    : turn.RotationVector;
                 link.SetCoordinates(placement.JointRad, angles);
                 link.SetCoordinates(placement.JointRadS, body.Rotation.Inverse * (body.SpinRadS - parent.SpinRadS));
                 for (int axis = 0; axis < link.DofCount; axis++)
                 {
                     ref double angle = ref placement.JointRad[link.FirstDof + axis];
-                    angle = Math.Clamp(angle, link.LowerDeg[axis] / Ragdoll.DegPerRad, link.UpperDeg[axis] / Ragdoll.DegPerRad);
+                    angle = Math.Clamp(
+                        angle, link.LowerDeg[axis] / Ragdoll.DegPerRad, link.UpperDeg[axis] / Ragdoll.DegPerRad);
                 }
             }
             return placement;
@@ -70,7 +74,8 @@ namespace Footwork.Core
                 LinkPlan link = plan.Links[i];
                 BodyState parent = bodies[link.Parent];
                 Vec3 arm = parent.Rotation * link.LocalPosition;
-                Quat rotation = parent.Rotation * link.LocalRotation * Quat.FromRotationVector(link.Coordinates(JointRad));
+                Quat rotation =
+                    parent.Rotation * link.LocalRotation * Quat.FromRotationVector(link.Coordinates(JointRad));
                 bodies[i] = new BodyState
                 {
                     Position = parent.Position + arm,

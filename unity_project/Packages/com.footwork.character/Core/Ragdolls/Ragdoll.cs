@@ -37,7 +37,8 @@ namespace Footwork.Core
                 {
                     Position = link.Position,
                     Rotation = link.Rotation,
-                    Velocity = link.CentreVelocity - Vec3.Cross(link.SpinRadS, link.Rotation * Plan.Links[i].CentreOfMass),
+                    Velocity =
+                        link.CentreVelocity - Vec3.Cross(link.SpinRadS, link.Rotation * Plan.Links[i].CentreOfMass),
                     SpinRadS = link.SpinRadS,
                     OnGround = link.OnGround,
                 };

@@ -33,7 +33,8 @@ namespace Footwork.Core
 
             IReadOnlyList<Json> bodies = character["bodies"].Items, inertias = ragdoll["inertias"].Items;
             if (bodies.Count < 1 || bodies.Count > MostLinks)
-                throw character["bodies"].Wrong($"has {bodies.Count} bodies, but Unity's articulations take 1 to {MostLinks}");
+                throw character["bodies"].Wrong(
+                    $"has {bodies.Count} bodies, but Unity's articulations take 1 to {MostLinks}");
             if (inertias.Count != bodies.Count) throw ragdoll["inertias"].Wrong("must have an entry for each body");
             Links = new LinkPlan[bodies.Count];
             for (int i = 0; i < Links.Length; i++)
@@ -46,7 +47,8 @@ namespace Footwork.Core
                 colliding.Add(((int)pair.Min(), (int)pair.Max()));
         }
 
-        public bool Collide(int first, int second) => colliding.Contains((Math.Min(first, second), Math.Max(first, second)));
+        public bool Collide(int first, int second) =>
+            colliding.Contains((Math.Min(first, second), Math.Max(first, second)));
 
         public int IndexOf(string bodyName)
         {
@@ -62,7 +64,8 @@ namespace Footwork.Core
             foreach (LinkPlan link in Links)
             {
                 if (link.DofCount == 1) reduced[link.FirstDof] = trainers[link.FirstDof] * scale;
-                if (link.DofCount == 3) link.SetCoordinates(reduced, Axes.ReadSpin(trainers.Slice(link.FirstDof)) * scale);
+                if (link.DofCount == 3)
+                    link.SetCoordinates(reduced, Axes.ReadSpin(trainers.Slice(link.FirstDof)) * scale);
             }
         }
 
@@ -75,7 +78,9 @@ namespace Footwork.Core
         internal static void RequireVersion(Json version, int known)
         {
             if (version.Int != known)
-                throw version.Wrong($"is {version.Int}, but this package reads {known}. Update it with 'footwork export RUN --unity DIR'");
+                throw version.Wrong(
+                    $"is {version.Int}, but this package reads {known}. " +
+                    "Update it with 'footwork export RUN --unity DIR'");
         }
     }
 }

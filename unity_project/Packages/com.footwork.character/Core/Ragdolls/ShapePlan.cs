@@ -30,7 +30,8 @@ namespace Footwork.Core
                     Size = new Vec3(2, 2, 2) * Radius;
                     break;
                 case "capsule":
-                    Vec3 from = Axes.ReadVector(shape["from_m"].Numbers(3)), to = Axes.ReadVector(shape["to_m"].Numbers(3));
+                    Vec3 from = Axes.ReadVector(shape["from_m"].Numbers(3));
+                    Vec3 to = Axes.ReadVector(shape["to_m"].Numbers(3));
                     (Kind, Centre, Rotation) = (ShapeKind.Capsule, (from + to) / 2, Quat.FromTo(Vec3.Up, to - from));
                     Radius = shape["radius_m"].Number;
                     Size = new Vec3(2, 2, 2) * Radius + Vec3.Up * (to - from).Length;

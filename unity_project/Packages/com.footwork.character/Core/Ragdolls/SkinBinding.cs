@@ -17,7 +17,8 @@ namespace Footwork.Core
         /// <param name="bones">The mesh standing on `ground` and turned by `facing`, in a T-pose or any other.</param>
         public SkinBinding(RagdollPlan plan, bool[] bound, BodyState[] bones, Vec3 ground, Quat facing)
         {
-            if (!bound[0]) throw new FootworkException($"The root body, '{plan.Links[0].Name}', needs a bone. Add it to Bones.");
+            if (!bound[0])
+                throw new FootworkException($"The root body, '{plan.Links[0].Name}', needs a bone. Add it to Bones.");
             (this.plan, this.bound, boneInBody) = (plan, bound, new Quat[bound.Length]);
             var matched = new Quat[bound.Length];
             for (int i = 0; i < bound.Length; i++)
@@ -25,7 +26,8 @@ namespace Footwork.Core
                 matched[i] = i == 0 ? facing : matched[plan.Links[i].Parent] * plan.Links[i].LocalRotation;
                 if (!bound[i]) continue;
                 // The two rest poses differ, so swing each limb until it points along its bone.
-                int[] children = Enumerable.Range(0, bound.Length).Where(child => plan.Links[child].Parent == i).ToArray();
+                int[] children =
+                    Enumerable.Range(0, bound.Length).Where(child => plan.Links[child].Parent == i).ToArray();
                 if (i > 0 && children.Length == 1 && bound[children[0]])
                 {
                     Vec3 limb = matched[i] * plan.Links[children[0]].LocalPosition;
@@ -37,12 +39,17 @@ namespace Footwork.Core
             hipsInRoot = facing.Inverse * (bones[0].Position - ground) - Vec3.Up * plan.StandingRootHeightM;
         }
 
-        /// <summary>Turns `bones` a `share` of the way to `bodies`. Only the hips move; the rest keep their lengths.</summary>
+        /// <summary>
+        /// Turns `bones` a `share` of the way to `bodies`. Only the hips move; the rest keep their
+        /// lengths.
+        /// </summary>
         public void Blend(BodyState[] bodies, double share, BodyState[] bones)
         {
-            bones[0].Position = Vec3.Lerp(bones[0].Position, bodies[0].Position + bodies[0].Rotation * hipsInRoot, share);
+            bones[0].Position =
+                Vec3.Lerp(bones[0].Position, bodies[0].Position + bodies[0].Rotation * hipsInRoot, share);
             for (int i = 0; i < bound.Length; i++)
-                if (bound[i]) bones[i].Rotation = Quat.Slerp(bones[i].Rotation, bodies[i].Rotation * boneInBody[i], share);
+                if (bound[i])
+                    bones[i].Rotation = Quat.Slerp(bones[i].Rotation, bodies[i].Rotation * boneInBody[i], share);
         }
 
         /// <summary>The ragdoll in the pose of `bones`, moving as they have since `before`.</summary>

@@ -14,9 +14,11 @@ namespace Footwork.Core
         public static readonly Guid ChannelId = new Guid("6f0a7c52-3b1e-4d8a-9c47-f007b0a4e1d5");
 
         internal static byte[] Hello() =>
-            WithText(MessageKind.Hello, $"{{\"protocol\":{Version},\"engine\":\"unity\",\"package_version\":\"{PackageVersion}\"}}");
+            WithText(MessageKind.Hello,
+                $"{{\"protocol\":{Version},\"engine\":\"unity\",\"package_version\":\"{PackageVersion}\"}}");
 
-        internal static byte[] Problem(string message) => WithText(MessageKind.Problem, $"{{\"message\":{Json.Quote(message)}}}");
+        internal static byte[] Problem(string message) =>
+            WithText(MessageKind.Problem, $"{{\"message\":{Json.Quote(message)}}}");
 
         internal static MessageKind KindOf(byte[] message) =>
             message.Length >= 4
@@ -34,13 +36,15 @@ namespace Footwork.Core
             int count = message.Length >= 8 ? reader.ReadInt32() : 0;
             long wanted = 8 + 4L * count * (1 + width);
             if (message.Length != wanted)
-                throw new FootworkException($"The trainer's {kind} message has {message.Length} bytes, but its {count} rows take {wanted}.");
+                throw new FootworkException(
+                    $"The trainer's {kind} message has {message.Length} bytes, but its {count} rows take {wanted}.");
             var rows = new (int, double[])[count];
             for (int row = 0; row < count; row++)
             {
                 int index = reader.ReadInt32();
                 if (index < 0 || index >= characterCount)
-                    throw new FootworkException($"The trainer's {kind} message names character {index}, but there are {characterCount}.");
+                    throw new FootworkException(
+                        $"The trainer's {kind} message names character {index}, but there are {characterCount}.");
                 var values = new double[width];
                 for (int i = 0; i < width; i++) values[i] = reader.ReadSingle();
                 rows[row] = (index, values);

@@ -75,8 +75,9 @@ namespace Footwork.Core
             if (kind == MessageKind.Setup) SetUp(message);
             // After a refused setup, the rest of its reply would only bury the cause.
             if (Trainees.Count == 0) return;
+            int placeWidth = BodyState.Size + 2 * plan.DofCount;
             if (kind == MessageKind.Place)
-                foreach (var (index, row) in Protocol.RowsOf(message, BodyState.Size + 2 * plan.DofCount, Trainees.Count))
+                foreach (var (index, row) in Protocol.RowsOf(message, placeWidth, Trainees.Count))
                     Trainees[index].PlaceAfterStep(row);
             if (kind == MessageKind.Vary)
                 foreach (var (index, row) in Protocol.RowsOf(message, 2, Trainees.Count))
@@ -92,13 +93,14 @@ namespace Footwork.Core
             Json setup = Protocol.JsonOf(message);
             if (setup["protocol"].Int != Protocol.Version)
                 throw new FootworkException(
-                    $"The trainer speaks protocol {setup["protocol"].Int}, and Unity's Footwork package {Protocol.PackageVersion} " +
-                    $"speaks {Protocol.Version}. Update the older one.");
+                    $"The trainer speaks protocol {setup["protocol"].Int}, and Unity's Footwork package " +
+                    $"{Protocol.PackageVersion} speaks {Protocol.Version}. Update the older one.");
             plan = new RagdollPlan(setup["ragdoll"]);
             (Behavior, realTime, justBuilt) = (setup["behavior"].Text, setup["real_time"].Bool, true);
             if (SolverSettings.GravityProblem(plan.GravityMS2, gravity) is string problem)
                 Report($"{problem} In Unity, run Footwork > Check Physics Settings.");
-            int count = setup["count"].Int, generation = setup["generation"].Int, columns = (int)Math.Ceiling(Math.Sqrt(count));
+            int count = setup["count"].Int, generation = setup["generation"].Int;
+            int columns = (int)Math.Ceiling(Math.Sqrt(count));
             double spacingM = setup["spacing_m"].Number, middle = (columns - 1) / 2.0;
             for (int i = 0; i < count; i++)
             {
