@@ -13,6 +13,7 @@ from animation.geometry import quaternions as quat
 from env_bridge.editor import protocol
 from env_bridge.editor.editor import Editor
 from env_bridge.engine import BODY_STATE_SIZE, Engine, EngineLostError, StartState, WorldState
+from env_bridge.link.records import SideMessage
 from env_bridge.ragdoll import describe_ragdoll
 
 # A body beyond these has blown up: 100 km, a unit quaternion's part, 500 m/s and 500 rad/s.
@@ -41,7 +42,7 @@ class EditorEngine(Engine):
         self._at_rest = np.concatenate([*rest, np.zeros((len(self._names), 6))], axis=1)
         self._generation = -1
         self._actions: NDArray[np.float32] | None = None
-        self._messages: list[protocol.SideMessage] = []
+        self._messages: list[SideMessage] = []
         self._goals: NDArray[np.float32] | None = None
         self._shown_goals = np.full((count, 3), np.nan, dtype=np.float32)
         self._state: WorldState | None = None  # None while something is queued
@@ -91,7 +92,7 @@ class EditorEngine(Engine):
         values = torch.cat(columns, dim=1).numpy()
         self._messages.append(protocol.for_characters(kind, ids.numpy(), values))
 
-    def _moved_markers(self) -> list[protocol.SideMessage]:
+    def _moved_markers(self) -> list[SideMessage]:
         if self._goals is None:
             return []
         moved = np.flatnonzero((self._goals != self._shown_goals).any(axis=1))

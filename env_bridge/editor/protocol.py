@@ -4,15 +4,14 @@ import json
 import struct
 import uuid
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from env_bridge.link.link import UNITY_EDITOR_PORT, UNREAL_EDITOR_PORT
 from env_bridge.link.records import SideMessage
-
-if TYPE_CHECKING:  # reading a config needs `EDITORS`, and should not wait for torch
-    from env_bridge.ragdoll import Ragdoll
+from env_bridge.ragdoll import Ragdoll
 
 VERSION = 1
 CHANNEL = uuid.UUID("6f0a7c52-3b1e-4d8a-9c47-f007b0a4e1d5")
@@ -31,13 +30,13 @@ class EditorKind:
 
 
 EDITORS = {
-    "unity": EditorKind("Unity", "grpc", 5004, "package"),
-    "unreal": EditorKind("Unreal", "tcp", 5003, "plugin"),
+    "unity": EditorKind("Unity", "grpc", UNITY_EDITOR_PORT, "package"),
+    "unreal": EditorKind("Unreal", "tcp", UNREAL_EDITOR_PORT, "plugin"),
 }
 
 
 def setup(
-    generation: int, behavior: str, count: int, real_time: bool, ragdoll: "Ragdoll"
+    generation: int, behavior: str, count: int, real_time: bool, ragdoll: Ragdoll
 ) -> SideMessage:
     fields = {
         "protocol": VERSION,

@@ -29,15 +29,9 @@ def in_editor(name, port):
     return {"engine": name, "editor_port": port, "timeout_wait": 120}
 
 
-def test_an_editor_gets_fewer_characters_unless_the_config_says():
-    def characters(*assignments, **flags):
-        walker = load_config(CONFIGS / "walk.yaml", *assignments, **flags).behaviors["Walker"]
-        return walker.hyperparameters.buffer_size // walker.time_horizon
-
-    assert (characters(), characters(engine="unity")) == (1024, 128)
-    assert characters("time_horizon=64", engine="unreal") == 64
+def test_a_player_needs_an_editor_engine():
     with pytest.raises(InputError, match="Add --engine unity"):
-        characters(env="Game.exe")
+        load_config(CONFIGS / "walk.yaml", env="Game.exe")
 
 
 def test_stop_and_play_again_loses_no_update_and_scores_no_exam_cut_short(
@@ -111,5 +105,7 @@ def test_a_built_player_is_launched_and_trained_in(stock_python, tmp_path):
         )
         player.chmod(0o755)
     flags = {"engine": "unity", "env": str(player), "base_port": free_port(), "timeout_wait": 120}
-    summary, _ = tiny_run(tmp_path, "max_steps=256", "episode_seconds=0.5", **flags)
-    assert (summary["samples"], summary["ended_by"]) == (256, "max_steps") and summary["exam"]
+    settings = ("max_steps=256", "episode_seconds=0.5", "editor_characters=10")
+    summary, _ = tiny_run(tmp_path, *settings, **flags)
+    # Ten characters take 25 steps to fill a buffer of 256.
+    assert (summary["samples"], summary["ended_by"]) == (500, "max_steps") and summary["exam"]

@@ -5,9 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from animation.files.tree import Tree
-from env_bridge.editor.protocol import EDITORS
 from trainer.config.skill import Section, SkillSettings
-from trainer.config.skill_defaults import EDITOR_DEFAULTS, SKILL_DEFAULTS
+from trainer.config.skill_defaults import SKILL_DEFAULTS
 
 Schedule = Literal["linear", "constant"]
 LayerSize = Annotated[int, Field(ge=1, le=16384)]
@@ -119,10 +118,7 @@ class BehaviorSettings(Section):
     @classmethod
     def _skills_have_their_own_defaults(cls, data: Any) -> Any:
         if isinstance(data, dict) and data.get("skill") is not None:
-            given = Tree.of(data, "")
-            in_editor = str(given.plain_at(("skill", "engine"))) in EDITORS
-            defaults = EDITOR_DEFAULTS if in_editor else SKILL_DEFAULTS
-            return Tree.of(defaults, "").overlaid(given).plain()
+            return Tree.of(SKILL_DEFAULTS, "").overlaid(Tree.of(data, "")).plain()
         return data
 
     @model_validator(mode="after")

@@ -95,6 +95,7 @@ class SkillSettings(Section):
     chase: Chase = Chase()
 
     engine: str = "mujoco"
+    editor_characters: int = Field(default=128, ge=1, le=4096)  # the most that an editor builds
     control_hz: int = Field(default=30, ge=10, le=1000)
     physics_hz: int = Field(default=60, ge=30, le=10_000)
     episode_seconds: float = Field(default=20.0, ge=0.5, le=LONGEST_EPISODE_S)

@@ -21,5 +21,3 @@ SKILL_DEFAULTS: dict[str, Any] = {
     "summary_freq": 50_000,
     "checkpoint_interval": 250_000,
 }
-# An editor draws its characters and keeps them in one scene, so it gets 128 in place of 1,024.
-EDITOR_DEFAULTS: dict[str, Any] = SKILL_DEFAULTS | {"time_horizon": 32}

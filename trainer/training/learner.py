@@ -25,7 +25,10 @@ _BEST_VALUE = 5.0
 
 
 class Learner:
-    """`buffer_size / time_horizon` characters each take `time_horizon` steps per update."""
+    """`buffer_size / time_horizon` characters each take `time_horizon` steps per update.
+
+    An editor gets fewer characters, which take more steps to fill the same buffer.
+    """
 
     def __init__(
         self,
@@ -38,6 +41,9 @@ class Learner:
         self.skill, self.behavior, self.source = skill, behavior, source or settings.engine
         self._horizon = min(behavior.time_horizon, behavior.hyperparameters.buffer_size)
         self.count = behavior.hyperparameters.buffer_size // self._horizon
+        if not isinstance(self.source, str) and self.count > settings.editor_characters:
+            self.count = settings.editor_characters
+            self._horizon = behavior.hyperparameters.buffer_size // self.count
         self.generator = torch.Generator().manual_seed(seed)
         engine = make_engine(
             self.source, skill.character, self.count, settings.control_hz, settings.physics_hz
