@@ -38,7 +38,7 @@ def set_up_stock(say: Callable[[str], None] = print, afresh: bool = False) -> Pa
     if not afresh and (python := stock_python()):
         return python
     create = _creating_command()
-    say(f"Installing ML-Agents 1.1.0 in {STOCK.folder}. That takes a few minutes and about 2 GB.")
+    say(f"Installing ML-Agents 1.1.0 in {STOCK.folder}. That takes minutes, and 2 GB or more.")
     pip = ("-m", "pip", "install", "--disable-pip-version-check", "--no-compile")
     STOCK.install(
         [

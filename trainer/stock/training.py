@@ -82,7 +82,14 @@ def _launched(
         told = {"FOOTWORK_STOCK_PORT": str(port), "FOOTWORK_STOCK_LEASE": str(lease)}
         sys.stdout.flush()
         process = subprocess.Popen(
-            [str(python), "-I", "-u", str(LAUNCHER), str(file)],
+            [
+                str(python),
+                "-I",
+                "-u",
+                "-Wignore:pkg_resources is deprecated",
+                str(LAUNCHER),
+                str(file),
+            ],
             env=stock_variables() | told,
             stdin=subprocess.DEVNULL,
             stdout=2 if sys.stdout is sys.stderr else None,  # as under --json

@@ -70,10 +70,13 @@ def agent(number, values=(1.0, 2.0), **more):
 def step(*agents, key=KEY, side_channel=b"", describe=True):
     actions = {"num_continuous_actions": 1, "discrete_branch_sizes": [3]}
     brains = [{"brain_name": key, "action_spec": actions}] if describe else []
-    return request(
+    message = request(
         rl_initialization_output={"brain_parameters": brains},
-        rl_output={"agentInfos": {key: {"value": agents}}, "side_channel": side_channel},
+        rl_output={"side_channel": side_channel},
     )
+    for fields in agents:
+        message.unity_output.rl_output.agentInfos[key].value.add(**fields)
+    return message
 
 
 def act_as_player(arguments):

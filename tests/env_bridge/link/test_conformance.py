@@ -28,7 +28,7 @@ def outline(message):
             field.number,
             field.name,
             field.type,
-            field.is_repeated,
+            field.is_repeated if hasattr(field, "is_repeated") else field.label,
             getattr(field.message_type or field.enum_type, "full_name", None),
             getattr(field.containing_oneof, "name", None),
         )
