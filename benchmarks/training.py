@@ -1,6 +1,6 @@
 """Time to a good brain, and how good it is. Rewrites the tables of docs/benchmarks.md.
 
-python -m benchmarks.training [walk] [balance] [clips] [pretraining]
+python -m benchmarks.training [walk] [balance] [clips] [own_walk] [pretraining]
 
 Run it on a quiet machine. It exits with 1 if a floor is missed.
 """
@@ -61,10 +61,12 @@ def clips() -> Rows:
         row = {"Clip": f"{name}, a {kind}", **_cost(run), **_quality(plain)}
         row["Speed"] = f"{plain['gait']['speed_m_s']:.2f} m/s" if plain["gait"] else ""
         yield row, _ended_within(run, 180) and plain["survival"] >= 0.95
+
+
+def own_walk() -> Rows:
     run = train("walk", "walk-07_01", SEEDS[0], "--clip", "cmu_bvh/07_01.bvh")
     plain = score(run.folder)
-    row = {"Clip": "07_01, by `walk.yaml`", **_cost(run), **_quality(plain)}
-    row["Speed"] = f"`success` {plain['success']:.2f}"
+    row = {"Clip": "07_01", **_cost(run), "`success`": f"{plain['success']:.2f}", **_quality(plain)}
     yield row, _ended_within(run, 300) and plain["survival"] >= 0.95 and plain["success"] >= 0.9
 
 
@@ -100,7 +102,7 @@ def _ended_within(run: Run, seconds: float) -> bool:
     return run.summary["ended_by"] == "target" and run.seconds <= seconds
 
 
-BENCHMARKS = {each.__name__: each for each in (walk, balance, clips, pretraining)}
+BENCHMARKS = {each.__name__: each for each in (walk, balance, clips, own_walk, pretraining)}
 
 
 def main(names: list[str]) -> int:
