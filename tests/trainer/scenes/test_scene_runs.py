@@ -1,5 +1,6 @@
 """Whole runs, against a stand-in editor in another process."""
 
+import random
 import re
 import signal
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from tests.stand_ins.scene_agents import Ball
 from tests.stand_ins.scene_player import CONFIG, build_player
 from trainer.cli.main import main
 from trainer.runs.checkpoints import CheckpointStore
@@ -35,13 +37,27 @@ def latest(run, name="Grid"):
     return CheckpointStore(run / name, name).latest()
 
 
+def keeps_the_ball_up(brain, seed):
+    ball = Ball(random.Random(seed), None, None)
+    ball.begin()
+    for tick in range(ball.max_ticks):
+        if tick % ball.decision_period == 0:
+            feed = {"obs_0": np.array([*ball.observe().values()], "f4")}
+            action = brain.run(["deterministic_continuous_actions"], feed)[0][0]
+        if ball.act(action, ()):
+            return False
+    return True
+
+
 def test_the_ball_is_balanced(studio):
     # The editor crashes on a continuous action beyond 1.
     assert studio.train(CONFIG, plays=["--behaviors Ball --agents 48"]) == 0
     logged = curves(studio.run / "Ball")
     rewards = logged["Environment/Cumulative Reward"]
     assert rewards[0] < 3.0
-    assert rewards[-1] > 9.0
+    assert max(rewards) > 9.0
+    brain = onnxruntime.InferenceSession(studio.run / "Ball.onnx")
+    assert sum(keeps_the_ball_up(brain, seed) for seed in range(10)) >= 8
     assert {"Losses/Value Loss", "Policy/Entropy", "Environment/Episode Length"} < set(logged)
     assert re.search(r"\[INFO\] Ball. Step: 5000. Time Elapsed: \S+ s. Mean Reward:", studio.output)
     assert "The config lists 'Grid', but no agent" in studio.output
