@@ -172,6 +172,17 @@ def test_nobody_there_is_told_from_an_editor_that_is_silent(stand_in):
     stand_in.report()
 
 
+def test_a_scene_with_nothing_in_it_is_pointed_out_while_waiting(stand_in, monkeypatch):
+    monkeypatch.setattr(editor_module, "_SILENCE_S", 0.1)
+    monkeypatch.setattr(editor_module, "_PATIENCE_S", 0.1)
+    with listening("unreal") as editor, pytest.raises(EngineLostError, match=r"^$"):
+        editor.should_stop = lambda: "no Footwork training field answers" in "".join(editor.said)
+        stand_in.play("unreal", editor.port, fault="empty scene")
+        started(editor)
+    stand_in.unpause()
+    stand_in.report()
+
+
 def test_a_stop_ends_the_wait_for_a_paused_editor(stand_in, monkeypatch):
     monkeypatch.setattr(editor_module, "_PATIENCE_S", 0.1)
     with listening("unreal") as editor:

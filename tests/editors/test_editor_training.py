@@ -18,11 +18,12 @@ from trainer.config.loading import load_config
 from trainer.evaluation.brain_file import BrainFile
 from trainer.runs.checkpoints import CheckpointStore
 from trainer.runs.progress import Progress
+from trainer.training import pretraining
 
 
 def saved_steps(run):
     files = CheckpointStore(run / "Balancer", "Balancer").files()
-    return [int(file.stem.rpartition("-")[2]) for file in files]
+    return [int(step) for file in files if (step := file.stem.rpartition("-")[2]).isdigit()]
 
 
 def in_editor(name, port):
@@ -45,7 +46,7 @@ def test_stop_and_play_again_loses_no_update_and_scores_no_exam_cut_short(
     summary, run = tiny_run(tmp_path, *settings, time_scale=50, **in_editor("unity", port))
     reports, said = [stand_in.report() for _ in range(3)], capsys.readouterr().out
     assert (summary["samples"], summary["ended_by"], summary["blow_ups"]) == (768, "max_steps", 1)
-    assert said.count("Press Play in Unity") == 3 and "Saved step 256" in said
+    assert said.count("Press Play in Unity") == 3 and "Saved step 256" in said, (said, reports)
     assert reports[0]["time_scale"] == 50 and not reports[0]["setups"][0]["real_time"]
     assert {256, 512} <= set(saved_steps(run))
     curves = EventAccumulator(str(run / "Balancer")).Reload()
@@ -77,15 +78,18 @@ def test_fine_tuning_outlives_a_killed_editor_and_ctrl_c_while_waiting(
     assert torch.equal(ours.weights()["actor.2.weight"], theirs.weights()["actor.2.weight"])
 
 
-def test_a_run_that_nobody_joins_ends_in_time_and_can_still_be_cloned_and_trained(tmp_path):
-    cloning = ("pretrain={steps: 2}", "episode_seconds=0.5")
+def test_a_run_that_nobody_joins_ends_in_time_and_can_still_be_cloned_and_trained(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(pretraining, "_RECORDED_SAMPLES", 96)
+    cloning = ("pretrain={steps: 2}", "episode_seconds=0.5", "max_steps=1")
     summary, run = tiny_run(tmp_path, *cloning, engine="unity", editor_port=0, minutes=1e-4)
     assert (summary["samples"], summary["ended_by"]) == (0, "minutes")
     with pytest.raises(InputError, match="Nobody connected"):
         tiny_run(tmp_path, *cloning, resume=True, editor_port=0, timeout_wait=1)
     assert json.loads((run / "summary.json").read_text())["ended_by"] == "no_editor"
     assert (run / "Balancer.onnx").is_file()
-    assert tiny_run(tmp_path, *cloning, resume=True, engine="mujoco")[0]["samples"] == 16_000
+    assert tiny_run(tmp_path, *cloning, resume=True, engine="mujoco")[0]["samples"] == 96
 
 
 def test_a_busy_port_is_refused_before_the_run_is_touched(tmp_path):

@@ -149,6 +149,8 @@ class Academy:
             self._connection.close()
             options = [("grpc.enable_http_proxy", 0)]
             self._connection = grpc.insecure_channel(f"127.0.0.1:{self._port}", options)
+            # What answered may have been the trainer trying the port, just before gRPC takes it.
+            grpc.channel_ready_future(self._connection).result(patience_s)
             self._stub = UnityToExternalProtoStub(self._connection)
 
     def _call(self, message: UnityMessageProto) -> UnityMessageProto:

@@ -46,6 +46,8 @@ class Session:
     def run(self):
         academy, play = self._academy, self._play
         reply = academy.connect(version="2.0.0" if play.fault == "ml-agents version" else "1.5.0")
+        if play.fault == "empty scene":
+            sys.stdin.readline()
         while play.fault == "no field":
             academy.declare("3DBall?team=0", 2)
             academy.record("3DBall?team=0", 0, {"VectorSensor": [0.0] * 8})
