@@ -103,8 +103,8 @@ class EditorEngine(Engine):
     def _unpack(self, observed: NDArray[np.float32], seconds: float) -> WorldState:
         body_count = len(self._names)
         bodies = observed[:, :-body_count].reshape(self.count, body_count, BODY_STATE_SIZE)
-        sound = (np.abs(bodies) < _LIMITS).all(axis=2)
-        blew_up = ~sound.all(axis=1)
+        sound = np.all(np.abs(bodies) < _LIMITS, axis=2)
+        blew_up = ~np.all(sound, axis=1)
         on_ground = (observed[:, -body_count:] > 0.5) & ~blew_up[:, None]
         if blew_up.any():
             index, body = np.argwhere(~sound)[0]
