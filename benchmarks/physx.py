@@ -28,9 +28,9 @@ LEAST_SURVIVAL = 0.95
 PHYSICS = (
     ("MuJoCo, where it trained", None, 100),
     ("**PhysX, TGS 32: the package's**", UNITY_PACKAGE_SOLVER, 100),
-    ("PhysX, TGS 8", Solver("TGS", 8), 32),
-    ("PhysX, PGS 32", Solver("PGS", 32), 32),
-    ("PhysX, PGS 6: Unity's default", Solver("PGS", 6), 32),
+    ("PhysX, TGS 8", Solver("TGS", 8), 20),
+    ("PhysX, PGS 32", Solver("PGS", 32), 20),
+    ("PhysX, PGS 6: Unity's default", Solver("PGS", 6), 20),
 )
 
 

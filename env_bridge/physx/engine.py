@@ -77,7 +77,7 @@ class PhysxEngine(Engine):
         rows, scale = ids.numpy(), gain_scale.numpy()[:, None]
         if not len(rows):
             return
-        cells = np.ix_(rows, self._slot_of_dof)
+        cells = rows[:, None], self._slot_of_dof
         self._stiffness.values[cells] = scale * self._kinematics.stiffness_nm_rad
         self._damping.values[cells] = scale * self._kinematics.damping_nms_rad
         limb_friction = scene.LIMB_FRICTION_SCALE * friction.numpy()
@@ -113,7 +113,8 @@ class PhysxEngine(Engine):
         fields = [position, rotation, centre_vel - np.cross(spin, arm), spin]
         bodies = np.concatenate(fields, axis=2, dtype=np.float32)
         on_ground = self._kinematics.clearance(position, rotation) < _TOUCHING_M
-        return WorldState(*map(torch.from_numpy, (bodies, on_ground, self._blew_up.copy())))
+        blew_up = torch.tensor(self._blew_up)
+        return WorldState(torch.from_numpy(bodies), torch.from_numpy(on_ground), blew_up)
 
     def _push(self, force_n: np.ndarray) -> None:
         """On each root's centre of mass, for one physics step."""
@@ -133,7 +134,7 @@ class PhysxEngine(Engine):
         pose = [position + self._origins_m[rows], rotation[:, _TO_XYZW]]
         self._root_pose.values[rows] = np.concatenate(pose, axis=1)
         self._root_vel.values[rows] = np.concatenate([velocity + np.cross(spin, arm), spin], axis=1)
-        cells = np.ix_(rows, self._slot_of_dof)
+        cells = rows[:, None], self._slot_of_dof
         self._joint_pos.values[cells], self._joint_vel.values[cells] = joint_pos, joint_vel
         for column in (self._root_pose, self._joint_pos, self._joint_vel, self._root_vel):
             column.write(rows)

@@ -235,7 +235,7 @@ def _prim(
     specifier: str = "def",
 ) -> str:
     listed = ", ".join(f'"{schema}"' for schema in schemas)
-    metadata = filter(None, [schemas and f"prepend apiSchemas = [{listed}]", arc])
+    metadata = filter(None, [f"prepend apiSchemas = [{listed}]" if schemas else "", arc])
     return "\n".join([f'{specifier} {kind} "{name}" (', *metadata, ")", "{", *lines, "}"])
 
 

@@ -93,7 +93,8 @@ def _start() -> tuple[Any, Any, Any]:
 
     keys = ovphysx.types.GlobalConfigKey
     ovphysx.set_global_config(keys.CPU_ONLY, True)
-    ovphysx.set_global_config(keys.NUM_THREADS, usable_cores())
+    # Workers spin while they wait, which a small machine cannot spare. With 0, the caller works.
+    ovphysx.set_global_config(keys.NUM_THREADS, usable_cores() if usable_cores() > 2 else 0)
     # Left alone, it logs to standard output, which --json keeps for its result.
     ovphysx.set_global_config(keys.DEFAULT_LOG_OUTPUT, False)
     idle = ovphysx.PhysX()
