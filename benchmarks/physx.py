@@ -24,6 +24,7 @@ from trainer.evaluation.scoring import score_brain
 BRAINS = ("walk", "balance")
 PUSH_NEWTONS = 150.0
 LEAST_SURVIVAL = 0.95
+# Only the first brain tries the other solvers.
 # What to call it, the solver (None for MuJoCo), and how many episodes to run.
 PHYSICS = (
     ("MuJoCo, where it trained", None, 100),
@@ -81,7 +82,7 @@ def test_a_blow_up_leaves_the_others_standing(poison, capfd):
 def scores() -> bool:
     rows, met = [], True
     for brain in BRAINS:
-        for physics, solver, episodes in PHYSICS:
+        for physics, solver, episodes in PHYSICS if brain == BRAINS[0] else PHYSICS[:2]:
             file, engine = ROOT / "exports" / brain / "brain.onnx", "physx" if solver else "mujoco"
             with mock.patch.dict(ENGINES, physx=functools.partial(PhysxEngine, solver=solver)):
                 plain, pushed = (

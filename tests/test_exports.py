@@ -46,7 +46,7 @@ def test_the_walk_reaches_its_goals_with_a_human_gait_while_being_shoved():
 
 def test_a_captured_walk_becomes_a_brain_that_chases_goals(data_dir, tmp_path):
     clip = str(data_dir / "cmu_bvh" / "07_01.bvh")
-    enough = "target={survival: 0.9, success: 0.9}"
+    enough = "target={survival: 0.9, push_newtons: 0, pose_error_cm: 5, foot_slip_cm_s: 10}"
     config = load_config(
         CONFIGS / "walk.yaml",
         enough,

@@ -22,7 +22,7 @@ def require_ovphysx() -> None:
     if not all(map(importlib.util.find_spec, _PACKAGES)):
         raise InputError(
             "The engine 'physx' needs NVIDIA's ovphysx, which is not installed. Add it with "
-            "'pip install \"footwork[physx]\"' (in a checkout, 'pip install -e \".[physx]\"'). It "
+            "'pip install -e \".[physx]\"' in a checkout of Footwork. It "
             "takes over 1 GB, has NVIDIA's own licence, and runs on Windows and Linux only."
         )
 

@@ -116,7 +116,7 @@ def test_limbs_grip_the_ground_and_not_each_other():
 def test_without_ovphysx_the_way_out_is_named(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "ovphysx", None)
     assert main(["eval", "exports/walk", "--engine", "physx"]) == 2
-    assert 'pip install "footwork[physx]"' in capsys.readouterr().err
+    assert 'pip install -e ".[physx]"' in capsys.readouterr().err
 
 
 def test_a_character_too_large_for_unity_is_refused():
