@@ -23,7 +23,13 @@ TARGET = "target={survival: 0.95, success: null, pose_error_cm: null, foot_slip_
 def learn_the_walk(name: str, python: Path) -> dict[str, str]:
     port = free_port()
     link = ["--engine", name, "--editor-port", str(port), "--timeout-wait", "300"]
-    settings = [TARGET, "target.push_newtons=0", "exam_interval=50000", "max_steps=1e6"]
+    settings = [
+        TARGET,
+        "target.push_newtons=0",
+        "target.min_steps=0",
+        "exam_interval=50000",
+        "max_steps=1e6",
+    ]
     flags = [word for setting in settings for word in ("--set", setting)]
     with EditorProcess(python) as editor:
         editor.play(name, port)

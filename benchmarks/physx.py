@@ -1,6 +1,6 @@
 """Checks the PhysX engine, then scores the shipped brains in it. Rewrites docs/physx.md's table.
 
-python -m benchmarks.physx [checks] [scores]
+python -m benchmarks.physx [checks] [walk] [balance]
 
 It needs the extra `physx`, and exits with 1 if a check fails or a floor is missed.
 """
@@ -79,34 +79,32 @@ def test_a_blow_up_leaves_the_others_standing(poison, capfd):
     np.testing.assert_allclose(world.bodies[::2, :, :3], healthy.bodies[::2, :, :3], atol=1e-4)
 
 
-def scores() -> bool:
+def scores(brain: str) -> bool:
     rows, met = [], True
-    for brain in BRAINS:
-        for physics, solver, episodes in PHYSICS if brain == BRAINS[0] else PHYSICS[:2]:
-            file, engine = ROOT / "exports" / brain / "brain.onnx", "physx" if solver else "mujoco"
-            with mock.patch.dict(ENGINES, physx=functools.partial(PhysxEngine, solver=solver)):
-                plain, pushed = (
-                    score_brain(file, episodes, engine=engine, push_newtons=newtons)
-                    for newtons in (0.0, PUSH_NEWTONS)
-                )
-            rows.append(
-                {
-                    "Brain": brain,
-                    "Physics": physics,
-                    "Episodes": str(episodes),
-                    "`survival`": f"{plain['survival']:.2f}",
-                    "Pose error": f"{plain['pose_error_cm']:.1f} cm",
-                    "Foot slip": f"{plain['foot_slip_cm_s']:.1f} cm/s",
-                    f"Survives {PUSH_NEWTONS:.0f} N": f"{pushed['survival']:.2f}",
-                }
+    for physics, solver, episodes in PHYSICS if brain == BRAINS[0] else PHYSICS[:2]:
+        file, engine = ROOT / "exports" / brain / "brain.onnx", "physx" if solver else "mujoco"
+        with mock.patch.dict(ENGINES, physx=functools.partial(PhysxEngine, solver=solver)):
+            plain, pushed = (
+                score_brain(file, episodes, engine=engine, push_newtons=newtons)
+                for newtons in (0.0, PUSH_NEWTONS)
             )
-            print(*rows[-1].values(), sep=" | ", flush=True)
-            met &= solver != UNITY_PACKAGE_SOLVER or plain["survival"] >= LEAST_SURVIVAL
-    write_table(ROOT / "docs" / "physx.md", "scores", f"{markdown_table(rows)}\n\n{machine()}")
+        rows.append(
+            {
+                "Physics": physics,
+                "Episodes": str(episodes),
+                "`survival`": f"{plain['survival']:.2f}",
+                "Pose error": f"{plain['pose_error_cm']:.1f} cm",
+                "Foot slip": f"{plain['foot_slip_cm_s']:.1f} cm/s",
+                f"Survives {PUSH_NEWTONS:.0f} N": f"{pushed['survival']:.2f}",
+            }
+        )
+        print(*rows[-1].values(), sep=" | ", flush=True)
+        met &= solver != UNITY_PACKAGE_SOLVER or plain["survival"] >= LEAST_SURVIVAL
+    write_table(ROOT / "docs" / "physx.md", brain, f"{markdown_table(rows)}\n\n{machine()}")
     return met
 
 
 if __name__ == "__main__":
-    parts = {"checks": checks, "scores": scores}
+    parts = {"checks": checks} | {name: functools.partial(scores, name) for name in BRAINS}
     results = [parts[name]() for name in sys.argv[1:] or parts]
     sys.exit(0 if all(results) else 1)

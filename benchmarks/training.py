@@ -78,7 +78,7 @@ def pretraining() -> Rows:
         exams = [run.summary["exam"] for run in runs]
         row = {
             "`pretrain.steps`": str(steps),
-            "Time": f"{fmean(run.seconds for run in runs):.0f} s",
+            "CPU time": f"{fmean(run.summary['cpu_seconds'] for run in runs):.0f} s",
             "`survival`, by seed": ", ".join(f"{exam['survival']:.2f}" for exam in exams),
             "Upright, of 20 s": f"{fmean(exam['seconds_upright'] for exam in exams):.1f} s",
             "Pose error": f"{fmean(exam['pose_error_cm'] for exam in exams):.1f} cm",

@@ -50,6 +50,7 @@ def test_a_captured_walk_becomes_a_brain_that_chases_goals(data_dir, tmp_path):
     config = load_config(
         CONFIGS / "walk.yaml",
         enough,
+        "target.min_steps=0",
         "max_steps=1.5e6",
         clip=[clip],
         seed=1,

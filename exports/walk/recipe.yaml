@@ -18,10 +18,11 @@ behaviors:
       early_termination: true      # end them at a fall
       pretrain: {steps: 200}       # first copy a simple balancing teacher
       randomisation: {push_newtons: 250}
-      exam_interval: 250000
+      exam_interval: 375000
       target:                      # met while being shoved every 4 s
+        min_steps: 750000          # sooner, the full exam is mostly failed, and only costs time
         push_newtons: 150
-        survival: 0.95
+        survival: 0.93
         success: 0.95
         pose_error_cm: 3
         foot_slip_cm_s: 7

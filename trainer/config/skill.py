@@ -83,6 +83,7 @@ class Target(Section):
     pose_error_cm: float | None = Field(default=None, gt=0.0)
     foot_slip_cm_s: float | None = Field(default=None, gt=0.0)
     push_newtons: float = Field(default=0.0, ge=0.0, le=100_000.0)  # during the exam
+    min_steps: int = Field(default=0, ge=0)
 
 
 class SkillSettings(Section):

@@ -160,7 +160,7 @@ class TrainingLoop:
         progress.say(f"Step {learner.steps:,}: {in_words(figures)}")
         record.exam = record.met_target = None
         short_s = time.monotonic() - began
-        if in_full and target and meets(figures, target):
+        if in_full and target and learner.steps >= target.min_steps and meets(figures, target):
             file = BrainFile(Path("exam.onnx"), brain_bytes(learner.brain, learner.skill))
             exam = full_exam(file, learner.steps, target, learner.source)
             if exam and meets(exam, target):

@@ -121,6 +121,12 @@ def test_training_stops_at_its_target_and_goes_on_under_a_stricter_one(tmp_path)
     assert (summary["ended_by"], summary["samples"]) == ("max_steps", 1024)
 
 
+def test_a_target_waits_for_its_least_steps(tmp_path):
+    target = "target={survival: 0.9, min_steps: 700}"
+    summary, _ = tiny_run(tmp_path, "exam_interval=256", "episode_seconds=0.5", target)
+    assert (summary["ended_by"], summary["samples"]) == ("target", 768)
+
+
 def test_a_run_that_gets_worse_exports_its_best(tmp_path, monkeypatch):
     improve = Learner.improve
 
@@ -183,6 +189,7 @@ def test_another_recipe_can_start_from_a_run_id(finished):
 @pytest.mark.parametrize("actions", ["residual", "absolute"])
 def test_cloning_the_teacher_keeps_a_walker_up_for_longer(tmp_path, actions):
     settings = ("hyperparameters.buffer_size=1024", "network_settings.hidden_units=[128,128]")
+    settings += ("damping=1", "strength=1")  # the drives of walk.yaml
     learner = learner_for(
         tmp_path, *settings, f"actions={actions}", "episode_seconds=100", recipe="imitate"
     )
