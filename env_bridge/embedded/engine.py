@@ -114,8 +114,11 @@ class MujocoEngine(Engine):
         # MuJoCo gives each body's velocity at the whole character's centre of mass.
         arm = position - self._subtree_com[:, self._body_ids[0]].T.astype(np.float32, order="C")
         velocity += np.cross(spin, arm, axis=1)
-        arrays = (bodies.transpose(2, 0, 1), self._touching > 0, self._blew_up.copy())
-        return WorldState(*map(torch.from_numpy, arrays))
+        return WorldState(
+            torch.from_numpy(bodies.transpose(2, 0, 1)),
+            torch.from_numpy(self._touching > 0),
+            torch.from_numpy(self._blew_up.copy()),
+        )
 
     def snapshot(self) -> dict[str, Tensor]:
         return {name: torch.tensor(array) for name, array in self._stored_arrays().items()}
