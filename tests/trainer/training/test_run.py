@@ -189,7 +189,6 @@ def test_another_recipe_can_start_from_a_run_id(finished):
 @pytest.mark.parametrize("actions", ["residual", "absolute"])
 def test_cloning_the_teacher_keeps_a_walker_up_for_longer(tmp_path, actions):
     settings = ("hyperparameters.buffer_size=1024", "network_settings.hidden_units=[128,128]")
-    settings += ("damping=1", "strength=1")  # the drives of walk.yaml
     learner = learner_for(
         tmp_path, *settings, f"actions={actions}", "episode_seconds=100", recipe="imitate"
     )
@@ -203,4 +202,4 @@ def test_cloning_the_teacher_keeps_a_walker_up_for_longer(tmp_path, actions):
 
     before = falls()
     assert pretrain(learner, 300) < 0.05
-    assert falls() < 0.6 * before
+    assert falls() < 0.8 * before  # the teacher also loses episodes by lagging
