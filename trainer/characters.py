@@ -7,15 +7,17 @@ from animation.catalogue import locate
 from animation.characters.description import Character
 from animation.characters.loading import MODEL_SUFFIXES, load_character
 from animation.errors import InputError
+from animation.ragdolls.deepmimic import read_deepmimic_character
 from animation.ragdolls.rigging import Rig, rig_character
 from animation.ragdolls.sizing import FINE_DIGITS, rounded, sized
+from animation.readers.deepmimic_files import kind_of
 from animation.readers.formats import read_model
 
 _MJCF_SUFFIXES = (".xml", ".mjcf")
 
 
 def open_character(name_or_file: str) -> Character:
-    """A built-in name, a catalogue name, a description, an MJCF file, or a model to rig."""
+    """A built-in name, a catalogue name, a description, MJCF or DeepMimic, or a model to rig."""
     return open_rig(name_or_file).character
 
 
@@ -35,6 +37,8 @@ def open_rig(
         from env_bridge.embedded.mjcf import read_mjcf
 
         rig = read_mjcf(path)
+    elif kind_of(path):
+        rig = read_deepmimic_character(name_or_file)
     else:
         rig = Rig(load_character(str(path)))
     if height_m or mass_kg:
