@@ -4,25 +4,57 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 
+from env_bridge.engines import make_engine
 from trainer.config.loading import load_config
+from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.scoring import score_brain
 from trainer.runs.checkpoints import CheckpointStore
+from trainer.tasks.world import World
 from trainer.training.run import export_run, train
 from trainer.training.saving import stored_skill
 
-RELEASES = sorted((Path(__file__).parent / "released").iterdir())
+RELEASED = Path(__file__).parent / "released"
+BRAIN = "run/Old.onnx"
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
-def test_a_stored_run_exports_scores_and_resumes(release, tmp_path):
-    shutil.copytree(release, tmp_path, dirs_exist_ok=True)
-    (brain,) = export_run(tmp_path / "run")
-    assert score_brain(brain, episodes=2, seconds=0.5)["survival"] == 1.0
+@pytest.fixture(params=sorted(folder.name for folder in RELEASED.iterdir()))
+def release(request, tmp_path):
+    return shutil.copytree(RELEASED / request.param, tmp_path / request.param)
 
-    flags = {"results_dir": str(tmp_path), "run_id": "run", "resume": True}
-    config = load_config(tmp_path / "recipe.yaml", "max_steps=128", **flags)
-    checkpoint = CheckpointStore(tmp_path / "run" / "Old", "Old").latest()
-    assert checkpoint.step == 64
+
+def test_a_stored_run_exports_the_brain_that_it_did_then_and_both_score_alike(release, tmp_path):
+    (exported,) = export_run(release / "run", tmp_path / "now.onnx")
+    then, now, count = BrainFile(release / BRAIN), BrainFile(exported), 8
+    engine = make_engine("mujoco", then.skill.character, count, 30, 60)
+    world = World(then.skill, engine, 0, 200.0, False)
+    world.start(torch.arange(count), anywhere=True)
+    for _ in range(45):  # past the end of the clip
+        world.look()
+        outputs = then(world.inputs, world.memory)
+        torch.testing.assert_close(now(world.inputs, world.memory), outputs, rtol=0, atol=1e-4)
+        world.step(*outputs)
+
+    old, new = (score_brain(brain, 2, seconds=0.5) for brain in (release / BRAIN, exported))
+    assert old["survival"] == new["survival"] == 1.0
+    assert new["pose_error_cm"] == pytest.approx(old["pose_error_cm"], abs=0.01)
+
+
+def test_a_stored_run_resumes_without_its_files(release):
+    store = CheckpointStore(release / "run" / "Old", "Old")
+    checkpoint = store.latest()
+    assert checkpoint.step == {"format-1": 64, "format-2": 16_000}[release.name]
+    flags = {"results_dir": str(release), "run_id": "run", "resume": True}
+    config = load_config(release / "recipe.yaml", f"max_steps={checkpoint.step + 64}", **flags)
     assert stored_skill(checkpoint, config.behaviors["Old"].skill) is not None
-    assert train(config)["samples"] == 128
+    assert train(config)["samples"] == checkpoint.step + 64 == store.latest().step
+
+
+def test_the_second_releases_brain_keeps_its_skeleton_frames_and_options():
+    skill = BrainFile(RELEASED / "format-2" / BRAIN).skill
+    (binding,), (frames,) = skill.bindings, skill.source_frames
+    assert len(binding.joint_of) == 15 and frames.fps == pytest.approx(30.0)
+    (clip,) = skill.settings.clip_entries()
+    assert (clip.file, clip.mirror, clip.loop, clip.speed) == ("stroll.bvh", True, True, 0.9)
+    assert (skill.settings.height_m, skill.settings.randomisation.push_m_s2) == (1.6, 1.43)
