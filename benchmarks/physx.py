@@ -20,6 +20,7 @@ from env_bridge.physx.engine import PhysxEngine
 from env_bridge.physx.scene import UNITY_PACKAGE_SOLVER, Solver, origins_m
 from tests.env_bridge import test_embedded_engine as shared
 from trainer.evaluation.scoring import score_brain
+from trainer.runs.locating import find_brain
 
 BRAINS = ("walk", "balance")
 PUSH_NEWTONS = 150.0
@@ -80,9 +81,9 @@ def test_a_blow_up_leaves_the_others_standing(poison, capfd):
 
 
 def scores(brain: str) -> bool:
-    rows, met = [], True
+    file, rows, met = find_brain(str(ROOT / "exports" / brain)), [], True
     for physics, solver, episodes in PHYSICS if brain == BRAINS[0] else PHYSICS[:2]:
-        file, engine = ROOT / "exports" / brain / "brain.onnx", "physx" if solver else "mujoco"
+        engine = "physx" if solver else "mujoco"
         with mock.patch.dict(ENGINES, physx=functools.partial(PhysxEngine, solver=solver)):
             plain, pushed = (
                 score_brain(file, episodes, engine=engine, push_newtons=newtons)

@@ -2,6 +2,7 @@ import os
 import shutil
 from pathlib import Path
 
+import platformdirs
 import pytest
 
 from tests.outside_tools import NATIVE
@@ -30,6 +31,14 @@ def data_dir() -> Path:
     if not folder.is_dir():
         pytest.skip(f"no data sets in {folder}; set FOOTWORK_DATA to the folder that holds them")
     return folder
+
+
+@pytest.fixture
+def data_offline(data_dir, tmp_path, monkeypatch) -> Path:
+    """Catalogue names mean the files of `data_dir`, and the cache, which is returned, is empty."""
+    monkeypatch.setenv("FOOTWORK_DATA", str(data_dir))
+    monkeypatch.setattr(platformdirs, "user_cache_path", lambda _: tmp_path / "cache")
+    return tmp_path / "cache"
 
 
 @pytest.fixture(scope="session")

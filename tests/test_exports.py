@@ -10,23 +10,28 @@ from trainer.bundled import CONFIGS, EXPORTS
 from trainer.config.loading import load_config
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.scoring import score_brain
+from trainer.runs.assembly import outside_sources, read_recipe
+from trainer.runs.locating import find_brain
 from trainer.training.run import train
 
 SHIPPED = sorted(folder.name for folder in EXPORTS.iterdir())
 
 
 @pytest.mark.parametrize("name", SHIPPED)
-def test_a_shipped_brain_is_its_recipes_and_still_earns_its_scorecard(name, tmp_path):
+def test_a_shipped_brain_is_its_recipes_and_still_earns_its_scorecard(name, tmp_path, request):
     folder = EXPORTS / name
     assert (folder / "recipe.yaml").read_text() == (CONFIGS / f"{name}.yaml").read_text()
-    file, promised = (
-        BrainFile(folder / "brain.onnx"),
-        json.loads((folder / "scorecard.json").read_text()),
-    )
-    assert json.loads((folder / "character.json").read_text()) == file.card.model_dump(mode="json")
+    stored = {file.name for file in folder.iterdir()} - {"recipe.yaml", "scorecard.json"}
+    if outside_sources(read_recipe(folder / "recipe.yaml")[1]):
+        assert stored == {"weights.safetensors"}, "a brain would embed third-party data"
+        request.getfixturevalue("data_offline")
+    brain = find_brain(str(folder))
+    file, promised = BrainFile(brain), json.loads((folder / "scorecard.json").read_text())
+    card = json.loads(brain.with_name("character.json").read_text())
+    assert card == file.card.model_dump(mode="json")
     assert promised["strength"] <= 2 and promised["training"]["samples"] > 0
 
-    scorecard = score_brain(folder / "brain.onnx", 20, seed=7, record=tmp_path / "record.npz")
+    scorecard = score_brain(brain, 20, seed=7, record=tmp_path / "record.npz")
     assert scorecard["survival"] >= 0.95
     assert scorecard["pose_error_cm"] == pytest.approx(promised["pose_error_cm"], rel=0.2)
     assert scorecard["foot_slip_cm_s"] == pytest.approx(promised["foot_slip_cm_s"], abs=1.0)

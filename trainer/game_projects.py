@@ -9,10 +9,10 @@ from pathlib import Path
 from animation.errors import InputError
 from animation.files.atomic import write_atomically
 from trainer import bundled
+from trainer.runs.assembly import BRAIN_FILE
 from trainer.runs.folder import CHARACTER_FILE
-from trainer.runs.locating import find_brain, find_run
+from trainer.runs.locating import brain_name, find_brain, find_run
 
-BRAIN_FILE = "brain.onnx"
 # Lists what was copied, so that the next export can tell its own files from the user's edits.
 RECORD_FILE = ".footwork-export.json"
 _RECORD_VERSION = 1
@@ -153,7 +153,7 @@ def _named_brain(text: str) -> tuple[str, Path]:
         run = find_run(text)
     except InputError:
         file = find_brain(text)
-        return file.resolve().parent.name if file.name.lower() == BRAIN_FILE else file.stem, file
+        return brain_name(file), file
 
     from trainer.training.run import export_run
 

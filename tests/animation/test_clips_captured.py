@@ -84,8 +84,8 @@ def test_the_report_describes_the_file_as_stored(data_dir):
     assert (report.bone_match["chest"], report.bone_match["left_upper_arm"]) == ("chest", "lShldr")
 
 
-def test_the_dog_is_refused(data_dir):
-    with pytest.raises(InputError, match="DeepMimic's dog"):
+def test_the_dog_is_no_figure(data_dir):
+    with pytest.raises(InputError, match="does not stand on two legs.*--character"):
         load(data_dir / "deepmimic" / "motions" / "dog3d_trot.txt")
 
 

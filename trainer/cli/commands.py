@@ -80,15 +80,42 @@ def export(options: Namespace) -> Result:
         return {"files": export_to_projects(brain, options.unity, options.unreal, options.force)}
     if options.run is None:
         raise InputError("Name a run to export, or a game's project with --unity or --unreal.")
-    folder = find_run(options.run)
-    make_folders_for(options.output)
+    try:
+        folder = find_run(options.run)
+    except InputError as error:
+        if not options.output:
+            hint = "To copy a brain of exports/, add --output FILE.onnx."
+            raise InputError(f"{error} {hint}") from None
+        files = [_copy_brain(options.run, options.output)]
+    else:
+        make_folders_for(options.output)
 
-    from trainer.training import run
+        from trainer.training import run
 
-    files = run.export_run(folder, output=options.output)
+        files = run.export_run(folder, output=options.output)
     for file in files:
         print(f"Wrote {file}")
     return {"files": files}
+
+
+def _copy_brain(text: str, output: Path) -> Path:
+    """Writes the whole brain, with the files that go beside it, as a run's export does."""
+    from trainer.runs.locating import brain_name, find_brain
+
+    file = find_brain(text)
+    path = output / f"{brain_name(file)}.onnx" if output.is_dir() else output
+
+    from animation.files.atomic import write_atomically
+    from trainer.evaluation.brain_file import BrainFile, card_bytes
+    from trainer.runs.folder import CHARACTER_FILE
+    from trainer.runs.skins import copy_skin
+
+    content = file.read_bytes()
+    card = card_bytes(BrainFile(file, content).card)
+    write_atomically(path, content)
+    write_atomically(path.with_name(CHARACTER_FILE), card)
+    copy_skin(file.parent, path.parent)
+    return path
 
 
 def check(options: Namespace) -> Result:

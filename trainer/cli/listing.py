@@ -52,6 +52,8 @@ def _about(kind: str, item: dict[str, Any], in_full: bool) -> Iterator[str]:
             form.format(item[key]) for key, form in _FIGURES.items() if item[key] is not None
         )
         yield f"On {item['episodes']} episodes of {item['seconds']:g} s: {', '.join(figures)}"
+        if item["needs_data"]:
+            yield "Its data is downloaded, and the brain put together, when it is first used"
     elif kind == "data":
         files = item["files"]
         yield f"On this computer: {sum(files.values())} of {len(files)}"

@@ -128,7 +128,8 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
         "run",
         metavar="RUN",
         nargs="?",
-        help="a run's folder or id; with --unity or --unreal, any brain (default: exports/walk)",
+        help="a run's folder or id; any brain with -o, or with --unity or --unreal (default: "
+        "exports/walk)",
     )
     for flag, code in (("--unity", "Unity package"), ("--unreal", "Unreal plugin")):
         parser.add_argument(

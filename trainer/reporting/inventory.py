@@ -8,7 +8,7 @@ from typing import Any
 
 import platformdirs
 
-from animation import catalogue
+from animation import catalogue, keyframes
 from animation.files.text import read_text
 from trainer import bundled
 
@@ -30,7 +30,8 @@ def brains() -> list[Item]:
     for file in sorted(bundled.EXPORTS.glob("*/scorecard.json")):
         scorecard = json.loads(read_text(file))
         headline = {key: scorecard.get(key) for key in _HEADLINE}
-        found.append({"name": f"exports/{file.parent.name}", **headline})
+        needs_data = not any(file.parent.glob("*.onnx"))
+        found.append({"name": f"exports/{file.parent.name}", **headline, "needs_data": needs_data})
     return found
 
 
@@ -40,7 +41,8 @@ def characters() -> list[Item]:
 
 
 def motions() -> list[Item]:
-    return [{"name": name, "about": about} for name, about in _MOTIONS.items()]
+    keyed = {name: _first_comment(file) for name, file in keyframes.BUILT_IN_FILES.items()}
+    return [{"name": name, "about": about} for name, about in (_MOTIONS | keyed).items()]
 
 
 def data() -> list[Item]:

@@ -31,14 +31,20 @@ def test_durations_flag_and_joints(tmp_path, flag, loops):
     np.testing.assert_allclose(position, [-0.41, 0.478, 0.085], atol=1e-3)
 
 
-def test_the_skeleton_is_the_published_one(data_dir):
+@pytest.mark.parametrize(("name", "gait"), [("humanoid3d", "walk"), ("dog3d", "trot")])
+def test_away_from_its_character_a_motion_has_the_published_skeleton(
+    data_dir, tmp_path, name, gait
+):
     folder = data_dir / "deepmimic"
-    joints = json.loads((folder / "characters/humanoid3d.txt").read_text())["Skeleton"]["Joints"]
-    skeleton = read_clip(folder / "motions/humanoid3d_walk.txt").skeleton
+    joints = json.loads((folder / f"characters/{name}.txt").read_text())["Skeleton"]["Joints"]
+    motion = folder / f"motions/{name}_{gait}.txt"
+    clip = read(tmp_path, motion.read_text())
+    np.testing.assert_array_equal(clip.local_quat, read_clip(motion).local_quat)
+    skeleton = clip.skeleton
     assert skeleton.names == tuple(joint["Name"] for joint in joints)
     assert skeleton.parents == tuple(joint["Parent"] for joint in joints)
     offsets = [[joint[f"Attach{axis}"] for axis in "XYZ"] for joint in joints]
-    np.testing.assert_allclose(skeleton.rest_pos, offsets)
+    np.testing.assert_allclose(skeleton.rest_pos[1:], offsets[1:])
 
 
 @pytest.mark.parametrize(
@@ -51,7 +57,8 @@ def test_the_skeleton_is_the_published_one(data_dir):
         ([1, 2], 'no list named "Frames"'),
         ({"Frames": []}, "no frames"),
         ({"Frames": [frame()]}, "one frame"),
-        ({"Frames": [[0.1] * 84] * 2}, "dog"),
+        ({"Frames": [[0.1] * 50] * 2}, "84 for its dog, but this has 50.*characters"),
+        ({"Skeleton": {}, "BodyDefs": []}, "for --character"),
         ({"Frames": [frame(), frame()[:-1]]}, "frame 1.*has 43"),
         ({"Frames": [frame(), frame(right_knee_rad=np.nan)]}, "frame 1: value 21 is NaN"),
         ({"Frames": [frame(), frame(right_knee_rad="bent")]}, "frame 1.*bent"),
