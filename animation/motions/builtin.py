@@ -1,4 +1,4 @@
-"""The motions that need no file: the project's own walk, and a relaxed stance."""
+"""The motions that need no file: the control rig's walk and stance, and the keyframed ones."""
 
 from pathlib import Path
 
@@ -12,12 +12,14 @@ from animation.errors import InputError, suggest
 from animation.files.text import read_text
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
+from animation.keyframes import BUILT_IN_FILES
+from animation.keyframes.loading import load_keyframes
 from animation.motions.motion import Motion
 from animation.rig.biped import Biped
 from animation.rig.gait import PHASES, SAMPLES, Gait
 from animation.rig.synthesis import synthesise
 
-BUILT_IN_MOTIONS = ("walk", "stand")
+BUILT_IN_MOTIONS = ("walk", "stand", *BUILT_IN_FILES)
 
 Keys = dict[float, float]  # percent of the stride to degrees
 
@@ -26,9 +28,11 @@ _MIRROR = {"roll": -1.0, "pitch": 1.0, "yaw": -1.0}
 
 
 def built_in_motion(name: str, character: Character) -> Motion:
-    """A loop that faces +X. Any character can stand; walking takes two legs like a person's."""
+    """It faces +X. Any character can stand; walking takes two legs like a person's."""
     if name not in BUILT_IN_MOTIONS:
         raise InputError(f"There is no built-in motion '{name}'. {suggest(name, BUILT_IN_MOTIONS)}")
+    if name in BUILT_IN_FILES:
+        return load_keyframes(BUILT_IN_FILES[name], character)
     try:
         biped = Biped(character)
         gait = _own_gait(name, biped)

@@ -16,6 +16,7 @@ from animation.characters.sizing import at_height
 from animation.characters.skin import Skin
 from animation.clips import retarget_clip
 from animation.errors import InputError, suggest
+from animation.keyframes.loading import KEYFRAME_SUFFIXES, load_keyframes
 from animation.motions.builtin import BUILT_IN_MOTIONS, built_in_motion
 from animation.motions.motion import Motion, MotionTable
 from animation.ragdolls.skinning import fit_skin
@@ -130,13 +131,17 @@ def _load_motion(
     clip: Clip, character: Character, say: Callable[[str], None]
 ) -> tuple[Motion, Binding | None, SourceFrames | None]:
     name = clip.file
-    if name in BUILT_IN_MOTIONS:
-        motion = built_in_motion(name, character)
+    is_keyed = Path(name).suffix.lower() in KEYFRAME_SUFFIXES
+    if is_keyed or name in BUILT_IN_MOTIONS:
         asked = clip.model_dump(exclude_defaults=True, exclude={"file", "take", "bones", "speed"})
         if asked:
+            kind = "keyframed" if is_keyed else "built-in"
             raise InputError(
-                f"The built-in motion '{name}' takes only 'speed'. Remove {', '.join(asked)}."
+                f"The {kind} motion '{name}' takes only 'speed'. Remove {', '.join(asked)}."
             )
+        motion = (
+            load_keyframes(Path(name), character) if is_keyed else built_in_motion(name, character)
+        )
         return replace(motion, fps=motion.fps * clip.speed), None, None
     if not Path(name).suffix and not Path(name).exists():
         hint = suggest(name, BUILT_IN_MOTIONS)

@@ -5,7 +5,7 @@ from animation.characters.description import Character
 from animation.characters.kinematics import Kinematics
 from animation.errors import InputError
 from animation.geometry import quaternions as quat
-from animation.motions.builtin import BUILT_IN_MOTIONS, built_in_motion
+from animation.motions.builtin import built_in_motion
 from benchmarks.gait_curves import CMU_WALKS, built_in_curves_deg, cmu_curves_deg, compare
 from tests.animation.rig import measuring
 
@@ -22,7 +22,7 @@ def cycles_a_stride(values):
     return 1 + np.abs(np.fft.rfft(values[:-1]))[1:].argmax()
 
 
-@pytest.mark.parametrize("name", BUILT_IN_MOTIONS)
+@pytest.mark.parametrize("name", ["walk", "stand"])
 def test_motions_are_closed_loops_with_planted_feet(name, humanoid, kinematics):
     motion = built_in_motion(name, humanoid)
     assert motion.name == name

@@ -1,0 +1,5 @@
+"""Motions written as key poses. The YAML files here are built-in motions."""
+
+from pathlib import Path
+
+BUILT_IN_FILES = {file.stem: file for file in sorted(Path(__file__).parent.glob("*.yaml"))}

@@ -1,0 +1,93 @@
+"""From a file of key poses to a motion of a character."""
+
+from pathlib import Path
+
+import numpy as np
+
+from animation.characters.description import Character
+from animation.characters.kinematics import Kinematics
+from animation.files.parsing import read_tree
+from animation.files.tree import Key as Place
+from animation.files.validation import refuse, validate
+from animation.geometry import quaternions as quat
+from animation.geometry.quaternions import Array
+from animation.keyframes.channels import CENTRE, FIRST_JOINT, Channels
+from animation.keyframes.description import Keyframes
+from animation.keyframes.feet import foot_path
+from animation.keyframes.solving import SOLVED_HEIGHT_M, Wishes, posed, solve
+from animation.motions.motion import Motion
+from animation.motions.ranges import clamped
+
+KEYFRAME_SUFFIXES = (".yaml", ".yml")
+_FPS = 60
+_WORST_MISS = 0.01  # of the character's height, for a planted foot
+
+
+def load_keyframes(path: Path, character: Character) -> Motion:
+    """Lengths grow with the character's height, and times with the root of that."""
+    tree = read_tree(path)
+    keyframes = validate(tree, Keyframes)
+    height_m = Kinematics(character).height_m
+    kinematics = Kinematics(character.resized(SOLVED_HEIGHT_M / height_m))
+    channels = Channels(keyframes, kinematics)
+    refuse(tree, channels.problems)
+    scale = SOLVED_HEIGHT_M / (keyframes.height_m or height_m)
+    wishes, times_s = _wishes(keyframes, channels, kinematics, scale)
+    poses = solve(kinematics, wishes)
+    poses[:, FIRST_JOINT:] = clamped(kinematics, poses[:, FIRST_JOINT:])
+    refuse(tree, _feet_out_of_reach(keyframes, kinematics, wishes, poses, times_s))
+    if wishes.cycle_gain is not None:
+        poses = np.vstack([poses, poses[0] + wishes.cycle_gain])
+    body_pos, body_quat = posed(kinematics, poses)
+    size = height_m / SOLVED_HEIGHT_M
+    root = size * body_pos[:, 0], quat.continuous(body_quat[:, 0])
+    return Motion(path.stem, wishes.fps / size**0.5, *root, poses[:, FIRST_JOINT:], keyframes.loop)
+
+
+def _wishes(
+    keyframes: Keyframes, channels: Channels, kinematics: Kinematics, scale: float
+) -> tuple[Wishes, Array]:
+    """What the keys ask for at `scale` times their size, and the file's time of each frame."""
+    steps = 2 * round(keyframes.seconds * _FPS / 2)  # even, so that halves mirror frame for frame
+    times_s = np.linspace(0.0, keyframes.seconds, steps + 1)[: -1 if keyframes.loop else None]
+    curves, gain = channels.at(times_s), channels.cycle_gain()
+    feet = []
+    for index, foot in enumerate(kinematics.feet):
+        if (placed := channels.is_placed(index, times_s)).any():
+            own = curves[:, channels.foot(index)] * [scale, scale, scale, 1.0, 1.0]
+            feet.append(foot_path(kinematics, foot, own, placed))
+
+    poses, gain = (part[..., : FIRST_JOINT + kinematics.dof_count] for part in (curves, gain))
+    gain[CENTRE] *= scale
+    poses[:, FIRST_JOINT:] = clamped(kinematics, poses[:, FIRST_JOINT:])
+    poses[:, CENTRE] = scale * poses[:, CENTRE] + kinematics.centre_of_mass(*kinematics.rest_pose())
+    poses[:, 2] += kinematics.standing_root_height_m
+    if not channels.keys[2]:
+        poses[:, 2] -= kinematics.clearance(*posed(kinematics, poses)).min(axis=1)
+
+    flying = np.zeros(len(times_s), dtype=bool)
+    for start_s, end_s in keyframes.flights_s:
+        flying |= (times_s > start_s + 1e-6) & (times_s < end_s - 1e-6)
+    if keyframes.mirror == "halves":
+        flying |= np.roll(flying, steps // 2)
+    fps = steps / keyframes.seconds / scale**0.5
+    cycle_gain = gain if keyframes.loop else None
+    return Wishes(fps, poses, cycle_gain, feet, flying, keyframes.balance), times_s
+
+
+def _feet_out_of_reach(
+    keyframes: Keyframes, kinematics: Kinematics, wishes: Wishes, poses: Array, times_s: Array
+) -> list[tuple[Place, str]]:
+    body_pos, problems = posed(kinematics, poses)[0], []
+    for foot in wishes.feet:
+        miss_m = foot.planted * np.linalg.norm(body_pos[:, foot.body] - foot.pos, axis=1)
+        if miss_m.max() > _WORST_MISS * SOLVED_HEIGHT_M:
+            time_s = times_s[miss_m.argmax()]
+            nearest = np.argmin([abs(key.time_s - time_s) for key in keyframes.keys])
+            place: Place = ("keys", int(nearest))
+            sentence = (
+                f"'{kinematics.names[foot.body]}' of the character '{kinematics.character.name}' "
+                f"cannot reach its place at {time_s:.2f} s. Key it nearer, or set it 'free'."
+            )
+            problems.append((place, sentence))
+    return problems
