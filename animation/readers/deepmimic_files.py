@@ -21,6 +21,8 @@ from animation.readers.source import Skeleton
 SUFFIXES = (".txt", ".json")
 _MOST_BYTES = 64 * 2**20  # half an hour at 60 frames a second
 _MOST_DESCRIPTION_BYTES = 2_000_000
+# DeepMimic's parser allows comments. Strings are matched too, so that none is taken for one.
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _NUMBERS_IN_A_FRAME = {"none": 4, "spherical": 4, "revolute": 1, "fixed": 0}
 
 Number = Annotated[float, Field(ge=-MAX_MAGNITUDE, le=MAX_MAGNITUDE)]
@@ -161,7 +163,10 @@ def read_as(path: Path, model: type[Document]) -> Document:
 
 def read_json(path: Path, kind: str, most_bytes: int = _MOST_BYTES) -> Any:
     """Every number is a float."""
-    text = read_text(path, most_bytes).rstrip()
+    text = read_text(path, most_bytes)
+    if "/" in text:
+        text = _STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    text = text.rstrip()
     if text.lstrip().upper().startswith("HIERARCHY"):
         raise InputError(f"{path} holds BVH. Rename it to end in .bvh.")
     try:

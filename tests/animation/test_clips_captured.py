@@ -85,7 +85,7 @@ def test_the_report_describes_the_file_as_stored(data_dir):
 
 
 def test_the_dog_is_no_figure(data_dir):
-    with pytest.raises(InputError, match="does not stand on two legs.*--character"):
+    with pytest.raises(InputError, match=r"does not stand on two legs.*--character"):
         load(data_dir / "deepmimic" / "motions" / "dog3d_trot.txt")
 
 

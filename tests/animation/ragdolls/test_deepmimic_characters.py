@@ -189,6 +189,12 @@ def test_gains_come_from_the_controller_or_else_from_the_weight(tmp_path, place)
         open_rig(file)
 
 
+def test_comments_are_passed_over_as_deepmimic_does(tmp_path):
+    text = json.dumps(hopper()).replace('"knee"', '/* a "hinge"\n*/ "knee//1" // bends\n')
+    character = open_character(write(tmp_path / "hopper.txt", f"// mine\n{text}"))
+    assert [body.name for body in character.bodies] == ["root", "hip", "knee//1", "paw"]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
