@@ -157,7 +157,7 @@ def _timing_problems(file: Keyframes) -> Iterator[tuple[Place, str]]:
         elif key.time_s > file.seconds:
             yield ("keys", index, "time_s"), f"is after the end, at {file.seconds:g} s."
     for index, (start_s, end_s) in enumerate(file.flights_s):
-        if not 0.0 <= start_s < end_s <= file.seconds:
+        if not 0.0 <= start_s < end_s <= file.seconds + file.loop * min(start_s, file.seconds):
             yield ("flights_s", index), f"must be [take-off, landing], within {file.seconds:g} s."
     if file.mirror == "halves" and not file.loop:
         yield ("mirror",), "'halves' is for a loop. Add 'loop: true'."

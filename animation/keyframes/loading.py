@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from scipy.ndimage import binary_erosion
 
 from animation.characters.description import Character
 from animation.characters.kinematics import Kinematics
@@ -33,6 +34,7 @@ def load_keyframes(path: Path, character: Character) -> Motion:
     refuse(tree, channels.problems)
     scale = SOLVED_HEIGHT_M / (keyframes.height_m or height_m)
     wishes, times_s = _wishes(keyframes, channels, kinematics, scale)
+    refuse(tree, _feet_planted_in_flight(kinematics, wishes, times_s))
     poses = solve(kinematics, wishes)
     poses[:, FIRST_JOINT:] = clamped(kinematics, poses[:, FIRST_JOINT:])
     refuse(tree, _feet_out_of_reach(keyframes, kinematics, wishes, poses, times_s))
@@ -67,12 +69,28 @@ def _wishes(
 
     flying = np.zeros(len(times_s), dtype=bool)
     for start_s, end_s in keyframes.flights_s:
-        flying |= (times_s > start_s + 1e-6) & (times_s < end_s - 1e-6)
+        aloft_s = (times_s - start_s) % keyframes.seconds if keyframes.loop else times_s - start_s
+        flying |= (aloft_s > 1e-6) & (aloft_s < end_s - start_s - 1e-6)
     if keyframes.mirror == "halves":
         flying |= np.roll(flying, steps // 2)
     fps = steps / keyframes.seconds / scale**0.5
     cycle_gain = gain if keyframes.loop else None
     return Wishes(fps, poses, cycle_gain, feet, flying, keyframes.balance), times_s
+
+
+def _feet_planted_in_flight(
+    kinematics: Kinematics, wishes: Wishes, times_s: Array
+) -> list[tuple[Place, str]]:
+    """A foot that is only just leaving or arriving does not count."""
+    return [
+        (
+            ("flights_s",),
+            f"'{kinematics.names[foot.body]}' is on the ground at {times_s[held][0]:.2f} s, in a "
+            "flight. Lift it, or set it 'free' just after take-off.",
+        )
+        for foot in wishes.feet
+        if (held := foot.planted & binary_erosion(wishes.flying, iterations=2)).any()
+    ]
 
 
 def _feet_out_of_reach(

@@ -5,7 +5,7 @@ frames are solved together, so what a flight needs is prepared on the ground bef
 """
 
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
@@ -17,7 +17,7 @@ from animation.geometry.quaternions import Array
 from animation.keyframes.channels import CENTRE, FIRST_JOINT, ROOT
 from animation.keyframes.feet import COMPASS, FootPath
 from animation.keyframes.least_squares import Series, each_frame, minimise
-from animation.measures.momentum import angular_momentum
+from animation.measures.momentum import Pose, angular_momentum
 from animation.motions.signals import Mask
 
 # Errors that cost the same, for a character of this height.
@@ -30,7 +30,7 @@ _SUNK_M, _PAST_RANGE_RAD = 1e-3, 2e-3
 _FORCE_N_KG, _MOMENT_NM_KG, _TIPPING_NM_KG, _SLIPPING_N_KG = 0.01, 0.003, 0.02, 0.1
 _FRICTION = 0.6
 _HAND_OVER_S, _PREPARATION_S = 0.1, 0.25
-# The last three rows are demands. They start lax, or the first guess would be stuck with them.
+# Feet, ranges and physics are demands. They start lax, lest they hold the first guess fast.
 _FIRMNESS_AND_ROUNDS = ((0.01, 6), (0.1, 4), (1.0, 6))
 
 
@@ -68,6 +68,8 @@ class _Problem:
     def __init__(self, kinematics: Kinematics, wishes: Wishes) -> None:
         self._kinematics, self._wishes = kinematics, wishes
         count = len(wishes.poses)
+        # Several errors need the bodies for the same unknowns, and posing them is most of the work.
+        self._posed_bytes = lru_cache(maxsize=2)(self._pose_bytes)
         leg_is_free = {
             FIRST_JOINT + dof: np.maximum(2.0 * self._share(~foot.placed, _HAND_OVER_S) - 1.0, 0.0)
             for foot in wishes.feet
@@ -97,7 +99,8 @@ class _Problem:
         self._balancing = wishes.balanced & np.isfinite(self._reach_m[:, 0]) & ~wishes.flying
         self._reach_m[~self._balancing] = 0.0
         # A straight knee could give way to either side, so joints start away from their stops.
-        legs, margin = slice(FIRST_JOINT, None), 0.2 * np.ptp(ranges[self._columns][6:], axis=1)
+        legs = slice(FIRST_JOINT, None)
+        margin = 0.2 * (self._high[legs] - self._low[legs])
         self.first_guess = self._keyed.copy()
         self.first_guess[:, legs] = np.clip(
             self._keyed[:, legs], self._low[legs] + margin, self._high[legs] - margin
@@ -110,8 +113,8 @@ class _Problem:
         return poses
 
     def errors(self, firmness: float, unknowns: Series) -> list[Series]:
-        wishes, following = self._wishes, unknowns.later() - -self._seam
-        acceleration = self._rate((following - unknowns) * wishes.fps)
+        wishes = self._wishes
+        acceleration = self._rate((unknowns.later() - (unknowns - self._seam)) * wishes.fps)
         jerk = self._rate(acceleration.part(CENTRE))
         past_range = unknowns - np.clip(unknowns.values, self._low, self._high)
         errors = [
@@ -123,7 +126,7 @@ class _Problem:
         ]
         if wishes.flying.any() or self._balancing.any():
             force = acceleration.part(CENTRE) - np.array([0.0, 0.0, -GRAVITY_M_S2])
-            moment = self._rate(each_frame(self._momentum, unknowns, following))
+            moment = self._rate(each_frame(self._momentum, unknowns, unknowns.later()))
             flying = wishes.flying[:, None] * self._inside(1) * firmness
             errors += [force * (flying / _FORCE_N_KG), moment * (flying / _MOMENT_NM_KG)]
             errors.append(self._rate(moment) * (self._inside(2) / _MOMENT_NM_KG_S))
@@ -131,9 +134,15 @@ class _Problem:
             errors.append(imbalance * (self._balancing[:, None] * self._inside(1) * firmness))
         return errors
 
+    def _posed(self, unknowns: Array) -> Pose:
+        return self._posed_bytes(unknowns.tobytes(), unknowns.shape)
+
+    def _pose_bytes(self, unknowns: bytes, shape: tuple[int, ...]) -> Pose:
+        return posed(self._kinematics, self.poses(np.frombuffer(unknowns).reshape(shape)))
+
     def _misplacement(self, unknowns: Array) -> Array:
         """How deep each body is in the ground, and how far each foot is from its path."""
-        body_pos, body_quat = posed(self._kinematics, self.poses(unknowns))
+        body_pos, body_quat = self._posed(unknowns)
         sunk_m = np.minimum(self._kinematics.clearance(body_pos, body_quat), 0.0)
         errors = [sunk_m * ~self._may_sink / _SUNK_M]
         for foot in self._wishes.feet:
@@ -145,8 +154,8 @@ class _Problem:
 
     def _momentum(self, unknowns: Array, following: Array) -> Array:
         kinematics = self._kinematics
-        next_poses = np.roll(self.poses(np.roll(following, 1, axis=-2)), -1, axis=-2)
-        pair = posed(kinematics, self.poses(unknowns)), posed(kinematics, next_poses)
+        pos, rot = (np.roll(part, -1, -3) for part in self._posed(np.roll(following, 1, axis=-2)))
+        pair = self._posed(unknowns), (pos, rot)
         return angular_momentum(kinematics, *pair, self._wishes.fps) / kinematics.masses_kg.sum()
 
     def _imbalance(self, centre_m: Array, force: Array, moment: Array) -> Array:
