@@ -15,7 +15,13 @@ import sys
 from pathlib import Path
 
 OLDEST_PYTHON = (3, 11)
-SIDE_BY_SIDE = ("--numprocesses=logical", "--maxprocesses=4", "--dist=loadgroup")
+SIDE_BY_SIDE = (
+    "--numprocesses=logical",
+    "--maxprocesses=4",
+    "--dist=loadgroup",
+    "--no-loadscope-reorder",  # tests/conftest.py knows which are slow
+)
+OUTSIDE_TOOLS_NEED = ("filelock", "platformdirs")
 ROOT = Path(__file__).resolve().parent
 
 
@@ -29,23 +35,26 @@ class Environment:
         self.python = self.scripts / ("python.exe" if os.name == "nt" else "python")
         self._stamp = self.folder / "footwork-installed.txt"
 
-    def prepare(self, with_dev_tools: bool) -> None:
-        """Does nothing if the last install was complete and is still right."""
-        # The path counts too: a checkout that has moved leaves its install pointing nowhere.
-        content = (self.root / "pyproject.toml").read_bytes() + os.fsencode(self.root)
-        fingerprint = hashlib.sha256(content).hexdigest()
+    def is_ready(self, with_dev_tools: bool) -> bool:
+        """Whether the last install was complete and is still right."""
         installed = self._stamp.read_text().split() if self._stamp.is_file() else []
-        is_current = fingerprint in installed and ("dev" in installed or not with_dev_tools)
-        if is_current and self._runs("-c", ""):
+        has_enough = "dev" in installed or not with_dev_tools
+        return self._fingerprint() in installed and has_enough and self._runs("-c", "")
+
+    def prepare(self, with_dev_tools: bool) -> None:
+        if self.is_ready(with_dev_tools):
             return
-        if not self._runs("-m", "pip", "--version"):
-            self._create()
         self._stamp.unlink(missing_ok=True)
         print("Installing Footwork. The first time takes a few minutes.", flush=True)
-        target = ".[dev]" if with_dev_tools else "."
-        if self.run("-m", "pip", "install", "--disable-pip-version-check", "--editable", target):
-            sys.exit("The install failed; pip's messages above say why. Run this again to retry.")
+        fingerprint = self._fingerprint()
+        self.install("--editable", ".[dev]" if with_dev_tools else ".")
         self._stamp.write_text(f"{fingerprint} dev" if with_dev_tools else fingerprint)
+
+    def install(self, *requirements: str) -> None:
+        if not self._runs("-m", "pip", "--version"):
+            self._create()
+        if self.run("-m", "pip", "install", "--disable-pip-version-check", *requirements):
+            sys.exit("The install failed; pip's messages above say why. Run this again to retry.")
 
     def run(self, *arguments: str) -> int:
         """Runs the environment's Python in the checkout, and returns its exit status."""
@@ -55,6 +64,11 @@ class Environment:
                 return process.wait()
             except KeyboardInterrupt:
                 continue  # The child got the Ctrl+C too, and needs time to save.
+
+    def _fingerprint(self) -> str:
+        # The path counts too: a checkout that has moved leaves its install pointing nowhere.
+        content = (self.root / "pyproject.toml").read_bytes() + os.fsencode(self.root)
+        return hashlib.sha256(content).hexdigest()
 
     def _create(self) -> None:
         print(f"Making a Python environment in {self.folder}", flush=True)
@@ -89,10 +103,13 @@ def train_walk(environment: Environment, flags: "list[str]") -> int:
 
 
 def run_tests(environment: Environment, arguments: "list[str]") -> int:
-    """What cannot be installed, the tests skip."""
+    """apt, conda and pip install side by side. What cannot be installed, the tests skip."""
     with subprocess.Popen([sys.executable, "-m", "tests.system_programs"], cwd=environment.root):
-        environment.prepare(with_dev_tools=True)
-        environment.run("-m", "tests.outside_tools")
+        if not environment.is_ready(with_dev_tools=True):
+            environment.install(*OUTSIDE_TOOLS_NEED)
+        tools = [str(environment.python), "-m", "tests.outside_tools"]
+        with subprocess.Popen(tools, cwd=environment.root):
+            environment.prepare(with_dev_tools=True)
     return environment.run("-m", "pytest", *SIDE_BY_SIDE, *arguments)
 
 

@@ -8,6 +8,16 @@ import pytest
 from tests.outside_tools import NATIVE
 from trainer.stock import environment
 
+# Begun late, one of these would leave the other workers idle. The live view's tests mostly wait,
+# so they go beside the training in test_exports.py, which can use every core.
+SLOWEST_FILES = (
+    "tests/test_exports.py",
+    "tests/trainer/viewer/test_live.py",
+    "tests/trainer/training/test_run.py",
+    "tests/test_packaging.py",
+    "tests/trainer/viewer/test_in_browser.py",
+)
+
 
 def pytest_configure():
     """Tests run side by side, and torch's idle threads would spin on each other's cores."""
@@ -21,6 +31,15 @@ def pytest_collection_modifyitems(items):
         builds = item.path.parent.name in ("unity_project", "unreal_project")
         group = item.path.parent.name if builds else item.nodeid.partition("::")[0]
         item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(key=_turn)
+
+
+def _turn(item):
+    """The slowest files go first, and the quick tests of animation/ fill the gaps at the end."""
+    file = item.nodeid.partition("::")[0]
+    if file in SLOWEST_FILES:
+        return SLOWEST_FILES.index(file)
+    return len(SLOWEST_FILES) + file.startswith("tests/animation/")
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,8 @@
 """Installs the programs that the tests run: `python -m tests.outside_tools`.
 
-`quickstart.py test` does this by itself. Without micromamba, mamba or conda it installs nothing,
-and the tests that need these programs are skipped.
+`quickstart.py test` does this while pip is at work, so it may import only the packages that the
+script installs first. Without micromamba, mamba or conda it installs nothing, and the tests that
+need these programs are skipped.
 """
 
 import sys

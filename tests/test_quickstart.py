@@ -1,8 +1,12 @@
 """The script's decisions, with its subprocesses recorded in place of being run."""
 
 import contextlib
+import importlib
+import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -60,11 +64,19 @@ def test_it_installs_once_and_trains_a_fresh_run_each_time(machine, capsys):
 def test_tests_get_the_dev_tools_their_arguments_and_their_status(machine):
     programs, tools = "tests.system_programs", "tests.outside_tools"
     machine.start()
-    assert machine.start("test") == (0, [programs, "pip", tools, "pytest"])
-    assert machine.commands[1][-1] == ".[dev]"
+    assert machine.start("test") == (0, [programs, "pip", tools, "pip", "pytest"])
+    assert machine.commands[3][-1] == ".[dev]"
     machine.failing = "pytest"
     assert machine.start("test", "-k", "walk") == (1, [programs, tools, "pytest"])
     assert machine.commands[-1][-2:] == ("-k", "walk")
+
+
+def test_the_outside_tools_need_only_what_is_installed_before_them(tmp_path):
+    for name in quickstart.OUTSIDE_TOOLS_NEED:
+        shutil.copytree(Path(importlib.import_module(name).__file__).parent, tmp_path / name)
+    bare_python = [sys.executable, "-S", "-c", "import tests.outside_tools"]
+    only_those = os.environ | {"PYTHONPATH": str(tmp_path)}
+    assert subprocess.call(bare_python, cwd=quickstart.ROOT, env=only_those) == 0
 
 
 def test_a_failed_install_and_a_broken_environment_are_redone(machine):
