@@ -56,6 +56,7 @@ def test_a_captured_walk_becomes_a_brain_that_chases_goals(data_dir, tmp_path):
         CONFIGS / "walk.yaml",
         enough,
         "target.min_steps=0",
+        "exam_interval=125000",  # so that a narrow miss does not double the training
         "max_steps=1.5e6",
         clip=[clip],
         seed=1,

@@ -1,5 +1,6 @@
 """Footwork as people install it: from a wheel or a git URL, and away from any checkout."""
 
+import csv
 import json
 import os
 import shutil
@@ -27,6 +28,12 @@ def run(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def install(requirement, folder):
+    alone = ("--no-deps", "--no-index", "--no-build-isolation", "--no-compile")
+    run(sys.executable, "-m", "pip", "install", *alone, "--target", folder, requirement)
+    return folder
 
 
 def files_under(root, folders):
@@ -61,6 +68,11 @@ def wheel(source, tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
+@pytest.fixture(scope="module")
+def site(wheel, tmp_path_factory):
+    return install(wheel, tmp_path_factory.mktemp("site"))
+
+
 def test_the_wheel_holds_every_file_and_only_the_three_packages(source, wheel):
     with zipfile.ZipFile(wheel) as archive:
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
@@ -68,13 +80,20 @@ def test_the_wheel_holds_every_file_and_only_the_three_packages(source, wheel):
     assert held == files_under(source, PACKAGES) | bundled
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_install_trains_and_exports_from_an_empty_folder(origin, source, wheel, tmp_path):
-    site, empty = tmp_path / "site", tmp_path / "empty"
-    empty.mkdir()
-    install = ("install", "--no-deps", "--no-index", "--no-build-isolation", "--no-compile")
-    requirement = wheel if origin == "wheel" else f"git+{source.as_uri()}"
-    run(sys.executable, "-m", "pip", *install, "--target", site, requirement)
+def test_a_git_url_installs_the_same_bytes_as_the_wheel(source, site, tmp_path):
+    def checksums(folder):
+        """Of every installed file, commands included, but not pip's note of where it came from."""
+        (record,) = folder.glob("*.dist-info/RECORD")
+        rows = csv.reader(record.read_text(encoding="utf-8").splitlines())
+        return {name: digest for name, digest, _ in rows if not name.endswith("/direct_url.json")}
+
+    from_git = checksums(install(f"git+{source.as_uri()}", tmp_path / "site"))
+    assert from_git["trainer/_bundled/exports/walk/brain.onnx"].startswith("sha256=")
+    assert from_git == checksums(site)
+
+
+def test_an_install_trains_and_exports_from_an_empty_folder(source, site, tmp_path):
+    empty = tmp_path
     # PYTHONPATH comes before the editable install, and the dependencies stay where they are.
     installed = {"cwd": empty, "env": os.environ | {"PYTHONPATH": str(site)}}
     for file in json.loads(run(sys.executable, "-c", WHERE_FROM, **installed)):

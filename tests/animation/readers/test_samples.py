@@ -17,10 +17,22 @@ KNIGHT_TAKES = ("Walking_A", "Running_A", "Dodge_Forward", "Death_A")
 SHARE_OF_HEIGHT = 1e-3
 
 
-def compare(blender, cases):
+def request_for(clip, frames, folder):
+    """Blender is slow to read BVH, so it gets a copy with only the lines of those frames."""
+    if clip.path.suffix != ".bvh":
+        return clip.path, clip.take, clip.times_s[frames]
+    hierarchy, motion = clip.path.read_text().split("MOTION")
+    _, frame_time, *lines = motion.strip().splitlines()
+    assert len(lines) == clip.frame_count
+    kept = [f"Frames: {len(frames)}", frame_time, *(lines[frame] for frame in frames)]
+    (folder / clip.path.name).write_text("\n".join([f"{hierarchy}MOTION", *kept, ""]))
+    return folder / clip.path.name, clip.take, clip.times_s[: len(frames)]
+
+
+def compare(blender, cases, folder):
     """Each case is a model and one of its clips."""
     frames = [np.linspace(0, clip.frame_count - 1, 4).astype(int) for _, clip in cases]
-    requests = [(c.path, c.take, c.times_s[at]) for (_, c), at in zip(cases, frames, strict=True)]
+    requests = [request_for(c, at, folder) for (_, c), at in zip(cases, frames, strict=True)]
     answers = joint_positions(blender, requests, with_vertices=True)
     for (model, clip), at, seen in zip(cases, frames, answers, strict=True):
         where, scale = (clip.path.name, clip.take), clip.metres_per_unit or 1
@@ -37,7 +49,7 @@ def compare(blender, cases):
             assert KDTree(ours).query(theirs)[0].max() < tolerance, (*where, mesh.name)
 
 
-def test_joints_and_vertices_are_where_blender_has_them(data_dir, blender):
+def test_joints_and_vertices_are_where_blender_has_them(data_dir, blender, tmp_path):
     kinds = (".bvh", ".fbx", ".glb")
     files = [file for name in SETS for file in (data_dir / name).iterdir() if file.suffix in kinds]
     assert len(files) == 20
@@ -46,7 +58,7 @@ def test_joints_and_vertices_are_where_blender_has_them(data_dir, blender):
         model = read_model(file)
         for take in KNIGHT_TAKES if file.stem == "Knight" else model.takes:
             cases.append((model, read_clip(file, take)))
-    compare(blender, cases)
+    compare(blender, cases, tmp_path)
 
 
 def test_ascii_joints_are_where_assimp_has_them(data_dir, assimp, tmp_path):
