@@ -4,8 +4,10 @@ import argparse
 import math
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from trainer.cli import commands
+from trainer.config import flags
 
 MOST_SEED = 2**31 - 1
 
@@ -29,13 +31,57 @@ def add_brain_and_episode(parser: argparse.ArgumentParser) -> None:
         default=0,
         help="picks the starts, goals and pushes (default: %(default)s)",
     )
-    add(
+    add_push(parser)
+
+
+def add_push(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument(
         "--push",
         metavar="NEWTONS",
         type=number(float, 0, 100_000),
         default=0.0,
         help="shove the pelvis this hard, in any direction, for 0.2 s every 4 s",
     )
+
+
+def add_scoring(parser: "argparse._ActionsContainer") -> None:
+    add = parser.add_argument
+    add(
+        "--episodes",
+        metavar="N",
+        type=number(int, 1, 100_000),
+        default=100,
+        help="how many to run (default: %(default)s)",
+    )
+    add(
+        "--seconds",
+        metavar="S",
+        type=number(float, 0.1, 86_400),
+        help="the length of each (default: the recipe's)",
+    )
+
+
+def add_set(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help="change a key of the config, as in max_steps=1e6 or skill.strength=1.5; repeatable",
+    )
+
+
+def add_flags(parser: "argparse._ActionsContainer", table: dict[str, flags.Flag]) -> None:
+    """Values stay text: the config checks them as it does the file's."""
+    for name, flag in table.items():
+        how: dict[str, Any] = {"metavar": flag.metavar}
+        if flag.metavar is None:
+            how = {"action": "store_true", "default": None}
+        elif flag.takes in ("many", "pairs"):
+            how["action"] = "append"
+        elif flag.takes == "rest":
+            how["nargs"] = argparse.REMAINDER
+        parser.add_argument(flags.spelled(name), help=flag.help, **how)
 
 
 def number(kind: type[int] | type[float], least: float, most: float) -> Callable[[str], float]:

@@ -27,7 +27,7 @@ def train(options: Namespace) -> Result:
     from trainer.runs.folder import check_run
 
     flags = {name: getattr(options, name) for name in FLAGS}
-    recipe = options.config and _find_recipe(options.config)
+    recipe = options.config and find_recipe(options.config)
     if options.stock:
         from trainer.stock.training import train_with_stock
 
@@ -122,7 +122,7 @@ def check(options: Namespace) -> Result:
     from trainer.config.verdict import judge_config
     from trainer.stock.environment import stock_python
 
-    verdict = judge_config(_find_recipe(options.config), *options.set)
+    verdict = judge_config(find_recipe(options.config), *options.set)
     is_stock = verdict["trainer"] == "stock"
     if is_stock and not stock_python():
         verdict["notes"].append("The real ML-Agents is not installed yet: 'footwork setup-stock'.")
@@ -139,7 +139,7 @@ def serve(options: Namespace) -> Result:
     from trainer.config.loading import merged_tree
     from trainer.runs.interrupts import Interrupts
 
-    tree = merged_tree(_find_recipe(options.config), *options.set)
+    tree = merged_tree(find_recipe(options.config), *options.set)
 
     from trainer.serving import ragdolls, serve
 
@@ -156,7 +156,7 @@ def setup_stock(options: Namespace) -> Result:
     return {"python": python}
 
 
-def _find_recipe(path: Path) -> Path:
+def find_recipe(path: Path) -> Path:
     if path.exists():
         return path
     if shipped := bundled.bundled_copy(path):

@@ -5,7 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from trainer.cli import commands
-from trainer.cli.arguments import add_brain_and_episode, add_shared, number, output
+from trainer.cli.arguments import (
+    add_brain_and_episode,
+    add_flags,
+    add_scoring,
+    add_set,
+    add_shared,
+    number,
+    output,
+)
 from trainer.cli.bake import add_bake
 from trainer.cli.clip import add_clip
 from trainer.cli.doctor import add_doctor
@@ -13,6 +21,7 @@ from trainer.cli.listing import add_list
 from trainer.cli.play import add_play
 from trainer.cli.report import add_report
 from trainer.cli.rig import add_rig
+from trainer.cli.sweep import add_sweep
 from trainer.cli.video import add_video
 from trainer.config import flags
 
@@ -26,6 +35,7 @@ def footwork_parser() -> argparse.ArgumentParser:
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary, add_arguments in (
         ("train", _TRAIN, _add_train),
+        ("sweep", "Train a grid of settings and seeds, and compare them.", add_sweep),
         ("eval", "Score a brain.", _add_eval),
         ("play", "See a brain or an animation in 3D, and play with it.", add_play),
         ("video", "Film a brain, as an MP4 or a GIF.", add_video),
@@ -72,18 +82,18 @@ def _add_train(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         help="a YAML recipe, such as configs/walk.yaml; with none, an ML-Agents scene is trained",
     )
-    _add_set(parser)
+    add_set(parser)
     parser.add_argument(
         "--stock", action="store_true", help="train with the real ML-Agents instead of Footwork"
     )
     parser.add_argument(
         "--minutes", metavar="M", type=number(float, 0.001, 1e6), help="stop and export by then"
     )
-    _add_flags(parser, flags.SKILL_FLAGS | flags.RUN_FLAGS)
+    add_flags(parser, flags.SKILL_FLAGS | flags.RUN_FLAGS)
     add_shared(parser, commands.train)
-    _add_flags(parser.add_argument_group("other flags of ML-Agents"), flags.LIMITED_FLAGS)
+    add_flags(parser.add_argument_group("other flags of ML-Agents"), flags.LIMITED_FLAGS)
     no_effect = "Accepted, and without effect on the embedded engine."
-    _add_flags(
+    add_flags(
         parser.add_argument_group("editor and window flags of ML-Agents", no_effect),
         flags.NO_EFFECT_FLAGS,
     )
@@ -92,19 +102,7 @@ def _add_train(parser: argparse.ArgumentParser) -> None:
 def _add_eval(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_brain_and_episode(parser)
-    add(
-        "--episodes",
-        metavar="N",
-        type=number(int, 1, 100_000),
-        default=100,
-        help="how many to run (default: %(default)s)",
-    )
-    add(
-        "--seconds",
-        metavar="S",
-        type=number(float, 0.1, 86_400),
-        help="the length of each (default: the recipe's)",
-    )
+    add_scoring(parser)
     add("--engine", metavar="NAME", default="mujoco", help="the physics (default: %(default)s)")
     add(
         "--editor-port",
@@ -150,7 +148,7 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
 
 def _add_check(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("config", metavar="CONFIG", type=Path, help="a YAML file")
-    _add_set(parser)
+    add_set(parser)
     add_shared(parser, commands.check)
 
 
@@ -172,7 +170,7 @@ def _add_serve(parser: argparse.ArgumentParser) -> None:
         default=64,
         help="how many agents (default: %(default)s)",
     )
-    _add_set(parser)
+    add_set(parser)
     # ML-Agents gives these to whatever it launches as a player.
     add("-nographics", "-batchmode", action="store_true", help=argparse.SUPPRESS)
     add("-logFile", help=argparse.SUPPRESS)
@@ -182,29 +180,6 @@ def _add_serve(parser: argparse.ArgumentParser) -> None:
 def _add_setup_stock(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help="install it afresh")
     add_shared(parser, commands.setup_stock)
-
-
-def _add_set(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--set",
-        metavar="KEY=VALUE",
-        action="append",
-        default=[],
-        help="change a key of the config, as in max_steps=1e6 or skill.strength=1.5; repeatable",
-    )
-
-
-def _add_flags(parser: "argparse._ActionsContainer", table: dict[str, flags.Flag]) -> None:
-    """Values stay text: the config checks them as it does the file's."""
-    for name, flag in table.items():
-        how: dict[str, Any] = {"metavar": flag.metavar}
-        if flag.metavar is None:
-            how = {"action": "store_true", "default": None}
-        elif flag.takes in ("many", "pairs"):
-            how["action"] = "append"
-        elif flag.takes == "rest":
-            how["nargs"] = argparse.REMAINDER
-        parser.add_argument(flags.spelled(name), help=flag.help, **how)
 
 
 class _ShowVersion(argparse.Action):

@@ -1,0 +1,1 @@
+"""`footwork sweep`: a grid of settings and seeds, each an ordinary run, in one table."""

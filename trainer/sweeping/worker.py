@@ -1,0 +1,102 @@
+"""One cell's process: `python -m trainer.sweeping.worker PARENT_PID LEASE_FILE CORE...`.
+
+It takes a `Job` from the sweep on standard input, logs to standard error, and ends with one line
+of JSON on standard output. Imports wait until the process keeps to its cores.
+"""
+
+import contextlib
+import json
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import psutil
+
+from env_bridge.cores import keep_to
+
+if TYPE_CHECKING:
+    from trainer.config.settings import RunConfig
+    from trainer.sweeping.ledger import Scoring
+
+_WATCH_INTERVAL_S = 0.1
+_LEAST_MINUTES = 1e-6  # trains nothing, and still exports
+
+
+@dataclass(frozen=True)
+class Job:
+    """It holds the config as checked, so editing the recipe does not touch a sweep under way."""
+
+    config: "RunConfig"
+    minutes: float | None  # in all, with what the run has already used
+    trains: bool
+    scoring: "Scoring"
+
+
+def work(job: Job, started_at: float) -> dict[str, Any]:
+    """The run's `summary` and `scorecard`, or nothing if it was interrupted."""
+    from trainer.evaluation.scoring import score_brain
+    from trainer.reporting.trends import TERMS
+    from trainer.runs.checkpoints import CheckpointStore
+    from trainer.runs.curves import read_curves
+    from trainer.runs.folder import RunFolder
+    from trainer.training import loop
+    from trainer.training.run import train
+
+    (name,) = job.config.behaviors
+    run, minutes = RunFolder(job.config.checkpoint_settings.run_path), job.minutes
+    summary = run.read_summary()
+    has_ended = summary and summary["ended_by"] in (loop.TARGET_MET, loop.OUT_OF_STEPS)
+    if not (summary and run.brain_path(name).is_file()) or (job.trains and not has_ended):
+        saved = CheckpointStore(run.behavior_dir(name), name).latest()
+        if saved and not any(tag.startswith(TERMS) for tag in read_curves(run.behavior_dir(name))):
+            # It was stopped while cloning, and resuming would leave the rest of that out.
+            job.config.checkpoint_settings.resume = False
+            job.config.checkpoint_settings.force = True
+        elif saved and minutes:
+            minutes = max(minutes - saved.state["record"]["wall_seconds"] / 60.0, _LEAST_MINUTES)
+        summary = train(job.config, minutes, started_at)
+        if summary["ended_by"] == loop.INTERRUPTED:
+            return {}
+    scorecard = score_brain(run.brain_path(name), **job.scoring.model_dump())
+    return {"summary": run.read_summary(), "scorecard": scorecard}
+
+
+def watch(parent_pid: int, lease: Path) -> None:
+    """Saves and stops once `lease` is deleted, and ends at once if the sweep's process is gone.
+
+    Windows has no signal by which one process could ask another to save.
+    """
+    with contextlib.suppress(psutil.Error):
+        parent = psutil.Process(parent_pid)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            if not lease.exists():
+                signal.raise_signal(signal.SIGTERM)
+            time.sleep(_WATCH_INTERVAL_S)
+    os._exit(1)
+
+
+def main(parent_pid: str, lease: str, *cores: str) -> None:
+    started_at = time.monotonic()
+    keep_to([int(core) for core in cores])
+    job = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=watch, args=[int(parent_pid), Path(lease)], daemon=True).start()
+
+    from animation.errors import InputError
+    from animation.files.plain_json import plain
+
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            outcome = work(job, started_at)
+    except InputError as error:
+        outcome = {"error": str(error)}
+    print(f"\n{json.dumps(plain(outcome))}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
