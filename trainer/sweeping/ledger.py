@@ -43,6 +43,11 @@ class Cell(BaseModel):
     scorecard: dict[str, Any] | None = None
     config: Facts
 
+    @property
+    def has_begun(self) -> bool:
+        """If not, whatever its folder holds is not its own."""
+        return self.cores is not None
+
 
 class Ledger(BaseModel):
     format_version: int = FORMAT_VERSION

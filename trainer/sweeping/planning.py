@@ -70,7 +70,7 @@ def plan(
     (behavior,) = wanted[0].config.behaviors
     ledger = Ledger(behavior=behavior, minutes=minutes, base=grid.base())
     stored = [*earlier.cells, *earlier.set_aside] if earlier else []
-    spare = [cell for cell in stored if cell.state != "waiting"]
+    spare = [cell for cell in stored if cell.has_begun]
     if earlier and spare:
         _refuse(_changes(earlier, ledger, grid.varied_keys(behavior), spare), folder)
     names = [cell.name for cell in spare]

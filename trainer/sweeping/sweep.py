@@ -62,7 +62,7 @@ def run_sweep(
         planning.check_files((run for _, run in to_do), _say)
         for cell, _ in to_do:
             cell.scorecard = cell.error = None
-            cell.state = "waiting" if cell.state == "waiting" else "started"
+            cell.state = "started" if cell.has_begun else "waiting"
         sweep = _Sweep(folder, ledger, scoring)
         sweep.run([(cell, run.config) for cell, run in to_do], jobs)
     return sweep.result()
@@ -130,11 +130,11 @@ class _Sweep:
     def _start(self, cell: Cell, config: RunConfig, cores: Sequence[int]) -> CellProcess:
         start, ledger = config.checkpoint_settings, self._ledger
         start.results_dir, start.run_id = str(self._folder), cell.name
-        if cell.state == "waiting" or not start.run_path.is_dir():
+        if not cell.has_begun or not start.run_path.is_dir():
             # Cleared before the ledger owns it, so that no kill can leave an older run to resume.
             with open_run(config):
-                cell.state = "started"
-        start.force, start.resume = False, True
+                pass
+        start.force, start.resume, cell.state = False, True, "started"
         if trains := planning.needs_training(cell, ledger, self._folder):
             cell.summary, cell.cores, cell.minutes = None, len(cores), ledger.minutes
         ledger.save(self._folder)
