@@ -28,6 +28,13 @@ def skill(task="imitate", motion="walk"):
     return load_skill(SkillSettings(task=task, motions=[motion]))
 
 
+@functools.cache
+def acrobat():
+    """The built-in backflip, as imitate.yaml takes it."""
+    (behavior,) = load_config(CONFIGS / "imitate.yaml", clip=["backflip"]).behaviors.values()
+    return load_skill(behavior.skill)
+
+
 def tiny_config(results_dir, *assignments, recipe="balance", **flags):
     flags = {"seed": 3, "results_dir": str(results_dir)} | flags
     return load_config(CONFIGS / f"{recipe}.yaml", *TINY, *assignments, **flags)

@@ -23,3 +23,11 @@ def angular_momentum(kinematics: Kinematics, before: Pose, after: Pose, fps: flo
     own = np.einsum("bij,...bj->...bi", inertias, own_turn, optimize=True)
     spins = 0.5 * (quat.rotate(before[1], own) + quat.rotate(after[1], own))
     return fps * (spins.sum(axis=-2) + masses_kg @ np.cross(arms_m(*before), arms_m(*after)))
+
+
+def standing_inertia_kg_m2(kinematics: Kinematics) -> float:
+    """The rest pose's largest moment of inertia, which turns a momentum into a rate of spin."""
+    body_pos, body_quat = rest = kinematics.rest_pose()
+    turns = quat.from_rotvec(1e-3 * np.eye(3))[:, None]
+    turned = quat.rotate(turns, body_pos), quat.multiply(turns, body_quat)
+    return float(np.diag(angular_momentum(kinematics, rest, turned, 1e3)).max())

@@ -30,7 +30,7 @@ class Review:
     flight_s: float
     foot_slide_cm_s: float
     foot_sink_cm: float
-    strength_needed: float  # the highest lasting torque, over its joint's limit
+    strength_needed: float
     warnings: list[str]
 
 
@@ -139,6 +139,11 @@ def _review_flights(
             "shorten the flight with 'speed'."
         )
     return warnings
+
+
+def strength_needed(kinematics: Kinematics, motion: Motion) -> float:
+    """The highest lasting torque, over its joint's limit."""
+    return _review_torques(kinematics, motion)[0]
 
 
 def _review_torques(kinematics: Kinematics, motion: Motion) -> tuple[float, list[str]]:

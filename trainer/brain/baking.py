@@ -10,6 +10,7 @@ from animation.characters.kinematics import Kinematics
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.motions.motion import Motion
+from animation.motions.signals import Mask
 
 # Shares of the character's height.
 _MAY_TOUCH_BELOW = 0.03
@@ -59,8 +60,6 @@ def bake(motion: Motion, kinematics: Kinematics, lead_s: float) -> dict[str, Arr
     if holds:
         joint_target[-1] = joint_pos[1, -1]
     root_step = quat.to_rotvec(quat.multiply(root_quat[2], quat.inverse(root_quat[0])))
-    may_touch = clearance.min(axis=0) < _MAY_TOUCH_BELOW * kinematics.height_m
-    may_touch[kinematics.feet] = True
     upright = quat.continuous(root_quat[1])
     return {
         "phase_rate_hz": np.full(frames, 1.0 / motion.seconds),
@@ -79,8 +78,15 @@ def bake(motion: Motion, kinematics: Kinematics, lead_s: float) -> dict[str, Arr
         "centre_vel": (centre[2] - centre[0]) * per_second,
         "foot_vel": (body_pos[2] - body_pos[0])[:, kinematics.feet] * per_second[:, None],
         "planted": 1.0 * (clearance[:, kinematics.feet] < _PLANTED_BELOW * kinematics.height_m),
-        "may_touch": np.tile(1.0 * may_touch, (frames, 1)),
+        "may_touch": np.tile(1.0 * may_touch(kinematics, clearance), (frames, 1)),
     }
+
+
+def may_touch(kinematics: Kinematics, clearance_m: Array) -> Mask:
+    """[B]: the feet, and whatever else a motion of `clearance_m` [F, B] brings to the ground."""
+    allowed: Mask = clearance_m.min(axis=0) < _MAY_TOUCH_BELOW * kinematics.height_m
+    allowed[kinematics.feet] = True
+    return allowed
 
 
 def _can_hold(kinematics: Kinematics, body_pos: Array, body_quat: Array, velocity: Array) -> bool:

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 
 from animation.characters.kinematics import Kinematics
+from animation.characters.mass import mass_properties
+from animation.measures.momentum import standing_inertia_kg_m2
 from env_bridge.engine import BODY_FIELDS
 from trainer.brain import rotations
 from trainer.brain.rotations import column, constant
@@ -41,6 +43,10 @@ class BodyModel:
         self._rest_quat = None if np.allclose(rest_quat[:, 0], 1.0) else column(rest_quat)
         self._mass_centres = column(kinematics.mass_centres_m)
         self._mass_shares = column(kinematics.masses_kg[:, None] / kinematics.masses_kg.sum())
+        character, standing = kinematics.character, standing_inertia_kg_m2(kinematics)
+        inertias = [mass_properties(b, character.added_inertia_kg_m2)[1] for b in character.bodies]
+        self._inertia_shares = constant(np.array(inertias) / standing)
+        self._mass_over_inertia = column(kinematics.masses_kg[:, None] / standing)
 
         axes = kinematics.dof_axes[:, jointed].reshape(kinematics.dof_count, -1)
         self._to_dofs, self._from_dofs = constant(axes), constant(axes.T)
@@ -71,6 +77,14 @@ class BodyModel:
             centre_pos=(self._mass_shares * (pos + arm)).sum(dim=0),
             centre_vel=(self._mass_shares * (vel + rotations.cross(spin, arm))).sum(dim=0),
         )
+
+    def momentum(self, state: BodyState) -> Tensor:
+        """[3, N]: angular, about the centre of mass, over the standing body's inertia."""
+        arm = rotations.rotate(state.quat, self._mass_centres)
+        velocity = state.vel + rotations.cross(state.spin, arm)
+        orbit = rotations.cross(state.pos + arm - state.centre_pos, velocity)
+        own = self._inertia_shares @ rotations.unrotate(state.quat, state.spin)
+        return (self._mass_over_inertia * orbit + rotations.rotate(state.quat, own)).sum(dim=0)
 
     def coordinates(self, joint_quat: Tensor) -> Tensor:
         """[J, 4, N] to [D, N]."""

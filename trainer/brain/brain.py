@@ -5,14 +5,19 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
-from trainer.brain.features import FEATURES
+from trainer.brain.features import features_of
 from trainer.brain.perception import Percept, Perception
+from trainer.brain.rotations import column
 from trainer.learning.networks import Normaliser, perceptron
 
 ACTION_SCALE_RAD = 0.3  # for an output of 1 from the network
+SLOWEST_PACE, FASTEST_PACE = 0.7, 1.4
+_PACE_SCALE = 0.4  # likewise
 
 
 class Brain(nn.Module):
+    """The network has an output for each of D joint coordinates, and may have one for the pace."""
+
     def __init__(
         self,
         perception: Perception,
@@ -24,10 +29,15 @@ class Brain(nn.Module):
         self.perception = perception
         self._body = perception.body
         self._residual = actions == "residual"
-        self.action_size = self._body.kinematics.dof_count
+        kinematics = self._body.kinematics
+        self.target_size = kinematics.dof_count
+        self.action_size = self.target_size + perception.adaptive_timing
+        lag_s = kinematics.damping_nms_rad / kinematics.stiffness_nm_rad
+        self._lead_s = column(perception.reference.lead_s + lag_s)
+        self.terms = features_of(perception)
         blank = perception(*self.blank_inputs(1))
         self.feature_layout = {
-            name: len(term.measure(blank, self._body)) for name, term in FEATURES.items()
+            name: len(term.measure(blank, self._body)) for name, term in self.terms.items()
         }
         feature_count = sum(self.feature_layout.values())
         self.normaliser = Normaliser(feature_count)
@@ -40,25 +50,35 @@ class Brain(nn.Module):
 
     def features(self, seen: Percept) -> Tensor:
         """[N, features], before normalising."""
-        return torch.cat([term.measure(seen, self._body) for term in FEATURES.values()]).T
+        return torch.cat([term.measure(seen, self._body) for term in self.terms.values()]).T
 
-    def targets(self, seen: Percept, action: Tensor) -> Tensor:
-        """The joint targets [N, D] for the network's output [N, D]."""
-        wish = action.T.contiguous() * ACTION_SCALE_RAD
+    def respond(self, seen: Percept, action: Tensor) -> tuple[Tensor, Tensor]:
+        """Joint targets [N, D] and the next memory [N, M], for the network's output [N, A]."""
+        action, memory = action.T.contiguous(), seen.next_memory
+        wish = action[: self.target_size] * ACTION_SCALE_RAD
+        followed = seen.reference.joint_target
+        if self.perception.adaptive_timing:
+            pace = pace_of(action[-1])
+            followed = followed + (pace - 1.0) * self._lead_s * seen.reference.joint_vel
+            phase = self.perception.phase_after(seen.phase, seen.reference, pace)
+            memory = torch.cat([phase.unsqueeze(1), memory[:, 1:]], dim=1)
         if self._residual:
-            wish = wish + seen.reference.joint_target
-        return self._body.safe_target(seen.state, wish).T
+            wish = wish + followed
+        return self._body.safe_target(seen.state, wish).T, memory
 
     def action_for(self, seen: Percept, residual_rad: Tensor) -> Tensor:
-        """The output [N, D] that asks for the reference's targets plus `residual_rad` [D, N]."""
+        """The output [N, A] that asks for the reference's targets plus `residual_rad` [D, N]."""
         wish = residual_rad if self._residual else residual_rad + seen.reference.joint_target
-        return wish.T / ACTION_SCALE_RAD
+        return nn.functional.pad(wish.T / ACTION_SCALE_RAD, (0, self.action_size - len(wish)))
 
-    def act(self, seen: Percept) -> Tensor:
-        """The joint targets [N, D] of the policy's mean action."""
-        return self.targets(seen, self.actor(self.normaliser(self.features(seen))))
+    def act(self, seen: Percept) -> tuple[Tensor, Tensor]:
+        """As `respond`, for the policy's mean action."""
+        return self.respond(seen, self.actor(self.normaliser(self.features(seen))))
 
     def forward(self, inputs: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
-        """Joint targets [N, D] and the next memory [N, M]."""
-        seen = self.perception(inputs, memory)
-        return self.act(seen), seen.next_memory
+        return self.act(self.perception(inputs, memory))
+
+
+def pace_of(output: Tensor) -> Tensor:
+    """The phase's rate, over the clip's own, that the network's last output asks for."""
+    return (1.0 + _PACE_SCALE * output).clamp(SLOWEST_PACE, FASTEST_PACE)

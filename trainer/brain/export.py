@@ -41,10 +41,10 @@ def to_onnx(brain: Brain, metadata: dict[str, str]) -> bytes:
     examples = {INPUT: inputs, MEMORY_IN: memory.unsqueeze(1)}
     model = trace(_Contract(brain), examples, [TARGETS, MEMORY_OUT])
     model.graph.node.append(onnx.helper.make_node("Identity", [TARGETS], [_SAMPLED_TARGETS]))
-    constants = {"memory_size": [memory.shape[1]], CONTINUOUS_SIZE: [brain.action_size]}
+    constants = {"memory_size": [memory.shape[1]], CONTINUOUS_SIZE: [brain.target_size]}
     outputs = {
-        _SAMPLED_TARGETS: (FLOAT, [brain.action_size]),
-        TARGETS: (FLOAT, [brain.action_size]),
+        _SAMPLED_TARGETS: (FLOAT, [brain.target_size]),
+        TARGETS: (FLOAT, [brain.target_size]),
         MEMORY_OUT: (FLOAT, [1, memory.shape[1]]),
     }
     return in_contract(model, constants, outputs, metadata)

@@ -9,12 +9,13 @@ from torch import Tensor
 
 from trainer.brain import rotations
 from trainer.brain.body import BodyModel
-from trainer.brain.perception import Percept
+from trainer.brain.perception import Percept, Perception
 from trainer.brain.sides import SPIN, VECTOR, Sides
 from trainer.learning.mirror import Mirror
 
 _UP = rotations.column([0, 0, 1])
 _HARMONICS = rotations.column([1, 2, 4, 8]) * (2.0 * math.pi)
+_BEAT_S, _MOST_BEATS, _BEAT_REACH = 0.1, 48, 1.5
 
 
 @dataclass(frozen=True)
@@ -69,3 +70,34 @@ FEATURES = {
     "phase": Feature(_phase, lambda _: Mirror.of([-1, 1, 1, 1] * 2)),
     "reference": Feature(_reference, _reference_mirror),
 }
+
+
+def features_of(perception: Perception) -> dict[str, Feature]:
+    if not perception.foresight:
+        return FEATURES
+    return FEATURES | {
+        "momentum": Feature(lambda seen, _: seen.momentum_error, lambda _: Mirror.of(SPIN)),
+        "outlook": Feature(_outlook, lambda _: Mirror.of([*VECTOR, *SPIN] * 2 + [*SPIN, 1])),
+        "beats": _beats(perception.reference.longest_s),
+    }
+
+
+def _outlook(seen: Percept, _: BodyModel) -> Tensor:
+    outlook, reference = seen.outlook, seen.reference
+    height = reference.root_height + reference.centre_pos[2:]
+    coming = [outlook.velocity_change, outlook.momentum_change]
+    return torch.cat([outlook.up, outlook.momentum, *coming, reference.root_spin, height])
+
+
+def _beats(seconds: float) -> Feature:
+    """One number for each short stretch of the clip, so that each can learn a move of its own."""
+    count = 2 * min(max(round(0.5 * seconds / _BEAT_S), 2), _MOST_BEATS // 2)
+    centres = rotations.column([beat / count for beat in range(count)])
+
+    def measure(seen: Percept, _: BodyModel) -> Tensor:
+        away = torch.abs(seen.phase - centres)
+        away = torch.minimum(away, 2.0 - seen.reference.loops - away)  # round a loop's seam
+        return (1.0 - away * (count / _BEAT_REACH)).relu()
+
+    half_a_cycle_on = [(beat + count // 2) % count for beat in range(count)]
+    return Feature(measure, lambda _: Mirror.of([1], half_a_cycle_on))

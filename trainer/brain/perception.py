@@ -9,13 +9,13 @@ from torch import Tensor
 from env_bridge.engine import BODY_STATE_SIZE
 from trainer.brain import rotations
 from trainer.brain.body import BodyModel, BodyState
-from trainer.brain.reference import Reference, ReferenceFrame
+from trainer.brain.outlook import BRISK_WALK_M_S
+from trainer.brain.reference import Outlook, Reference, ReferenceFrame
 from trainer.brain.steering import Steering
 
 # The reference faces at most this far from the character (as a sine), so that after a spin or a
 # teleport the character carries on rather than unwinding.
 _FACING_LEASH = 0.5
-_BRISK_WALK_M_S = 1.4
 _TWIST_ONLY = rotations.column([1, 0, 0, 1])
 
 
@@ -23,6 +23,7 @@ _TWIST_ONLY = rotations.column([1, 0, 0, 1])
 class Percept:
     """One moment. Errors are character minus reference, in the reference's frame."""
 
+    perception: "Perception"
     state: BodyState
     reference: ReferenceFrame
     phase: Tensor  # [N]
@@ -37,18 +38,35 @@ class Percept:
     centre_error: Tensor  # [3, N], likewise
     centre_vel_error: Tensor  # [3, N]
     height_error: Tensor  # [N], the root's
-    next_memory: Tensor  # [N, M], as the brain outputs it
+    next_memory: Tensor  # [N, M], if the phase keeps the clip's own pace
 
     @cached_property
     def haste(self) -> Tensor:
         """[N]: the reference's speed over a brisk walk's, or 1. Errors grow in step with it."""
-        return (rotations.length(self.reference.centre_vel) / _BRISK_WALK_M_S).clamp(min=1.0)
+        return (rotations.length(self.reference.centre_vel) / BRISK_WALK_M_S).clamp(min=1.0)
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        return self.perception.reference.outlook_at(self.phase, self.command)
+
+    @cached_property
+    def momentum_error(self) -> Tensor:
+        """[3, N], in radians a second."""
+        own = rotations.into_heading(self.facing, self.perception.body.momentum(self.state))
+        return own - self.outlook.momentum
 
 
 class Perception:
     def __init__(
-        self, body: BodyModel, reference: Reference, steering: Steering, control_hz: int
+        self,
+        body: BodyModel,
+        reference: Reference,
+        steering: Steering,
+        control_hz: int,
+        foresight: bool = False,
+        adaptive_timing: bool = False,
     ) -> None:
+        self.foresight, self.adaptive_timing = foresight, adaptive_timing
         self.body, self.reference, self.steering = body, reference, steering
         self._step_s = 1.0 / control_hz
         self._body_count = len(body.kinematics.names)
@@ -75,12 +93,12 @@ class Perception:
         whole = torch.stack([state.centre_pos - root_pos, state.centre_vel, state.spin[0]])
         whole = rotations.into_heading(facing, whole)
 
-        ahead = phase + reference.phase_rate_hz * self._step_s
-        next_phase = torch.where(reference.loops > 0.5, ahead - ahead.floor(), ahead.clamp(max=1.0))
+        next_phase = self.phase_after(phase, reference, 1.0)
         angle = reference.turn_rad_s * self._step_s - facing_error
         next_facing = torch.cos(angle) * facing + torch.sin(angle) * rotations.left_of(facing)
         joint_turn = rotations.between(reference.joint_quat, state.joint_quat)
         return Percept(
+            perception=self,
             state=state,
             reference=reference,
             phase=phase,
@@ -97,3 +115,8 @@ class Perception:
             height_error=root_pos[2] - reference.root_height,
             next_memory=torch.cat([next_phase.unsqueeze(0), next_facing, command]).T,
         )
+
+    def phase_after(self, phase: Tensor, reference: ReferenceFrame, pace: Tensor | float) -> Tensor:
+        """[N]: one control step later, at `pace` times the clip's own."""
+        ahead = phase + reference.phase_rate_hz * (self._step_s * pace)
+        return torch.where(reference.loops > 0.5, ahead - ahead.floor(), ahead.clamp(max=1.0))

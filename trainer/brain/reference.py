@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -9,8 +10,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from animation.characters.kinematics import Kinematics
+from animation.geometry.quaternions import Array
 from animation.motions.motion import MotionTable
 from trainer.brain.baking import bake
+from trainer.brain.outlook import bake_outlook
 from trainer.brain.rotations import column, constant, length
 
 
@@ -43,15 +46,49 @@ class ReferenceFrame:
         return torch.cat([position, rotation, self.root_vel, self.root_spin])
 
 
-class Reference:
-    """Blends the table linearly along each of its A axes and the phase."""
+@dataclass(frozen=True)
+class Outlook:
+    """What the reference is about to do. Momenta are over the standing body's inertia, in rad/s."""
 
-    def __init__(self, table: MotionTable, kinematics: Kinematics, lead_s: float) -> None:
-        baked = [bake(motion, kinematics, lead_s) for motion in table.motions]
+    vigour: Tensor  # [N]: how fast it travels or spins, over a brisk walk; at least 1
+    up: Tensor  # [3, N], in the root's axes
+    momentum: Tensor  # [3, N], angular
+    velocity_change: Tensor  # [3, N], of the centre of mass in the next moments
+    momentum_change: Tensor  # [3, N], likewise
+
+
+class _Columns:
+    """Named arrays with a row for each frame of each motion, as one matrix."""
+
+    def __init__(self, baked: list[dict[str, Array]]) -> None:
         self._shapes = {name: values.shape[1:] for name, values in baked[0].items()}
         self._widths = [int(np.prod(shape)) for shape in self._shapes.values()]
         rows = [np.hstack([c.reshape(len(c), -1) for c in cell.values()]) for cell in baked]
         self._rows = constant(np.vstack(rows))
+
+    def blend(self, rows: Tensor, weights: Tensor) -> dict[str, Tensor]:
+        """Both are [N, neighbours]. Each column comes back as [..., N]."""
+        if torch.jit.is_tracing():
+            # `embedding_bag` is much the faster, but exports as a loop, which Unity lacks.
+            blend = (weights.unsqueeze(1) @ functional.embedding(rows, self._rows)).flatten(1)
+        else:
+            blend = functional.embedding_bag(
+                rows, self._rows, mode="sum", per_sample_weights=weights
+            )
+        parts = zip(self._shapes.items(), blend.T.contiguous().split(self._widths), strict=True)
+        return {
+            name: part if len(shape) == 1 else part.reshape(*shape, -1)
+            for (name, shape), part in parts
+        }
+
+
+class Reference:
+    """Blends the table linearly along each of its A axes and the phase."""
+
+    def __init__(self, table: MotionTable, kinematics: Kinematics, lead_s: float) -> None:
+        self._table, self._kinematics, self.lead_s = table, kinematics, lead_s
+        self._frames = _Columns([bake(motion, kinematics, lead_s) for motion in table.motions])
+        self.longest_s = max(motion.seconds for motion in table.motions)
         counts = np.array([motion.frame_count for motion in table.motions])
         self._first_row = constant(np.cumsum(counts) - counts)
         self._last_frame = constant(counts - 1)
@@ -68,28 +105,24 @@ class Reference:
 
     def at(self, phase: Tensor, command: Tensor) -> ReferenceFrame:
         """`phase` [N] is from 0 to 1, and `command` [A, N] a place on the table's axes."""
+        return ReferenceFrame(**self._frames.blend(*self._rows_at(phase, command)))
+
+    def outlook_at(self, phase: Tensor, command: Tensor) -> Outlook:
+        return Outlook(**self._outlooks.blend(*self._rows_at(phase, command)))
+
+    @cached_property
+    def _outlooks(self) -> _Columns:
+        """Baked on first use: a brain that never looks ahead does not carry it."""
+        return _Columns([bake_outlook(each, self._kinematics) for each in self._table.motions])
+
+    def _rows_at(self, phase: Tensor, command: Tensor) -> tuple[Tensor, Tensor]:
         cell, weight = self._neighbours(phase, command)
         last_frame = self._last_frame[cell]
         frame = phase * last_frame
         before = torch.minimum(torch.floor(frame), last_frame - 1.0)
         later = weight * (frame - before)
         row = self._first_row[cell] + before
-        rows, weights = torch.cat([row, row + 1.0]).T.long(), torch.cat([weight - later, later]).T
-        if torch.jit.is_tracing():
-            # `embedding_bag` is much the faster, but exports as a loop, which Unity lacks.
-            blend = (weights.unsqueeze(1) @ functional.embedding(rows, self._rows)).flatten(1)
-        else:
-            blend = functional.embedding_bag(
-                rows, self._rows, mode="sum", per_sample_weights=weights
-            )
-        blend = blend.T.contiguous()
-        parts = zip(self._shapes.items(), blend.split(self._widths), strict=True)
-        return ReferenceFrame(
-            **{
-                name: part if len(shape) == 1 else part.reshape(*shape, -1)
-                for (name, shape), part in parts
-            }
-        )
+        return torch.cat([row, row + 1.0]).T.long(), torch.cat([weight - later, later]).T
 
     def _neighbours(self, phase: Tensor, command: Tensor) -> tuple[Tensor, Tensor]:
         """The motions around `command` [2^A, N], and the weight of each."""

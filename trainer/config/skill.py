@@ -5,8 +5,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
+    PlainSerializer,
     SerializerFunctionWrapHandler,
     field_validator,
     model_serializer,
@@ -33,6 +35,16 @@ def _low_then_high(pair: tuple[float, float]) -> tuple[float, float]:
 Span = Annotated[tuple[float, float], AfterValidator(_low_then_high)]
 Weight = Annotated[float, Field(ge=0.0, le=1000.0)]
 Share = Annotated[float, Field(ge=0.0, le=1.0)]
+AUTO = "auto"
+
+
+def _auto_as_none(value: Any) -> Any:
+    return None if isinstance(value, str) and value.strip().lower() == AUTO else value
+
+
+# Marks a key whose value `auto`, which is None here, leaves it to the motions.
+_READ_AUTO = BeforeValidator(_auto_as_none)
+_WRITE_AUTO = PlainSerializer(lambda value: AUTO if value is None else value)
 
 
 class Rewards(Section):
@@ -43,6 +55,7 @@ class Rewards(Section):
     goal: Weight = 0.15
     smoothness: Weight = 0.05
     grip: Weight = 0.15
+    pace: Weight = 0.0
 
     @model_validator(mode="after")
     def _rewards_something(self) -> Self:
@@ -59,6 +72,7 @@ class Imitation(Section):
     hands_and_feet: Weight = 0.3
     centre_of_mass: Weight = 0.2
     root: Weight = 0.2
+    momentum: Weight = 0.0
 
     @model_validator(mode="after")
     def _shares_something(self) -> Self:
@@ -75,6 +89,7 @@ class Randomisation(Section):
     push_m_s2: float = Field(default=150.0 / 70.0, ge=0.0, le=100.0)  # newtons for each kilogram
     push_newtons: float | None = Field(default=None, ge=0.0, le=100_000.0)  # wins where given
     target_noise_rad: float = Field(default=0.01, ge=0.0, le=1.0)
+    ramp: bool = False  # an acrobatic motion starts with none, and gets more as it is learned
 
     def strongest_push_n(self, mass_kg: float) -> float:
         return (
@@ -85,7 +100,7 @@ class Randomisation(Section):
 class Pretraining(Section):
     """Behaviour cloning of a balancing teacher, before PPO. `steps` counts gradient steps."""
 
-    steps: int = Field(default=200, ge=0)
+    steps: Annotated[int | None, _READ_AUTO, _WRITE_AUTO] = Field(default=200, ge=0)
 
 
 class Chase(Section):
@@ -97,10 +112,15 @@ class Target(Section):
 
     survival: Share | None = 0.99
     success: Share | None = None
-    pose_error_cm: float | None = Field(default=None, gt=0.0)
+    pose_error_cm: Annotated[float, Field(gt=0.0)] | Literal["auto"] | None = None
     foot_slip_cm_s: float | None = Field(default=None, gt=0.0)
     push_newtons: float = Field(default=0.0, ge=0.0, le=100_000.0)  # during the exam
     min_steps: int = Field(default=0, ge=0)
+
+    @property
+    def pose_limit_cm(self) -> float | None:
+        """`pose_error_cm`, once `Skill.settled` has put a number for `auto`."""
+        return None if isinstance(self.pose_error_cm, str) else self.pose_error_cm
 
 
 class Clip(ClipOptions):
@@ -119,7 +139,7 @@ class Clip(ClipOptions):
 class SkillSettings(Section):
     character: str = "humanoid"
     height_m: float | None = Field(default=None, ge=0.1, le=30.0)  # null: the character's own
-    strength: float = Field(default=1.0, gt=0.0, le=10.0)
+    strength: Annotated[float | None, _READ_AUTO, _WRITE_AUTO] = Field(default=1.0, gt=0.0, le=10.0)
     damping: float = Field(default=1.0, ge=0.1, le=10.0)
     self_collision: bool | None = None  # null: as the character's description says
     motions: list[str | Clip] = Field(default_factory=list)
@@ -134,13 +154,19 @@ class SkillSettings(Section):
     episode_seconds: float = Field(default=20.0, ge=0.5, le=LONGEST_EPISODE_S)
 
     actions: Literal["residual", "absolute"] = "residual"
-    exploration_rad: float = Field(default=0.12, gt=0.0, le=2.0)
+    timing: Literal["fixed", "adaptive"] = "fixed"
+    foresight: bool = False
+    exploration_rad: Annotated[float | None, _READ_AUTO, _WRITE_AUTO] = Field(
+        default=0.12, gt=0.0, le=2.0
+    )
+    tolerance: Literal["fixed", "auto"] = "fixed"
     rewards: Rewards = Rewards()
     imitation: Imitation = Imitation()
     combine_rewards: Literal["sum", "product"] = "sum"
     symmetry: bool = True  # used only where character and motion are both symmetric
     reference_state_init: bool = True
-    early_termination: bool = True
+    retry_failures: Share = 0.0
+    early_termination: Annotated[bool | None, _READ_AUTO, _WRITE_AUTO] = True
     randomisation: Randomisation | None = Randomisation()
     pretrain: Pretraining | None = None
     target: Target | None = Target()

@@ -120,7 +120,7 @@ class Faults:
 
     def poses(self) -> Iterator[Advice]:
         error_cm = self.trial.figures["pose_error_cm"]
-        allowed_cm = self.target.pose_error_cm or 100.0 * FOLLOWING_POSE_ERROR_M
+        allowed_cm = self.target.pose_limit_cm or 100.0 * FOLLOWING_POSE_ERROR_M
         if error_cm and error_cm > allowed_cm and self.trial.fell.mean() < 0.5:
             clip = max(self.profiles, key=lambda each: np.nan_to_num(each.pose_error_cm).max())
             along = np.nan_to_num(clip.pose_error_cm)
@@ -213,7 +213,7 @@ class Faults:
 
     @property
     def _stronger(self) -> str:
-        strength = min(1.5 * self.trial.skill.settings.strength, _MOST_STRENGTH)
+        strength = min(1.5 * (self.trial.skill.settings.strength or 1.0), _MOST_STRENGTH)
         return self.standing.resume(f"strength={strength:.3g}")
 
     @property

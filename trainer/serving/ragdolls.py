@@ -54,8 +54,8 @@ class Ragdolls:
         if actions is not None:
             bounded = torch.tensor(actions).nan_to_num().clamp(-1.0, 1.0)
             action_rad[self._deciding] = bounded * _FULL_ACTION_RAD[self._skill.settings.actions]
-        targets = self._brain.targets(practice.world.seen, action_rad / ACTION_SCALE_RAD)
-        outcome = practice.step(targets, action_rad)
+        response = self._brain.respond(practice.world.seen, action_rad / ACTION_SCALE_RAD)
+        outcome = practice.step(*response, action_rad)
         self._deciding = ~practice.between_episodes
         self._terms.append(outcome.terms[~outcome.idle])
         done = outcome.failed | outcome.timed_out

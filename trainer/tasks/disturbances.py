@@ -16,7 +16,11 @@ class Pushes:
     def __init__(self, newtons: float, count: int, control_hz: int, scoring: bool) -> None:
         self._newtons, self._control_hz, self._scoring = newtons, control_hz, scoring
         self._push_steps = PUSH_SECONDS * control_hz
-        self.state = {"force_n": torch.zeros(3, count), "steps_to_push": torch.zeros(count)}
+        self.state = {
+            "force_n": torch.zeros(3, count),
+            "steps_to_push": torch.zeros(count),
+            "share": torch.tensor(1.0),  # of `newtons`, for the pushes still to be planned
+        }
 
     def start(self, ids: Tensor, dice: Dice) -> None:
         self._plan(ids, dice)
@@ -39,7 +43,7 @@ class Pushes:
 
     def _plan(self, ids: Tensor, dice: Dice) -> None:
         count = len(ids)
-        force_n = self._newtons * dice.direction(count)
+        force_n = self._newtons * self.state["share"] * dice.direction(count)
         period_s = torch.full((count,), SCORED_PUSH_PERIOD_S)
         if not self._scoring:
             force_n *= dice.uniform(0.0, 1.0, count)

@@ -8,20 +8,20 @@ from torch import Tensor
 from animation.characters.mass import GRAVITY_M_S2
 from env_bridge.engine import GROUND_FRICTION, Engine
 from trainer.brain import rotations
+from trainer.brain.brain import ACTION_SCALE_RAD, pace_of
 from trainer.brain.sides import Sides
 from trainer.learning.mirror import Mirror
-from trainer.tasks import judging
-from trainer.tasks.rewards import Rewards
+from trainer.tasks.ending import Ending
+from trainer.tasks.rewards import Choice, Rewards
 from trainer.tasks.skill import Skill
 from trainer.tasks.world import World
 
 # Starting a few characters costs nearly as much as starting many, so they wait for each other.
 RESTART_PERIOD = 4
-# As a share of the character's height: a pose error beyond which the reference is lost.
-_LOST_POSE_ERROR = 0.17
-# Slowing down is the easiest way to stay upright, so a lasting lag also loses the reference.
-_LAG_MEMORY_S = 1.5
-_LOST_LAG_SHARE, _LOST_LAG_M_S = 0.15, 0.4
+_CROWD = 0.025  # of the characters: too many to keep waiting
+_RETRY_BEFORE_S = (0.2, 1.0)
+# Randomisation grows to its full size over this many samples in which failures are that rare.
+_RAMP_SAMPLES, _LEARNED_FAILURES_PER_S = 600_000, 0.3
 # Left to hold its last pose for the rest of an episode, a one-shot would practise little else.
 _HOLD_S = 2.0
 
@@ -58,10 +58,13 @@ class Practice:
         push_newtons = self._randomisation.strongest_push_n(mass_kg) if self._randomisation else 0.0
         self.world = World(skill, engine, seed, push_newtons, scoring=False)
         self.rewards = Rewards(skill)
-        self._lost_m = _LOST_POSE_ERROR * skill.kinematics.height_m
+        self._ending = Ending(skill)
+        ramp = self._randomisation is not None and self._randomisation.ramp
+        self.ramps = ramp and skill.demands.acrobatic
+        self.world.pushes.state["share"] = torch.tensor(0.0 if self.ramps else 1.0)
         self._weight_n = GRAVITY_M_S2 * mass_kg
         self.blow_ups = 0
-        count = engine.count
+        count, actions = engine.count, skill.kinematics.dof_count + skill.perception.adaptive_timing
         self._state = {
             "seconds_left": torch.zeros(count),
             "reward": torch.zeros(count),
@@ -69,7 +72,9 @@ class Practice:
             "steps": torch.zeros(count),
             "ended": torch.zeros(count, dtype=torch.bool),
             "clock": torch.tensor(0),
-            "last_action_rad": torch.zeros(skill.kinematics.dof_count, count),
+            "last_action_rad": torch.zeros(actions, count),
+            "retry_phase": torch.full([count], -1.0),
+            "failures_per_s": torch.tensor(1.0),
             "physics": rotations.column([1.0, GROUND_FRICTION]).repeat(1, count),
         }
         self.privileged_size = 5 + len(skill.kinematics.feet)
@@ -91,6 +96,11 @@ class Practice:
         """[N]: whose episode has ended, and not yet restarted."""
         return self._state["ended"]
 
+    @property
+    def randomised(self) -> Tensor:
+        """The share of the recipe's randomisation that is in force."""
+        return self.world.pushes.state["share"]
+
     def privileged(self) -> Tensor:
         """[N, ...]: what the critic may know, but a game would not tell the brain."""
         world, state = self.world, self._state
@@ -103,28 +113,34 @@ class Practice:
     def privileged_mirror(sides: Sides) -> Mirror:
         return Mirror.of([1, 1, 1, -1, 1]) + Mirror.of([1], sides.feet)
 
-    def step(self, joint_targets: Tensor, action_rad: Tensor) -> Outcome:
-        """Both are [N, D]. `action_rad` is the policy's own choice, which smoothness judges."""
+    def step(self, joint_targets: Tensor, next_memory: Tensor, action_rad: Tensor) -> Outcome:
+        """Takes the brain's outputs, and the policy's own choice [N, A], which rewards judge."""
         world, state, idle = self.world, self._state, self._state["ended"]
         if self._randomisation and self._randomisation.target_noise_rad:
             noise_rad = self._randomisation.target_noise_rad
             joint_targets = joint_targets + world.dice.normal(noise_rad, *joint_targets.shape)
-        world.step(joint_targets, world.seen.next_memory)
+        world.step(joint_targets, next_memory)
         state["seconds_left"] -= 1.0 / self._settings.control_hz
         world.task.advance(world.seen, world.fell, state["seconds_left"], world.dice)
         state["clock"] += 1
-        restarting = idle & (state["clock"] % RESTART_PERIOD == 0)
+        restarting = idle & (
+            (state["clock"] % RESTART_PERIOD == 0) | (idle.float().mean() > _CROWD)
+        )
         if restarting.any():
             self._start(restarting.nonzero()[:, 0])
         world.look()
 
         action_rad = action_rad.T.contiguous()
-        change_rad = (action_rad - state["last_action_rad"]) * (state["steps"] > 0.0)
-        reward, terms = self.rewards(world, change_rad)
+        reward, terms = self.rewards(world, self._choice(action_rad))
         failed = world.blew_up & ~idle
         self.blow_ups += int(failed.sum())
-        if self._settings.early_termination:
-            failed = (world.fell | self._lost_reference(idle)) & ~idle
+        if self._settings.early_termination is not False:
+            state["lag_m_s"] = self._ending.lag_m_s(world.seen, state["lag_m_s"]) * ~idle
+            failed = (world.fell | self._ending.lost(world.seen, state["lag_m_s"])) & ~idle
+        if self._settings.retry_failures:
+            self._plan_retries(failed)
+        if self.ramps:
+            self._ramp_up(failed)
         holding = (world.seen.phase >= 1.0) & (world.seen.reference.loops < 0.5)
         state["seconds_left"] = torch.where(
             holding, state["seconds_left"].clamp(max=_HOLD_S), state["seconds_left"]
@@ -163,22 +179,41 @@ class Practice:
         world.dice.generator.set_state(own["dice"])
         world.look()
 
-    def _lost_reference(self, idle: Tensor) -> Tensor:
-        seen, state = self.world.seen, self._state
-        velocity = seen.reference.centre_vel[:2]
-        speed = rotations.length(velocity)
-        lag = -(seen.centre_vel_error[:2] * velocity).sum(dim=0) / speed.clamp(min=_LOST_LAG_M_S)
-        share = 1.0 / (_LAG_MEMORY_S * self._settings.control_hz)
-        state["lag_m_s"] = state["lag_m_s"].lerp(lag, share) * ~idle
-        behind = state["lag_m_s"] > (_LOST_LAG_SHARE * speed).clamp(min=_LOST_LAG_M_S)
-        return behind | (judging.pose_error_m(seen) > self._lost_m)
+    def _choice(self, action_rad: Tensor) -> Choice:
+        """`action_rad` is [A, N]."""
+        state, joints = self._state, len(self.world.seen.joint_error)
+        change_rad = (action_rad - state["last_action_rad"]) * (state["steps"] > 0.0)
+        pace = torch.ones_like(state["steps"])
+        if self.world.perception.adaptive_timing:
+            pace = pace_of(action_rad[-1] / ACTION_SCALE_RAD)
+        return Choice(change_rad[:joints], pace)
+
+    def _plan_retries(self, failed: Tensor) -> None:
+        """Some of those that `failed` will start again shortly before the moment that beat them."""
+        seen, dice, count = self.world.seen, self.world.dice, len(failed)
+        phase = seen.phase - dice.uniform(*_RETRY_BEFORE_S, count) * seen.reference.phase_rate_hz
+        phase = torch.where(seen.reference.loops > 0.5, phase % 1.0, phase.clamp(min=0.0))
+        retries = failed & dice.chance(self._settings.retry_failures, count)
+        self._state["retry_phase"] = torch.where(retries, phase, self._state["retry_phase"])
+
+    def _ramp_up(self, failed: Tensor) -> None:
+        state, step_s = self._state, 1.0 / self._settings.control_hz
+        state["failures_per_s"] = state["failures_per_s"].lerp(failed.float().mean() / step_s, 0.05)
+        if state["failures_per_s"] < _LEARNED_FAILURES_PER_S:
+            share = (self.randomised + len(failed) / _RAMP_SAMPLES).clamp(max=1.0)
+            self.world.pushes.state["share"] = share
 
     def _start(self, ids: Tensor) -> None:
         dice, count = self.world.dice, len(ids)
         if self._randomisation:
             gain_scale = dice.uniform(*self._randomisation.gain_scale, count)
             friction = dice.uniform(*self._randomisation.friction, count)
+            if self.ramps:
+                gain_scale = 1.0 + self.randomised * (gain_scale - 1.0)
+                friction = GROUND_FRICTION + self.randomised * (friction - GROUND_FRICTION)
             self.world.engine.vary(ids, gain_scale, friction)
             self._state["physics"][:, ids] = torch.stack([gain_scale, friction])
-        self.world.start(ids, anywhere=self._settings.reference_state_init)
+        retry_phase = self._state["retry_phase"]
+        self.world.start(ids, self._settings.reference_state_init, retry_phase=retry_phase[ids])
+        retry_phase[ids] = -1.0
         self._state["seconds_left"][ids] = self._settings.episode_seconds

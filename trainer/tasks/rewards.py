@@ -1,6 +1,7 @@
 """The named reward terms. Each gives [N] from 0 to 1, and each is logged under its name."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -21,6 +22,14 @@ def _closeness(error: Tensor, width: float | Tensor) -> Tensor:
     return 1.0 / (1.0 + error.square().flatten(0, -2).mean(dim=0) / width**2)
 
 
+@dataclass(frozen=True)
+class Choice:
+    """What the policy itself wanted in a step, without the noise of exploration."""
+
+    target_change_rad: Tensor  # [D, N]: how much it changed its mind since its last step
+    pace: Tensor  # [N]: the phase's rate, over the clip's own
+
+
 class Rewards:
     def __init__(self, skill: Skill) -> None:
         settings, kinematics = skill.settings, skill.kinematics
@@ -28,6 +37,7 @@ class Rewards:
         self._head = kinematics.head or 0
         self._size = kinematics.height_m / _HUMAN_HEIGHT_M
         self._foot_slip = FootSlip(kinematics)
+        self._follows_vigour = settings.tolerance == "auto"
         self._multiply = settings.combine_rewards == "product"
 
         weights, shares = settings.rewards.model_dump(), settings.imitation.model_dump()
@@ -36,55 +46,67 @@ class Rewards:
         self.names = [name for name, weight in weights.items() if weight > 0.0]
         self._weights = torch.tensor([weights[name] for name in self.names])
         self._weights /= self._weights.sum()
-        self._terms: list[Callable[[World, Tensor], Tensor]] = [
+        self._terms: list[Callable[[World, Choice], Tensor]] = [
             getattr(self, name) for name in self.names
         ]
 
-    def __call__(self, world: World, target_change_rad: Tensor) -> tuple[Tensor, Tensor]:
-        """The reward [N], and its terms [len(names), N].
-
-        `target_change_rad` [D, N] is how much the policy changed its mind since its last step.
-        """
-        terms = torch.stack([term(world, target_change_rad) for term in self._terms])
+    def __call__(self, world: World, choice: Choice) -> tuple[Tensor, Tensor]:
+        """The reward [N], and its terms [len(names), N]."""
+        terms = torch.stack([term(world, choice) for term in self._terms])
         if self._multiply:
             return torch.exp(self._weights @ terms.clamp(min=1e-6).log()), terms
         return self._weights @ terms, terms
 
-    def pose(self, world: World, _: Tensor) -> Tensor:
-        return _closeness(world.seen.joint_error, 0.08)
+    def pose(self, world: World, _: Choice) -> Tensor:
+        return _closeness(world.seen.joint_error, 0.08 * self._vigour(world) ** 0.5)
 
-    def velocity(self, world: World, _: Tensor) -> Tensor:
-        return _closeness(world.seen.joint_vel_error, 1.0 * world.seen.haste)
+    def velocity(self, world: World, _: Choice) -> Tensor:
+        return _closeness(world.seen.joint_vel_error, 1.0 * self._haste(world))
 
-    def hands_and_feet(self, world: World, _: Tensor) -> Tensor:
+    def hands_and_feet(self, world: World, _: Choice) -> Tensor:
         error = world.seen.body_error.index_select(0, self._body.extremities)
-        return _closeness(error, 0.03 * self._size * world.seen.haste.sqrt())
+        return _closeness(error, 0.03 * self._size * self._haste(world).sqrt())
 
-    def centre_of_mass(self, world: World, _: Tensor) -> Tensor:
+    def centre_of_mass(self, world: World, _: Choice) -> Tensor:
         seen = world.seen
         height_error = seen.height_error + seen.centre_error[2:]
         error = torch.cat([seen.centre_vel_error, 5.0 * height_error])
-        return _closeness(error, 0.12 * self._size * seen.haste)
+        return _closeness(error, 0.12 * self._size * self._haste(world))
 
-    def root(self, world: World, _: Tensor) -> Tensor:
+    def root(self, world: World, _: Choice) -> Tensor:
         seen = world.seen
         error = torch.cat([seen.tilt_error, 0.1 * seen.root_spin_error])
-        return _closeness(error, 0.07)
+        return _closeness(error, 0.07 * self._vigour(world))
 
-    def balance(self, world: World, _: Tensor) -> Tensor:
+    def momentum(self, world: World, _: Choice) -> Tensor:
+        """What a flip lacks at take-off cannot be made up in the air, so it is judged at once."""
+        return _closeness(world.seen.momentum_error, 0.2 * self._haste(world))
+
+    def balance(self, world: World, _: Choice) -> Tensor:
         """How straight the head is above the middle of the feet."""
         position = world.seen.state.pos
         upward = position[self._head] - position.index_select(0, self._body.feet).mean(dim=0)
         cosine = upward[2] / rotations.length(upward)
         return torch.exp(30.0 * (cosine - 1.0))
 
-    def goal(self, world: World, _: Tensor) -> Tensor:
-        return world.task.goal_reward(world.seen)
+    def goal(self, world: World, _: Choice) -> Tensor:
+        return world.task.goal_reward(world.seen, self._haste(world))
 
-    def smoothness(self, _: World, target_change_rad: Tensor) -> Tensor:
-        return _closeness(target_change_rad, 0.1)
+    def smoothness(self, _: World, choice: Choice) -> Tensor:
+        return _closeness(choice.target_change_rad, 0.1)
 
-    def grip(self, world: World, _: Tensor) -> Tensor:
+    def pace(self, _: World, choice: Choice) -> Tensor:
+        return _closeness(choice.pace[None] - 1.0, 0.15)
+
+    def grip(self, world: World, _: Choice) -> Tensor:
         """Feet that touch the ground do not slide."""
         slip = self._foot_slip(world.seen) * world.on_ground.index_select(0, self._body.feet)
-        return _closeness(slip, 0.06 * self._size * world.seen.haste)
+        return _closeness(slip, 0.06 * self._size * self._haste(world))
+
+    def _haste(self, world: World) -> Tensor:
+        """[N]: how much wider a term is, for errors that grow with the reference's speed."""
+        return world.seen.outlook.vigour if self._follows_vigour else world.seen.haste
+
+    def _vigour(self, world: World) -> Tensor | float:
+        """Likewise, for errors that grow only in a tumble."""
+        return world.seen.outlook.vigour if self._follows_vigour else 1.0

@@ -25,8 +25,9 @@ from trainer.brain.body import BodyModel
 from trainer.brain.perception import Perception
 from trainer.brain.reference import Reference
 from trainer.characters import open_rig
-from trainer.config.skill import LONGEST_EPISODE_S, Clip, SkillSettings
+from trainer.config.skill import AUTO, LONGEST_EPISODE_S, Clip, SkillSettings, Target
 from trainer.tasks.chase import Chase
+from trainer.tasks.demands import MOST_AUTO_STRENGTH, Demands, strength_for
 from trainer.tasks.imitate import Imitate
 from trainer.tasks.source_frames import SourceFrames
 from trainer.tasks.task import Task
@@ -58,6 +59,30 @@ class Skill:
             Reference(self.table, self.kinematics, lead_s),
             TASKS[settings.task].make_steering(self.table, settings),
             settings.control_hz,
+            settings.foresight,
+            settings.timing == "adaptive",
+        )
+
+    @cached_property
+    def demands(self) -> Demands:
+        return Demands.of(self.table.motions, self.kinematics)
+
+    @property
+    def target(self) -> Target | None:
+        return self.settled(self.settings.target)
+
+    def settled(self, target: Target | None) -> Target | None:
+        """`target` in numbers alone."""
+        if target and target.pose_error_cm == AUTO:
+            limit_cm = self.demands.fair_pose_error_cm(self.kinematics)
+            return target.model_copy(update={"pose_error_cm": limit_cm})
+        return target
+
+    def demands_in_words(self) -> str:
+        exploration_rad = self.settings.exploration_rad or self.demands.exploration_rad
+        return (
+            f"The motion is {self.demands.in_words()}. "
+            f"Strength {self.settings.strength:g}, exploration {exploration_rad:g} rad."
         )
 
     def make_task(self, count: int, scoring: bool) -> Task:
@@ -75,12 +100,16 @@ def load_skill(settings: SkillSettings, say: Callable[[str], None] = lambda _: N
     rig = open_rig(settings.character)
     for line in (*rig.notes, *rig.warnings):
         say(f"{Path(settings.character).name}: {line}")
-    character = at_height(rig.character, settings.height_m)
-    character = character.with_drives(settings.strength, settings.damping)
+    plain = at_height(rig.character, settings.height_m)
     if settings.self_collision is not None:
-        character = character.model_copy(update={"self_collision": settings.self_collision})
+        plain = plain.model_copy(update={"self_collision": settings.self_collision})
+    character = plain.with_drives(settings.strength or MOST_AUTO_STRENGTH, settings.damping)
     loaded = [_load_motion(clip, character, say) for clip in _clips_of(settings)]
     motions, bindings, frames = zip(*loaded, strict=True)
+    if settings.strength is None:
+        strength = strength_for(motions, Kinematics(plain))
+        settings = settings.model_copy(update={"strength": strength})
+        character = plain.with_drives(strength, settings.damping)
     table, settings = TASKS[settings.task].prepare(list(motions), character, settings)
     own = _from_own_rig(character, settings.character, bindings)
     # A brain ships to players, who need not learn the designer's folders.

@@ -47,7 +47,7 @@ class Task(ABC):
         """Moves the goals on. Returns [N]: 1 where an attempt succeeded, -1 failed, else 0."""
         return torch.zeros(len(fell))
 
-    def goal_reward(self, seen: Percept) -> Tensor:
+    def goal_reward(self, seen: Percept, haste: Tensor) -> Tensor:
         """[N], from 0 to 1. Unless overridden: keeping the speed and course that steering set."""
-        drift = (seen.centre_vel_error[:2] / seen.haste).square().sum(dim=0)
+        drift = (seen.centre_vel_error[:2] / haste).square().sum(dim=0)
         return torch.exp(-5.0 * drift - 10.0 * seen.facing_error.square())

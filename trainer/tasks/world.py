@@ -31,16 +31,25 @@ class World:
         self.engine_seconds = 0.0
         self._goal_rows = _first_position(self.perception.steering.goals)
 
-    def start(self, ids: Tensor, anywhere: bool, command: Tensor | None = None) -> None:
+    def start(
+        self,
+        ids: Tensor,
+        anywhere: bool,
+        command: Tensor | None = None,
+        retry_phase: Tensor | None = None,
+    ) -> None:
         """Places `ids` on the reference, above the origin: at any moment of it, or at its first.
 
-        `command` [A, n] picks the motion, in place of the task.
+        `command` [A, n] picks the motion, in place of the task. `retry_phase` [n] picks the
+        moment, where it is not negative.
         """
         count, dice, body = len(ids), self.dice, self.perception.body
         own_command = self.task.start(ids, anywhere, dice)
         command = own_command if command is None else command
         self.pushes.start(ids, dice)
         phase = dice.uniform(0.0, 1.0, count) if anywhere else torch.zeros(count)
+        if anywhere and retry_phase is not None:
+            phase = torch.where(retry_phase < 0.0, phase, retry_phase)
         pose = self.perception.reference.at(phase, command)
         root = pose.root_state()
         root[7:10] += dice.normal(_START_NOISE_M_S, 3, count)

@@ -93,5 +93,5 @@ class Attachments:
                 brain.load_state_dict(loaded := news.weights)
             seconds_left -= 1.0 / settings.control_hz
             world.task.advance(world.seen, world.fell, seconds_left, world.dice)
-            world.step(brain.act(world.seen), world.seen.next_memory)
+            world.step(*brain.act(world.seen))
             over = world.fell | world.clip_ended | (seconds_left <= 0.0)

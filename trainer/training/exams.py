@@ -31,7 +31,7 @@ def short_exam(brain: Brain, skill: Skill, source: EngineSource) -> tuple[dict[s
     settings = skill.settings
 
     def act(world: World) -> tuple[Tensor, Tensor]:
-        return brain.act(world.seen), world.seen.next_memory
+        return brain.act(world.seen)
 
     # A longer clip would otherwise never be examined to its end.
     longest_s = max(motion.seconds for motion in skill.table.motions)
@@ -82,7 +82,7 @@ def meets(figures: dict[str, Any], target: Target) -> bool:
     """A figure with nothing to measure, such as `success` in a task with no attempts, is met."""
     at_least = [(figures["survival"], target.survival), (figures["success"], target.success)]
     at_least += [
-        (target.pose_error_cm, figures["pose_error_cm"]),
+        (target.pose_limit_cm, figures["pose_error_cm"]),
         (target.foot_slip_cm_s, figures["foot_slip_cm_s"]),
     ]
     return all(high >= low for high, low in at_least if high is not None and low is not None)

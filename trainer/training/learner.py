@@ -8,7 +8,6 @@ from torch import Tensor
 
 from env_bridge.engines import EngineSource, make_engine
 from trainer.brain.brain import ACTION_SCALE_RAD, Brain
-from trainer.brain.features import FEATURES
 from trainer.brain.sides import Sides, find_sides
 from trainer.config.behavior import BehaviorSettings
 from trainer.learning.advantages import estimate_advantages
@@ -50,7 +49,7 @@ class Learner:
         )
         self.practice = Practice(skill, engine, seed)
         self.brain = Brain(skill.perception, layer_sizes, settings.actions, self.generator)
-        deviation = settings.exploration_rad / ACTION_SCALE_RAD
+        deviation = (settings.exploration_rad or skill.demands.exploration_rad) / ACTION_SCALE_RAD
         self.policy = GaussianPolicy(
             self.brain.actor, torch.full([self.brain.action_size], deviation)
         )
@@ -97,10 +96,14 @@ class Learner:
         return figures
 
     def _tie_sides(self, sides: Sides) -> None:
-        inputs = functools.reduce(operator.add, (term.mirror(sides) for term in FEATURES.values()))
+        terms = self.brain.terms.values()
+        inputs = functools.reduce(operator.add, (term.mirror(sides) for term in terms))
+        outputs = (
+            sides.dofs + Mirror.of([1]) if self.skill.perception.adaptive_timing else sides.dofs
+        )
         self._feature_mirror = inputs
-        deviations = Mirror(sides.dofs.order, sides.dofs.sign.abs())
-        actor = weight_mirror(self.brain.actor, inputs, sides.dofs)
+        deviations = Mirror(outputs.order, outputs.sign.abs())
+        actor = weight_mirror(self.brain.actor, inputs, outputs)
         self.ppo.optimisers["policy"].tie(deviations + actor)
         inputs += self.practice.privileged_mirror(sides)
         self.ppo.optimisers["critic"].tie(weight_mirror(self.ppo.critic, inputs, Mirror.of([1])))
@@ -116,8 +119,8 @@ class Learner:
             if step < self._horizon:
                 means.append(self.ppo.outputs(brain.normaliser(features[-1])))
                 actions.append(self.policy.sample(means[-1], self.generator))
-                targets = brain.targets(seen, actions[-1])
-                outcomes.append(practice.step(targets, means[-1] * ACTION_SCALE_RAD))
+                response = brain.respond(seen, actions[-1])
+                outcomes.append(practice.step(*response, means[-1] * ACTION_SCALE_RAD))
 
         outcome, seen_features = Outcome.stack(outcomes), torch.stack(features)
         inputs = brain.normaliser(seen_features)
@@ -152,6 +155,8 @@ class Learner:
             "Policy/Exploration": self.policy.log_deviation.exp().mean() * ACTION_SCALE_RAD,
             "Environment/Failures per 1000 Steps": 1000.0 * outcome.failed.float().mean(),
         }
+        if practice.ramps:
+            figures["Environment/Randomisation"] = practice.randomised
         if ended.any():
             figures["Environment/Cumulative Reward"] = outcome.episode_reward[ended].mean()
             figures["Environment/Episode Length"] = outcome.episode_steps[ended].mean()

@@ -15,7 +15,7 @@ from trainer.runs.interrupts import Interrupts
 from trainer.runs.progress import Progress
 from trainer.training.exams import full_exam, in_words, meets, short_exam
 from trainer.training.learner import Learner
-from trainer.training.pretraining import pretrain
+from trainer.training.pretraining import cloning_steps_of, pretrain
 from trainer.training.saving import Record, make_checkpoint
 
 TARGET_MET, OUT_OF_STEPS = "target", "max_steps"
@@ -50,13 +50,12 @@ class TrainingLoop:
     ) -> str:
         """Returns why it ended. `stop_at` is on the monotonic clock."""
         learner = self._learner
-        settings = learner.skill.settings
 
         def must_stop() -> bool:
             return interrupts.requested or time.monotonic() >= stop_at
 
         with contextlib.closing(Curves(folder, learner.steps)) as curves:
-            cloning_steps = settings.pretrain.steps if clone and settings.pretrain else 0
+            cloning_steps = cloning_steps_of(learner.skill) if clone else 0
             while cloning_steps:
                 with self._surviving_the_editor(progress):
                     self._wait_for_engine()
@@ -136,7 +135,7 @@ class TrainingLoop:
         self._record.training_seconds += time.monotonic() - began
 
     def _ending(self, interrupts: Interrupts, stop_at: float) -> str | None:
-        target = self._learner.skill.settings.target
+        target = self._learner.skill.target
         if target and self._record.met_target == target.model_dump():
             return TARGET_MET
         if self._learner.steps >= self._learner.behavior.max_steps:
@@ -153,7 +152,7 @@ class TrainingLoop:
     def _examine(self, curves: Curves, progress: Progress, in_full: bool) -> bool:
         """Returns whether the policy is now the best so far."""
         learner, record = self._learner, self._record
-        began, target = time.monotonic(), learner.skill.settings.target
+        began, target = time.monotonic(), learner.skill.target
         figures, score = short_exam(learner.brain, learner.skill, learner.source)
         self._examined_step, record.survival = learner.steps, figures["survival"]
         measured = {f"Exam/{key}": value for key, value in figures.items() if value is not None}

@@ -6,12 +6,20 @@ import torch
 from torch import Tensor
 
 from trainer.brain.brain import ACTION_SCALE_RAD
+from trainer.tasks.skill import Skill
 from trainer.training.learner import Learner
 from trainer.training.teacher import Teacher
 
 _RECORDED_SAMPLES = 16_000
 _BATCH_SIZE = 512
 _LEARNING_RATE = 2e-3
+
+
+def cloning_steps_of(skill: Skill) -> int:
+    asked = skill.settings.pretrain
+    if asked is None:
+        return 0
+    return skill.demands.cloning_steps if asked.steps is None else asked.steps
 
 
 def pretrain(
@@ -46,6 +54,6 @@ def _record_teacher(learner: Learner) -> tuple[Tensor, Tensor]:
         features.append(brain.features(seen))
         actions.append(brain.action_for(seen, teacher(seen)))
         noisy = learner.policy.sample(actions[-1], learner.generator)
-        practice.step(brain.targets(seen, noisy), actions[-1] * ACTION_SCALE_RAD)
+        practice.step(*brain.respond(seen, noisy), actions[-1] * ACTION_SCALE_RAD)
     learner.steps += len(features) * learner.count
     return torch.cat(features), torch.cat(actions)

@@ -33,7 +33,7 @@ from trainer.training.editors import open_run_engine
 from trainer.training.exams import FULL_EPISODES, exam_push_n, full_exam, in_words
 from trainer.training.learner import Learner
 from trainer.training.news import News
-from trainer.training.saving import Record, restore, stored_brain, stored_skill
+from trainer.training.saving import Record, as_the_run_began, restore, stored_brain, stored_skill
 from trainer.training.warm_start import warm_start
 from trainer.viewer.live import LiveView
 
@@ -128,8 +128,11 @@ def _prepare(
     start = config.checkpoint_settings
     assert behavior.skill is not None
     checkpoint = store.latest() if start.resume else None
-    skill = stored_skill(checkpoint, behavior.skill) if checkpoint else None
-    skill = skill or as_stored(load_skill(behavior.skill, print))
+    settings = as_the_run_began(checkpoint, behavior.skill) if checkpoint else behavior.skill
+    skill = stored_skill(checkpoint, settings) if checkpoint else None
+    skill = skill or as_stored(load_skill(settings, print))
+    if None in (settings.strength, settings.exploration_rad):
+        print(skill.demands_in_words())
     learner = Learner(skill, behavior, config.env_settings.seed, source)
     # An export that cannot work should fail now, not after the training.
     to_onnx(learner.brain, {})

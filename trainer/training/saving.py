@@ -1,5 +1,6 @@
 """What a checkpoint holds. It is enough to export a brain, and to carry on bit for bit."""
 
+import json
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -61,12 +62,23 @@ def make_checkpoint(learner: Learner, record: Record) -> Checkpoint:
     return Checkpoint(learner.steps, tensors, state)
 
 
+def as_the_run_began(checkpoint: Checkpoint, settings: SkillSettings) -> SkillSettings:
+    """What the network sees and sets stays as it is, even if the recipe has since moved on."""
+    before = SkillSettings.model_validate(json.loads(checkpoint.state["skill"])["settings"])
+    kept = {key: getattr(before, key) for key in ("foresight", "timing")}
+    for key, value in kept.items():
+        if value != getattr(settings, key):
+            print(f"This run keeps {key}: {str(value).lower()}, which only a new run can change.")
+    return settings.model_copy(update=kept)
+
+
 def stored_skill(checkpoint: Checkpoint, settings: SkillSettings) -> Skill | None:
     """The run's own character and motions, unless `settings` now ask for others."""
     if not _has_same_sources(checkpoint, settings):
         return None
     skill = skill_from_text(checkpoint.state["skill"])
-    settings = settings.model_copy(update={"chase": skill.settings.chase})
+    found = {"chase": skill.settings.chase, "strength": skill.settings.strength}
+    settings = settings.model_copy(update=found)
     return replace(skill, settings=with_room_for(skill.table, settings))
 
 
@@ -115,9 +127,13 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
 
 
 def _has_same_sources(checkpoint: Checkpoint, settings: SkillSettings) -> bool:
-    """A key that is newer than the checkpoint counts as having had its default."""
+    """A key that is newer than the checkpoint counts as having had its default.
+
+    An `auto` strength is content with the one that the run has.
+    """
     before = SkillSettings.model_validate(checkpoint.state["sources"])
-    return before.model_dump(include=_SOURCES) == settings.model_dump(include=_SOURCES)
+    keys = _SOURCES - {"strength"} if settings.strength is None else _SOURCES
+    return before.model_dump(include=keys) == settings.model_dump(include=keys)
 
 
 def _exam_terms(settings: SkillSettings) -> tuple[float, ...]:

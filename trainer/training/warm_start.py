@@ -37,6 +37,11 @@ def warm_start(learner: Learner, path: Path) -> None:
             mean, scale = weights["normaliser.mean"][source], weights["normaliser.scale"][source]
             brain.normaliser.adopt(place, mean, scale, _STATISTICS_WEIGHT)
     actor = {name: weights[f"actor.{name}"] for name in brain.actor.state_dict()}
+    # Only one of the two may have an output for the pace. A new one starts at the clip's own.
+    for name in list(actor)[-2:]:
+        own = torch.zeros_like(brain.actor.state_dict()[name])
+        own[: len(actor[name])] = actor[name][: len(own)]
+        actor[name] = own
     brain.actor.load_state_dict(actor | {"0.weight": first_layer})
     learner.accept_loaded_weights()
     learner.let_critic_catch_up()

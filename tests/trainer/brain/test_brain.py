@@ -15,7 +15,6 @@ from animation.motions.motion import MotionTable
 from env_bridge.engines import make_engine
 from tests.made_skills import skill
 from trainer.brain.brain import Brain
-from trainer.brain.features import FEATURES
 from trainer.brain.sides import find_sides
 from trainer.tasks import judging
 from trainer.tasks.world import World
@@ -93,6 +92,7 @@ def test_features_do_not_depend_on_place_or_heading(chase):
 
 
 def test_each_feature_mirrors_as_it_declares(chase):
+    chase = replace(chase, settings=chase.settings.model_copy(update={"foresight": True}))
     world, brain = world_of(chase, steps=6), blank_brain(chase)
     # A goal dead behind is passed on the left, which no mirror image does.
     world.inputs[:, 195] = world.inputs[:, 0] + 3.0
@@ -103,7 +103,7 @@ def test_each_feature_mirrors_as_it_declares(chase):
     memory[:, 0] = (memory[:, 0] + 0.5) % 1.0
     image = brain.features(chase.perception(torch.cat([bodies.flatten(1), goals], 1), memory))
     sides = find_sides(chase.perception)
-    mirror = functools.reduce(operator.add, (term.mirror(sides) for term in FEATURES.values()))
+    mirror = functools.reduce(operator.add, (term.mirror(sides) for term in brain.terms.values()))
     own = brain.features(chase.perception(world.inputs, world.memory))
     assert (mirror(own) - own).abs().mean() > 0.1
     np.testing.assert_allclose(mirror(own), image, atol=0.03)
@@ -120,7 +120,7 @@ def test_a_limp_or_a_one_shot_has_no_symmetry():
 
 def test_wild_actions_never_ask_for_more_than_the_torque_limit(chase):
     world, brain, kinematics = world_of(chase, steps=4), blank_brain(chase), chase.kinematics
-    targets = brain.targets(world.seen, world.dice.normal(10.0, 48, 28)).numpy()
+    targets = brain.respond(world.seen, world.dice.normal(10.0, 48, 28))[0].numpy()
     bodies = world.inputs[:, :195].reshape(-1, 15, 13).numpy()
     for body in kinematics.jointed:
         dofs, parent = kinematics.dofs_of(body), kinematics.parents[body]

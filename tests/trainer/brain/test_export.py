@@ -12,7 +12,7 @@ from animation.errors import InputError
 from animation.motions.builtin import built_in_motion
 from animation.motions.motion import MotionTable
 from env_bridge.engines import make_engine
-from tests.made_skills import skill, stool
+from tests.made_skills import acrobat, skill, stool
 from trainer.brain.brain import Brain
 from trainer.config.skill import SkillSettings
 from trainer.evaluation.brain_file import BrainFile, write_brain
@@ -36,6 +36,7 @@ SKILLS = {
     "chase": lambda: skill("chase"),
     "one clip": skill,
     "two clips": lambda: load_skill(SkillSettings(motions=["walk", "stand"])),
+    "acrobat": acrobat,
     "stool": stool_skill,
 }
 
@@ -62,7 +63,7 @@ def test_the_file_gives_the_trainers_outputs_on_real_states(exported, count):
     for _ in range(45):  # long enough to fall over
         world.look()
         with torch.no_grad():
-            targets, memory = brain.act(world.seen), world.seen.next_memory
+            targets, memory = brain.act(world.seen)
         file_targets, file_memory = file(world.inputs, world.memory)
         np.testing.assert_allclose(file_targets, targets, atol=1e-4)
         np.testing.assert_allclose(file_memory, memory, atol=1e-5)
@@ -93,8 +94,8 @@ def test_the_file_keeps_to_the_contract(exported, data_dir):
     assert outputs["version_number"].tolist() == [3.0]
     assert outputs["memory_size"].tolist() == [zeros["recurrent_in"].shape[2]]
     assert outputs["recurrent_out"].shape == zeros["recurrent_in"].shape
-    assert outputs["continuous_action_output_shape"].tolist() == [brain.action_size]
-    assert outputs["continuous_actions"].shape == (1, brain.action_size)
+    assert outputs["continuous_action_output_shape"].tolist() == [brain.target_size]
+    assert outputs["continuous_actions"].shape == (1, brain.target_size)
 
 
 def test_the_file_describes_itself(exported):

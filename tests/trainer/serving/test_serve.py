@@ -39,7 +39,7 @@ def test_records_are_the_practice_with_whole_episodes(standing):
         deciding = records.ids[~records.done]
         action_rad = torch.zeros(3, brain.action_size)
         action_rad[deciding] = 0.5 * torch.tensor(wishes[deciding]).clamp(max=1.0)
-        outcome = practice.step(brain.targets(practice.world.seen, action_rad / 0.3), action_rad)
+        outcome = practice.step(*brain.respond(practice.world.seen, action_rad / 0.3), action_rad)
         records = ragdolls.step(wishes[deciding])
         expected = brain.features(practice.world.seen)[records.ids]
         np.testing.assert_allclose(records.observations[0], expected, atol=1e-4)

@@ -12,7 +12,9 @@ from trainer.config.skill import SkillSettings
 from trainer.tasks import judging
 from trainer.tasks.dice import Dice
 from trainer.tasks.disturbances import Pushes
+from trainer.tasks.ending import Ending
 from trainer.tasks.practice import RESTART_PERIOD, Outcome, Practice
+from trainer.tasks.rewards import Choice
 from trainer.tasks.skill import load_skill, with_room_for
 
 STEP_S = 1 / 30
@@ -26,9 +28,11 @@ def practice_of(own=None, count=32, **settings):
 
 def coast(practice, steps):
     """Plays the reference with no policy."""
-    still = torch.zeros(practice.world.engine.count, 28)
+    world = practice.world
+    still = torch.zeros(world.engine.count, 28)
     return [
-        practice.step(practice.world.seen.reference.joint_target.T, still) for _ in range(steps)
+        practice.step(world.seen.reference.joint_target.T, world.seen.next_memory, still)
+        for _ in range(steps)
     ]
 
 
@@ -101,10 +105,9 @@ def test_a_fall_ends_the_episode_and_a_new_one_soon_starts():
 
 
 def test_lagging_behind_the_reference_ends_the_episode():
-    practice = practice_of(count=2)
-    seen, idle = practice.world.seen, torch.zeros(2, dtype=torch.bool)
+    seen, ending, lag_m_s = practice_of(count=2).world.seen, Ending(skill()), torch.zeros(2)
     seen.centre_vel_error[:] = seen.reference.centre_vel * torch.tensor([-0.1, -0.6])
-    lost = [practice._lost_reference(idle).tolist() for _ in range(90)]
+    lost = [ending.lost(seen, lag_m_s := ending.lag_m_s(seen, lag_m_s)).tolist() for _ in range(90)]
     assert lost[5] == [False, False] and lost[-1] == [False, True]
 
 
@@ -127,7 +130,7 @@ def test_a_blow_up_is_counted_and_leaves_everything_finite():
     practice = practice_of(count=4)
     targets = practice.world.seen.reference.joint_target.T.clone()
     targets[2] = torch.nan
-    outcome = practice.step(targets, torch.zeros(4, 28))
+    outcome = practice.step(targets, practice.world.seen.next_memory, torch.zeros(4, 28))
     assert outcome.failed.tolist() == [False, False, True, False] and practice.blow_ups == 1
     assert outcome.terms.isfinite().all() and practice.world.inputs.isfinite().all()
     assert coast(practice, 1)[0].idle.tolist() == [False, False, True, False]
@@ -135,15 +138,17 @@ def test_a_blow_up_is_counted_and_leaves_everything_finite():
 
 def test_every_reward_is_high_on_the_reference_and_lower_off_it():
     practice = practice_of(rewards={"balance": 0.1}, early_termination=False)
-    on = practice.rewards(practice.world, torch.zeros(28, 32))[1].mean(dim=1)
+    steady = Choice(torch.zeros(28, 32), torch.ones(32))
+    on = practice.rewards(practice.world, steady)[1].mean(dim=1)
     for _ in range(25):
         noise = practice.world.dice.normal(0.5, 32, 28)
-        off = practice.step(practice.world.seen.reference.joint_target.T + noise, noise).terms
+        seen = practice.world.seen
+        off = practice.step(seen.reference.joint_target.T + noise, seen.next_memory, noise).terms
     assert len(practice.rewards.names) == 9
     assert (on > 0.5).all() and (off.mean(dim=0) < on - 0.15)[:-1].all()
     practice.world.on_ground[:] = True
     practice.world.seen.state.vel[:, 0] += 1.0
-    assert practice.rewards.grip(practice.world, noise).mean() < 0.1
+    assert practice.rewards.grip(practice.world, steady).mean() < 0.1
 
 
 @pytest.mark.parametrize("combine", ["sum", "product"])

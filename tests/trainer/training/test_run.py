@@ -169,7 +169,7 @@ def test_a_warm_start_acts_as_its_source_and_a_mismatch_is_named(finished, tmp_p
     warm_start(learner, source)
     world = learner.practice.world
     with torch.no_grad():
-        targets = learner.brain.act(world.seen)
+        targets, _ = learner.brain.act(world.seen)
     np.testing.assert_allclose(targets, BrainFile(source)(world.inputs, world.memory)[0], atol=1e-4)
     with pytest.raises(InputError, match=r"hidden_units: \[32, 16\]"):
         warm_start(learner_for(tmp_path, "network_settings.hidden_units=[8]"), source)
@@ -196,8 +196,8 @@ def test_cloning_the_teacher_keeps_a_walker_up_for_longer(tmp_path, actions):
 
     @torch.no_grad()
     def falls():
-        still = torch.zeros(learner.count, 28)
-        steps = (practice.step(learner.brain.act(practice.world.seen), still) for _ in range(90))
+        still = torch.zeros(learner.count, learner.brain.action_size)
+        steps = (practice.step(*learner.brain.act(practice.world.seen), still) for _ in range(90))
         return sum(outcome.failed.sum() for outcome in steps)
 
     before = falls()

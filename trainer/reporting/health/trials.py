@@ -106,7 +106,7 @@ def export() -> Iterator[Finding]:
     world.start(torch.arange(engine.count), anywhere=True)
     world.look()
     with torch.no_grad():
-        apart = float((file(world.inputs, world.memory)[0] - brain.act(world.seen)).abs().max())
+        apart = float((file(world.inputs, world.memory)[0] - brain.act(world.seen)[0]).abs().max())
     found = f"ONNX Runtime and torch differ by {apart:.1g} rad"
     if apart < _MOST_DIFFERENCE_RAD:
         yield Finding("Export", "ok", found)
