@@ -32,6 +32,27 @@ class Run:
     summary: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Sweep:
+    by_setting: list[list[dict[str, Any]]]  # the cells of `footwork sweep --json`, by seed
+    plot: Path
+
+
+def sweep(recipe: str, run_id: str, *assignments: str, **options: Any) -> Sweep:
+    """One run to a core. The options are `run_sweep`'s. What is done already is not done again."""
+    from trainer.sweeping.sweep import run_sweep
+
+    options = {"jobs": usable_cores(), "run_id": run_id, "results_dir": str(RESULTS)} | options
+    result = run_sweep(ROOT / "configs" / f"{recipe}.yaml", *assignments, **options)
+    if result["failed"] or result["unfinished"]:
+        sys.exit(f"The sweep in {result['folder']} did not finish.")
+    by_setting = [
+        [cell for cell in result["cells"] if cell["setting"] == row["setting"]]
+        for row in result["rows"]
+    ]
+    return Sweep(by_setting, result["files"]["plot"])
+
+
 def measure(*arguments: str) -> tuple[str, float, float]:
     """A `footwork` command's output, its seconds, and its peak megabytes with its children's."""
     command = [sys.executable, "-m", "trainer", *arguments]

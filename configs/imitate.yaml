@@ -22,7 +22,7 @@ behaviors:
       foresight: true              # it sees its own spin, and what the clip is about to do
       retry_failures: 0.5          # half of all falls start again just before the hard part
       rewards: {pace: 0.08}
-      imitation: {momentum: 0.23}
+      imitation: {momentum: 0.23, heading: 0.2}
       randomisation:
         push_m_s2: 1.43            # 100 N on the humanoid, and in proportion on other bodies
         ramp: true

@@ -73,6 +73,7 @@ class Imitation(Section):
     centre_of_mass: Weight = 0.2
     root: Weight = 0.2
     momentum: Weight = 0.0
+    heading: Weight = 0.0
 
     @model_validator(mode="after")
     def _shares_something(self) -> Self:

@@ -19,15 +19,15 @@ MOST_AUTO_STRENGTH = 2.0
 _CALM_MARGIN, _ACROBATIC_MARGIN, _STRENGTH_STEP = 1.25, 2.0, 0.25
 _CALM_EXPLORATION_RAD, _ACROBATIC_EXPLORATION_RAD = 0.12, 0.2
 _CLONING_STEPS = 200
-_CALM_POSE_ERROR, _ACROBATIC_POSE_ERROR = 0.0286, 0.0514  # of the character's height
-_MOST_POSE_ERROR_CM = 10.0
+_CALM_POSE_ERROR_CM, _ACROBATIC_POSE_ERROR_CM, _MOST_POSE_ERROR_CM = 5.0, 8.0, 10.0
+_PERSON_M = 1.75
 _LEAP_S = 0.2  # longer than a jogger is in the air
 _WHIRL_RAD_S = 5.0
 
 
 @dataclass(frozen=True)
 class Demands:
-    touching: list[str]  # the bodies besides the feet that come to the ground
+    touching: list[str]  # the bodies above the lower legs that come to the ground
     longest_flight_s: float
     top_spin_rad_s: float  # the root's
 
@@ -41,7 +41,8 @@ class Demands:
             flights_s += [(each.stop - each.start - 1) / motion.fps for each in flights]
             turns = quat.multiply(motion.root_quat[1:], quat.inverse(motion.root_quat[:-1]))
             spins.append(np.linalg.norm(quat.to_rotvec(turns), axis=1).max() * motion.fps)
-        touches[kinematics.feet] = False
+        # The link above a foot is often low enough to graze the ground in a plain walk.
+        touches[[*kinematics.feet, *(kinematics.parents[foot] for foot in kinematics.feet)]] = False
         touching = [kinematics.names[body] for body in np.flatnonzero(touches)]
         return cls(touching, max(flights_s), float(max(spins)))
 
@@ -61,14 +62,15 @@ class Demands:
         return 0 if self.acrobatic else _CLONING_STEPS
 
     def fair_pose_error_cm(self, kinematics: Kinematics) -> float:
-        """5 cm for a person, or 9 where a slight lead or lag in a spin shows as a large error."""
-        share = _ACROBATIC_POSE_ERROR if self.acrobatic else _CALM_POSE_ERROR
-        return round(min(share * kinematics.height_m * 100.0, _MOST_POSE_ERROR_CM), 1)
+        """More for a long body, and where a slight lag in a spin shows as a large error."""
+        length_m = np.ptp(kinematics.hull_points(*kinematics.rest_pose()), axis=0).max()
+        fair_cm = _ACROBATIC_POSE_ERROR_CM if self.acrobatic else _CALM_POSE_ERROR_CM
+        return round(min(fair_cm * max(float(length_m) / _PERSON_M, 1.0), _MOST_POSE_ERROR_CM), 1)
 
     def in_words(self) -> str:
         kind = "acrobatic" if self.acrobatic else "calm"
         flight = f"{self.longest_flight_s:.2f} s" if self.longest_flight_s else "never"
-        touching = ", ".join(["the feet", *self.touching])
+        touching = ", ".join(["the lower legs", *self.touching])
         return f"{kind}; in the air: {flight}; on the ground: {touching}"
 
 

@@ -82,6 +82,10 @@ class Rewards:
         """What a flip lacks at take-off cannot be made up in the air, so it is judged at once."""
         return _closeness(world.seen.momentum_error, 0.2 * self._haste(world))
 
+    def heading(self, world: World, _: Choice) -> Tensor:
+        """Every other term turns with the character, and would let a flip wander off its line."""
+        return _closeness(world.seen.facing_error[None], 0.2)
+
     def balance(self, world: World, _: Choice) -> Tensor:
         """How straight the head is above the middle of the feet."""
         position = world.seen.state.pos

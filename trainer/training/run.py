@@ -42,9 +42,15 @@ _CLOSING_S, _CLOSING_SHARE = 9.5, 0.4
 
 
 def train(
-    config: RunConfig, minutes: float | None = None, started_at: float | None = None
+    config: RunConfig,
+    minutes: float | None = None,
+    started_at: float | None = None,
+    last_exam: bool = True,
 ) -> dict[str, Any]:
-    """Returns the run's summary. `minutes` counts from `started_at`, on the monotonic clock."""
+    """Returns the run's summary. `minutes` counts from `started_at`, on the monotonic clock.
+
+    A caller that scores the brain itself can do without the `last_exam` at `max_steps`.
+    """
     started_at = time.monotonic() if started_at is None else started_at
     if not config.has_skill:
         return train_scene(config, minutes, started_at)
@@ -79,7 +85,7 @@ def train(
             path = run.brain_path(name)
             best = _export_best(store, path)
             exam = record.exam if ending == loop.TARGET_MET else None
-            if ending == loop.OUT_OF_STEPS and time.monotonic() < stop_at:
+            if last_exam and ending == loop.OUT_OF_STEPS and time.monotonic() < stop_at:
                 exam = _last_exam(learner, path, best.step, progress)
             training.update_clocks()
             summary = _summary(learner.steps, record) | {
