@@ -17,7 +17,7 @@ from benchmarks.runs import ROOT, Rows, Sweep, run_benchmarks, sweep
 from trainer.evaluation.scoring import score_brain
 
 SAMPLES = {"walk": 400_000, "imitate": 600_000}  # each about two minutes of one core
-EPISODES, PUSH_N = 50, 200
+EPISODES = 50
 FLIP, WALK = (f"deepmimic/motions/humanoid3d_{name}.txt" for name in ("backflip", "walk"))
 CLONING_STEPS = (0, 20, 200, 10_000)
 
@@ -41,9 +41,8 @@ def timing() -> Rows:
     varied = ["timing=fixed,adaptive"]
     runs = _sweep("timing", "imitate", varied, "randomisation.push_m_s2=3.5", clip=[WALK])
     for kind, cells in zip(("fixed", "adaptive"), runs.by_setting, strict=True):
-        harder = [score_brain(c["brain"], EPISODES, push_newtons=300)["survival"] for c in cells]
         pushes = [paper_measures.largest_push_n(cell["brain"]) for cell in cells]
-        row = {"`timing`": f"`{kind}`", **_outcome(cells), "At 300 N": _listed(harder)}
+        row = {"`timing`": f"`{kind}`", **_outcome(cells), **_pushed(cells, 200, 300)}
         for way in ("forwards", "sideways"):
             row[f"Largest push {way}"] = ", ".join(str(each[way]) for each in pushes) + " N"
         yield row, True
@@ -53,7 +52,7 @@ def balance() -> Rows:
     with_it = _cloning("residual").by_setting[CLONING_STEPS.index(200)]
     (without,) = _sweep("balance", "walk", [], "rewards.balance=0").by_setting
     for label, cells in (("walk.yaml", with_it), ("Without the balance reward", without)):
-        yield {"Walk": label, **_outcome(cells)}, True
+        yield {"Walk": label, **_outcome(cells), **_pushed(cells, 100)}, True
 
 
 def cloning() -> Rows:
@@ -70,10 +69,10 @@ def _cloning(actions: str) -> Sweep:
 
 
 def _sweep(name: str, recipe: str, vary: list[str], *changes: str, **flags: Any) -> Sweep:
-    push_newtons = 0.0 if flags.get("clip") == [FLIP] else PUSH_N
-    scoring = {"episodes": EPISODES, "push_newtons": push_newtons}
     budget = f"max_steps={SAMPLES[recipe]}", "target=false", "exam_interval=100000"
-    return sweep(recipe, f"ablation-{name}", *budget, *changes, vary=vary, **scoring, **flags)
+    return sweep(
+        recipe, f"ablation-{name}", *budget, *changes, vary=vary, episodes=EPISODES, **flags
+    )
 
 
 def _outcome(cells: list[dict[str, Any]]) -> dict[str, str]:
@@ -82,6 +81,15 @@ def _outcome(cells: list[dict[str, Any]]) -> dict[str, str]:
         "`survival`, by seed": _listed([card["survival"] for card in cards]),
         "Upright, of 20 s": f"{fmean(card['seconds_upright'] for card in cards):.1f} s",
         "Pose error": f"{fmean(card['pose_error_cm'] for card in cards):.1f} cm",
+    }
+
+
+def _pushed(cells: list[dict[str, Any]], *forces_n: int) -> dict[str, str]:
+    return {
+        f"Survives {newtons} N": _listed(
+            [score_brain(c["brain"], EPISODES, push_newtons=newtons)["survival"] for c in cells]
+        )
+        for newtons in forces_n
     }
 
 

@@ -1,12 +1,11 @@
 """Time to a good brain, and how good it is. Rewrites the tables of docs/benchmarks.md.
 
-python -m benchmarks.training [walk] [balance] [clips] [own_files] [own_walk] [pretraining]
+python -m benchmarks.training [walk] [balance] [clips] [own_files] [own_walk]
 
 Run it on a quiet machine. It exits with 1 if a floor is missed.
 """
 
 import sys
-from statistics import fmean
 from typing import Any
 
 from benchmarks.runs import Rows, Run, run_benchmarks, score, train
@@ -23,7 +22,6 @@ OWN_FILES = {
     "CMU walk, half size": "--clip cmu_bvh/07_01.bvh --character-height 0.875",
     "CMU walk, double size": "--clip cmu_bvh/07_01.bvh --character-height 3.5",
 }
-PRETRAINING_SAMPLES = 250_000
 
 
 def walk() -> Rows:
@@ -83,22 +81,6 @@ def own_walk() -> Rows:
     yield row, _ended_within(run, 300) and plain["survival"] >= 0.95 and plain["success"] >= 0.9
 
 
-def pretraining() -> Rows:
-    budget = ["--set", f"max_steps={PRETRAINING_SAMPLES}", "--set", "target=false"]
-    for steps in (0, 200):
-        flags = [*budget, "--set", f"pretrain.steps={steps}"]
-        runs = [train("walk", f"cloning-{steps}-{seed}", seed, *flags) for seed in SEEDS]
-        exams = [run.summary["exam"] for run in runs]
-        row = {
-            "`pretrain.steps`": str(steps),
-            "CPU time": f"{fmean(run.summary['cpu_seconds'] for run in runs):.0f} s",
-            "`survival`, by seed": ", ".join(f"{exam['survival']:.2f}" for exam in exams),
-            "Upright, of 20 s": f"{fmean(exam['seconds_upright'] for exam in exams):.1f} s",
-            "Pose error": f"{fmean(exam['pose_error_cm'] for exam in exams):.1f} cm",
-        }
-        yield row, True
-
-
 def _cost(run: Run) -> dict[str, str]:
     return {"Time": f"{run.seconds:.0f} s", "Samples": f"{run.summary['samples'] / 1e6:.2f} M"}
 
@@ -116,5 +98,5 @@ def _ended_within(run: Run, seconds: float) -> bool:
 
 
 if __name__ == "__main__":
-    every = walk, balance, clips, own_files, own_walk, pretraining
+    every = walk, balance, clips, own_files, own_walk
     sys.exit(run_benchmarks("benchmarks.md", every, __doc__))

@@ -88,6 +88,7 @@ class Reference:
     def __init__(self, table: MotionTable, kinematics: Kinematics, lead_s: float) -> None:
         self._table, self._kinematics, self.lead_s = table, kinematics, lead_s
         self._frames = _Columns([bake(motion, kinematics, lead_s) for motion in table.motions])
+        self._seconds = constant([motion.seconds for motion in table.motions])
         self.longest_s = max(motion.seconds for motion in table.motions)
         counts = np.array([motion.frame_count for motion in table.motions])
         self._first_row = constant(np.cumsum(counts) - counts)
@@ -106,6 +107,11 @@ class Reference:
     def at(self, phase: Tensor, command: Tensor) -> ReferenceFrame:
         """`phase` [N] is from 0 to 1, and `command` [A, N] a place on the table's axes."""
         return ReferenceFrame(**self._frames.blend(*self._rows_at(phase, command)))
+
+    def phase_rate_hz(self, command: Tensor) -> Tensor:
+        """[N]: as `at` gives it, without blending a whole pose."""
+        cell, weight = self._neighbours(torch.zeros(command.shape[1]), command)
+        return (weight / self._seconds[cell]).sum(dim=0)
 
     def outlook_at(self, phase: Tensor, command: Tensor) -> Outlook:
         return Outlook(**self._outlooks.blend(*self._rows_at(phase, command)))

@@ -66,12 +66,26 @@ def all_figures(episodes: Episodes, skill: Skill, gaits: int | None = None) -> d
         "jitter_rad_s2": _mean(shake.square().mean(dim=1).sqrt()),
         "blow_ups": int(episodes.blew_up.sum()),
         "gait": _gait(episodes, step_s, gaits),
+        "pace": _pace(episodes, skill),
         "strength": skill.settings.strength,
         "peak_torque_nm": {
             kinematics.names[body]: round(float(peak), 1)
             for body, peak in zip(kinematics.dof_body, peak_nm, strict=True)
         },
     }
+
+
+def _pace(episodes: Episodes, skill: Skill) -> dict[str, float] | None:
+    """None if no episode lasted a step."""
+    phase, moving = episodes.phase, episodes.alive[:, 1:] & (episodes.phase[:, 1:] < 1.0)
+    if not moving.any():
+        return None
+    pace = torch.ones(1)
+    if skill.perception.adaptive_timing:
+        rate_hz = skill.perception.reference.phase_rate_hz(episodes.command[:, :-1][moving].T)
+        pace = (phase.diff(dim=1) % 1.0)[moving] * skill.settings.control_hz / rate_hz
+    figures = {"mean": pace.mean(), "low": pace.min(), "high": pace.max()}
+    return {name: round(value.item(), 2) for name, value in figures.items()}
 
 
 def _gait(episodes: Episodes, step_s: float, count: int | None) -> dict[str, float] | None:

@@ -10,11 +10,12 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from animation.motions.motion import MotionTable
-from tests.made_skills import skill
+from tests.made_skills import acrobat, skill
+from trainer.brain.brain import Brain
 from trainer.bundled import EXPORTS
 from trainer.cli.main import main
 from trainer.evaluation.episodes import run_episodes
-from trainer.evaluation.figures import core_figures, survivors
+from trainer.evaluation.figures import all_figures, core_figures, survivors
 from trainer.evaluation.scoring import score_brain
 
 WALK = EXPORTS / "walk" / "brain.onnx"
@@ -116,3 +117,12 @@ def test_the_command_prints_one_json_object(capsys):
     scorecard = json.loads(capsys.readouterr().out)
     assert (scorecard["episodes"], scorecard["seconds"], scorecard["survival"]) == (2, 1, 1.0)
     assert scorecard["success"] is None and scorecard["gait"] is None
+
+
+def test_the_pace_on_the_scorecard_is_the_one_that_the_brain_set():
+    flip = acrobat()
+    brain = Brain(flip.perception, [4], "residual", torch.Generator())
+    action = torch.zeros(2, brain.action_size)
+    action[:, -1] = torch.tensor([-0.5, 9.0])
+    played = run_episodes(flip, lambda w: brain.respond(w.seen, action), 2, 0.3, 0, "mujoco", 0.0)
+    assert all_figures(played, flip)["pace"] == {"mean": 1.1, "low": 0.8, "high": 1.4}
