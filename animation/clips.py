@@ -39,11 +39,11 @@ class ClipReport:
     warnings: list[str]
     up_axis: str
     metres_per_unit: float
-    leg_length_m: float  # the source's, from hip to ankle
+    leg_length_m: float | None  # the source's, from hip to ankle
     loops: bool
     frames_used: tuple[int, int]  # the file's first and last, counted from 0
     bone_match: dict[str, str]  # from the character's body to the file's joint
-    matched_by: str
+    matched_by: str | None
     take: str | None
     in_place: bool
     height_m: float  # the source's

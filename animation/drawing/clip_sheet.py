@@ -1,8 +1,10 @@
-"""A clip's source skeleton above the character that it was retargeted onto."""
+"""A motion's poses on the character, below those of the source's skeleton if it has one."""
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
+from animation.authored import Authored
 from animation.characters.description import Character
 from animation.characters.kinematics import Kinematics
 from animation.clips import Retargeted
@@ -10,22 +12,44 @@ from animation.drawing.camera import View
 from animation.drawing.figure import Figure
 from animation.drawing.sheet import SheetRow, draw_sheet
 from animation.drawing.sticks import stick_figure
+from animation.motions.motion import Motion
 
 _POSES = 10
 _VIEWS: tuple[View, ...] = ("side", "front")
 _ROD_RADIUS = 0.009  # of the character's height
 
 
-def clip_sheet(character: Character, clip: Retargeted, title: str) -> Image.Image:
-    kinematics, motion = Kinematics(character), clip.motion
-    frames = np.unique(np.linspace(0, motion.frame_count - 1, _POSES).round().astype(int))
+def clip_sheet(character: Character, clip: Retargeted | Authored, title: str) -> Image.Image:
+    kinematics = Kinematics(character)
+    if isinstance(clip, Retargeted):
+        return draw_sheet(character, _rows_with_source(kinematics, clip), title)
+    return draw_sheet(character, _rows_alone(kinematics, clip.motion), title)
+
+
+def _spread(motion: Motion, count: int) -> NDArray[np.intp]:
+    return np.unique(np.linspace(0, motion.frame_count - 1, count).round().astype(np.intp))
+
+
+def _rows_alone(kinematics: Kinematics, motion: Motion) -> list[SheetRow]:
+    """The source's room goes to twice as many poses."""
+    pose = kinematics.forward(motion.root_pos, motion.root_quat, motion.joint_pos)
+    halves = np.array_split(_spread(motion, 2 * _POSES), 2)
+    return [
+        SheetRow(label, frames / motion.fps, pose[0][frames], pose[1][frames], view)
+        for view in _VIEWS
+        for label, frames in zip((f"From the {view}", "Continued"), halves, strict=True)
+    ]
+
+
+def _rows_with_source(kinematics: Kinematics, clip: Retargeted) -> list[SheetRow]:
+    motion, frames = clip.motion, _spread(clip.motion, _POSES)
     root_quat, times_s = motion.root_quat[frames], frames / motion.fps
     result = kinematics.forward(motion.root_pos[frames], root_quat, motion.joint_pos[frames])
     _, parents, joint_pos = clip.source_pose()
     radius_m = _ROD_RADIUS * kinematics.height_m
     sticks, *source = stick_figure(parents, joint_pos[frames], root_quat, radius_m)
     figure = Figure(sticks, joined=False)
-    rows = [
+    return [
         row
         for view in _VIEWS
         for row in (
@@ -33,4 +57,3 @@ def clip_sheet(character: Character, clip: Retargeted, title: str) -> Image.Imag
             SheetRow(f"Retargeted, {view}", times_s, *result, view),
         )
     ]
-    return draw_sheet(character, rows, title)

@@ -9,7 +9,7 @@ from animation.characters.kinematics import Kinematics
 from animation.characters.mass import GRAVITY_M_S2
 from animation.measures.dynamics import joint_torques_nm
 from animation.measures.overlap import colliding_pairs, self_overlap_m
-from animation.motions.flight import find_flights, is_leap, leap_height_m
+from animation.motions.flight import ballistic_shift_m, find_flights, is_leap, leap_height_m
 from animation.motions.looping import cropped, unrolled
 from animation.motions.motion import Motion
 from animation.retarget.mapping import Mapping
@@ -34,9 +34,37 @@ class Review:
     warnings: list[str]
 
 
-def review(kinematics: Kinematics, motion: Motion, error_m: float, refit_m: float) -> Review:
-    """`refit_m` is how far the flights had to be moved to obey gravity."""
+@dataclass(frozen=True)
+class _Remedies:
+    """Keys take few of a clip's options, and are mended in their own file."""
+
+    sliding: str
+    hovering: str
+    long_flight: str
+
+
+_FOR_A_CLIP = _Remedies(
+    sliding="If the clip plays on the spot, set 'in_place: true'.",
+    hovering="trim that part with 'start_s' and 'end_s'.",
+    long_flight="shorten the flight with 'speed'.",
+)
+_FOR_KEYS = _Remedies(
+    sliding="To plant a foot, give it the same place in two keys, under 'feet'.",
+    hovering="lower 'centre_m' there, or give the 'feet' a place.",
+    long_flight="shorten the flight in 'flights_s'.",
+)
+
+
+def review(
+    kinematics: Kinematics,
+    motion: Motion,
+    error_m: float = 0.0,
+    refit_m: float = 0.0,
+    is_authored: bool = False,
+) -> Review:
+    """`refit_m` is how far a clip's flights had to be moved to obey gravity."""
     warnings, size_m = [], kinematics.height_m
+    remedies = _FOR_KEYS if is_authored else _FOR_A_CLIP
     if error_m > _FAIR_ERROR_M * max(size_m / _TALL_M, 1.0):
         warnings.append(
             f"Hands, feet and head are {100 * error_m:.0f} cm from the source's on average. "
@@ -45,11 +73,13 @@ def review(kinematics: Kinematics, motion: Motion, error_m: float, refit_m: floa
     if (slip_m_s := foot_slip_m_s(kinematics, motion)) > _FAIR_SLIP_PER_S * size_m:
         warnings.append(
             f"The feet slide or pivot on the ground at {100 * slip_m_s:.0f} cm/s on average, "
-            "which is hard to imitate. If the clip plays on the spot, set 'in_place: true'."
+            f"which is hard to imitate. {remedies.sliding}"
         )
     flights = find_flights(kinematics, motion)
     strength, torque_warnings = _review_torques(kinematics, motion)
-    warnings += _review_flights(kinematics, motion, flights, refit_m) + torque_warnings
+    if is_authored:
+        warnings += _review_gravity(kinematics, motion, flights)
+    warnings += _review_flights(kinematics, motion, flights, refit_m, remedies) + torque_warnings
     pose = kinematics.forward(motion.root_pos, motion.root_quat, motion.joint_pos)
     clearance_m = kinematics.clearance(*pose)
     shares = (clearance_m < 2.0 * _TOUCHING * size_m).mean(axis=0)
@@ -105,8 +135,25 @@ def review_seam(kinematics: Kinematics, cycle: Motion) -> list[str]:
     ]
 
 
+def _review_gravity(kinematics: Kinematics, motion: Motion, flights: list[slice]) -> list[str]:
+    """For flights that nothing has put on a parabola."""
+    leaps = [flight for flight in flights if is_leap(kinematics, flight, motion.fps)]
+    off_m = np.linalg.norm(ballistic_shift_m(kinematics, motion, leaps), axis=1)
+    if off_m.max() <= _FAIR_REFIT * kinematics.height_m:
+        return []
+    return [
+        f"At {off_m.argmax() / motion.fps:.2f} s the flight defies gravity: it is "
+        f"{100 * off_m.max():.0f} cm off its parabola. List it in 'flights_s', and leave 'speed' "
+        "at 1."
+    ]
+
+
 def _review_flights(
-    kinematics: Kinematics, motion: Motion, flights: list[slice], refit_m: float
+    kinematics: Kinematics,
+    motion: Motion,
+    flights: list[slice],
+    refit_m: float,
+    remedies: _Remedies,
 ) -> list[str]:
     warnings, size_m = [], kinematics.height_m
     if refit_m > _FAIR_REFIT * size_m:
@@ -117,8 +164,9 @@ def _review_flights(
     if not flights:
         hips_m = float(motion.root_pos[:, 2].mean())
         natural_m_s = np.sqrt(_FAIR_FROUDE_NUMBER * GRAVITY_M_S2 * max(hips_m, 0.0))
-        # What lies, or has no legs, does not run at any speed.
-        if hips_m > 0.25 * kinematics.stature_m and motion.speed_m_s > natural_m_s:
+        # What lies does not run at any speed, and four legs trot with no time in the air.
+        on_two_legs = len(kinematics.feet) == 2 and hips_m > 0.25 * kinematics.stature_m
+        if on_two_legs and motion.speed_m_s > natural_m_s:
             warnings.append(
                 f"At {motion.speed_m_s:.1f} m/s a body of this size would run, but the clip never "
                 f"leaves the ground. If it does not learn, try 'speed: "
@@ -131,12 +179,12 @@ def _review_flights(
     if not is_leap(kinematics, longest, motion.fps):
         warnings.append(
             f"{aloft}, which is longer than any leap. A body cannot hover, and Footwork knows of "
-            "no seat, rope or step: trim that part with 'start_s' and 'end_s'."
+            f"no seat, rope or step: {remedies.hovering}"
         )
     elif (height_m := leap_height_m(longest, motion.fps)) > _FAIR_LEAP * size_m:
         warnings.append(
             f"{aloft}, which takes a leap of {100 * height_m:.0f} cm. Raise 'strength', or "
-            "shorten the flight with 'speed'."
+            f"{remedies.long_flight}"
         )
     return warnings
 

@@ -1,4 +1,4 @@
-"""`footwork clip`: what an animation file holds, and what it becomes on a character."""
+"""`footwork clip`: what an animation holds, and what it becomes on a character."""
 
 import argparse
 import dataclasses
@@ -10,19 +10,26 @@ from trainer.cli.commands import Result, make_folders_for, report
 from trainer.config.flags import FLAGS, read_pairs
 
 if TYPE_CHECKING:
+    from animation.authored import Authored
     from animation.characters.description import Character
     from animation.clips import Retargeted
+
+    Shown = tuple[Character, Retargeted | Authored]
 
 
 def add_clip(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a BVH, FBX, glTF or DeepMimic file, or a catalogue name")
+    add(
+        "file",
+        metavar="FILE",
+        help="a BVH, FBX, glTF, DeepMimic or keyframe file, a catalogue name or a built-in motion",
+    )
     add_retargeting(parser)
     add(
         "--sheet",
         metavar="FILE.png",
         type=arguments.output(".png"),
-        help="draw the source's poses above the character's",
+        help="draw the character's poses, below the source's if there is one",
     )
     arguments.add_shared(parser, clip)
 
@@ -52,13 +59,15 @@ def add_retargeting(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def retarget(file: str, options: argparse.Namespace) -> tuple["Character", "Retargeted"]:
+def retarget(file: str, options: argparse.Namespace) -> "Shown":
+    from animation.authored import motion_kind, review_authored
     from animation.catalogue import locate
     from animation.characters.sizing import at_height
     from animation.clip_options import ClipOptions
     from animation.clips import retarget_clip
     from animation.files.tree import Tree
     from animation.files.validation import validate
+    from animation.keyframes import KEYED_FOR
     from animation.retarget.pairing import OtherBuildError
     from trainer.characters import open_character
     from trainer.config.assignments import read_assignment
@@ -68,10 +77,18 @@ def retarget(file: str, options: argparse.Namespace) -> tuple["Character", "Reta
         asked = asked.with_value(key, value)
     clip_options = validate(asked, ClipOptions)
 
-    def onto(name: str) -> tuple["Character", "Retargeted"]:
+    def onto(name: str) -> "Shown":
         character = at_height(open_character(name), options.character_height)
-        return character, retarget_clip(locate(file), character, clip_options)
+        if motion_kind(file) == "clip":
+            return character, retarget_clip(locate(file), character, clip_options)
+        return character, review_authored(file, character, clip_options)
 
+    if not options.character and (own := KEYED_FOR.get(file)):
+        character, result = onto(own)
+        result.report.warnings.insert(
+            0, f"It is shown on the {own}, its own character. To train, add --character {own}."
+        )
+        return character, result
     try:
         return onto(options.character or "humanoid")
     except OtherBuildError:

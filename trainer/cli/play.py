@@ -34,7 +34,7 @@ def add_play(parser: argparse.ArgumentParser) -> None:
     add(
         "what",
         metavar="BRAIN_OR_FILE",
-        help="an .onnx file, a run's folder or id, or exports/<name>; or an animation file",
+        help="an .onnx file, a run's folder or id, or exports/<name>; or what 'clip' takes",
     )
     add(
         "--port",
@@ -70,9 +70,8 @@ def add_play(parser: argparse.ArgumentParser) -> None:
 
 def play(options: argparse.Namespace) -> Result:
     from trainer.runs.interrupts import Interrupts
-    from trainer.runs.locating import find_brain
 
-    brain = None if _is_animation(options.what) else find_brain(options.what)
+    brain = _find_brain(options)
     _refuse_flags_of_the_other_kind(options, brain)
     with (
         listen(options.host, options.port) as listener,
@@ -93,6 +92,28 @@ def play(options: argparse.Namespace) -> Result:
     return {"link": link, "brain" if brain else "clip": brain or options.what}
 
 
+def _find_brain(options: argparse.Namespace) -> Path | None:
+    """None for an animation. A brain comes before the built-in motion of the same name."""
+    from trainer.runs.locating import find_brain
+
+    if _is_animation(options.what):
+        return None
+    if _flags_given(options, _FOR_A_CLIP) and _is_authored(options.what):
+        return None
+    try:
+        return find_brain(options.what)
+    except InputError:
+        if _is_authored(options.what):
+            return None
+        raise
+
+
+def _is_authored(text: str) -> bool:
+    from animation.authored import motion_kind
+
+    return motion_kind(text) in ("keyframed", "built-in")
+
+
 def _is_animation(text: str) -> bool:
     """Any file but a brain is left to the readers, which say what they can read."""
     from animation.readers.formats import READERS
@@ -102,15 +123,18 @@ def _is_animation(text: str) -> bool:
     return not path.is_dir() and (suffix in READERS or (path.is_file() and suffix != ".onnx"))
 
 
-def _refuse_flags_of_the_other_kind(options: argparse.Namespace, brain: Path | None) -> None:
+def _flags_given(options: argparse.Namespace, names: tuple[str, ...]) -> list[str]:
     add_play(parser := argparse.ArgumentParser())
-    for name in _FOR_A_CLIP if brain else _FOR_A_BRAIN:
-        if getattr(options, name) != parser.get_default(name):
-            kinds = ("an animation", "a brain")[:: 1 if brain else -1]
-            raise InputError(
-                f"--{name.replace('_', '-')} is for {kinds[0]}, and {options.what} is {kinds[1]}. "
-                "Leave it out."
-            )
+    return [name for name in names if getattr(options, name) != parser.get_default(name)]
+
+
+def _refuse_flags_of_the_other_kind(options: argparse.Namespace, brain: Path | None) -> None:
+    if given := _flags_given(options, _FOR_A_CLIP if brain else _FOR_A_BRAIN):
+        kinds = ("an animation", "a brain")[:: 1 if brain else -1]
+        raise InputError(
+            f"--{given[0].replace('_', '-')} is for {kinds[0]}, and {options.what} is {kinds[1]}. "
+            "Leave it out."
+        )
 
 
 def _open_brain(path: Path, options: argparse.Namespace) -> "MakeView":

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from animation.authored import authored_motion, motion_kind
 from animation.baking.binding import Binding
 from animation.baking.targets import bind_clip, bind_model
 from animation.catalogue import locate
@@ -15,9 +16,7 @@ from animation.characters.loading import MODEL_SUFFIXES
 from animation.characters.sizing import at_height
 from animation.characters.skin import Skin
 from animation.clips import retarget_clip
-from animation.errors import InputError, suggest
-from animation.keyframes.loading import KEYFRAME_SUFFIXES, load_keyframes
-from animation.motions.builtin import BUILT_IN_MOTIONS, built_in_motion
+from animation.errors import InputError
 from animation.motions.motion import Motion, MotionTable
 from animation.ragdolls.skinning import fit_skin
 from animation.readers.formats import MODEL_READERS, read_model
@@ -147,7 +146,7 @@ def with_room_for(table: MotionTable, settings: SkillSettings) -> SkillSettings:
 def _clips_of(settings: SkillSettings) -> list[Clip]:
     """With a take but no clip, the take is one of the character's own."""
     clips = settings.clip_entries()
-    if settings.clips.take and all(clip.file in BUILT_IN_MOTIONS for clip in clips):
+    if settings.clips.take and all(motion_kind(clip.file) == "built-in" for clip in clips):
         if Path(settings.character).suffix.lower() not in MODEL_READERS:
             raise InputError(
                 f"There is no file to find the take '{settings.clips.take}' in. Add --clip FILE."
@@ -160,21 +159,8 @@ def _load_motion(
     clip: Clip, character: Character, say: Callable[[str], None]
 ) -> tuple[Motion, Binding | None, SourceFrames | None]:
     name = clip.file
-    is_keyed = Path(name).suffix.lower() in KEYFRAME_SUFFIXES
-    if is_keyed or name in BUILT_IN_MOTIONS:
-        asked = clip.model_dump(exclude_defaults=True, exclude={"file", "take", "bones", "speed"})
-        if asked:
-            kind = "keyframed" if is_keyed else "built-in"
-            raise InputError(
-                f"The {kind} motion '{name}' takes only 'speed'. Remove {', '.join(asked)}."
-            )
-        motion = (
-            load_keyframes(Path(name), character) if is_keyed else built_in_motion(name, character)
-        )
-        return replace(motion, fps=motion.fps * clip.speed), None, None
-    if not Path(name).suffix and not Path(name).exists():
-        hint = suggest(name, BUILT_IN_MOTIONS)
-        raise InputError(f"'{name}' is neither a built-in motion nor a file. {hint}")
+    if motion_kind(name) != "clip":
+        return authored_motion(name, character, clip), None, None
     result = retarget_clip(locate(name), character, clip)
     motion, report = result.motion, result.report
     title = ", ".join(filter(None, (Path(name).name, report.take)))

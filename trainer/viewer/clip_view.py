@@ -1,10 +1,11 @@
-"""The view of an animation: the file's skeleton, beside the character that it was put on."""
+"""The view of an animation: the character, and beside it the file's skeleton if there is one."""
 
 from typing import Any
 
 import numpy as np
 import viser
 
+from animation.authored import Authored
 from animation.characters.description import Character
 from animation.characters.skin import Skin
 from animation.clips import Retargeted
@@ -35,19 +36,21 @@ class ClipView:
         server: viser.ViserServer,
         title: str,
         character: Character,
-        clip: Retargeted,
+        clip: Retargeted | Authored,
         skin: Skin | None,
     ) -> None:
         figure, self._motion = Figure(character), clip.motion
         self.stage, self._kinematics = Stage(server, title, figure), figure.kinematics
         self._cast = Cast(server, figure, skin)
-        _, parents, source_m = clip.source_pose()
-        # Kept from the character's root, so that they travel on with it from cycle to cycle.
-        self._source_m = source_m - self._motion.root_pos[:, None]
-        self._bone_ends = np.array([(up, joint) for joint, up in enumerate(parents) if up >= 0]).T
-        self._bones = Copies(server, "/source", _BONE, _BONE_RGB, flat_shading=True)
+        self._source_m: Array | None = None
+        if isinstance(clip, Retargeted):
+            _, parents, source_m = clip.source_pose()
+            # Kept from the character's root, so that they travel on with it from cycle to cycle.
+            self._source_m = source_m - self._motion.root_pos[:, None]
+            self._bone_ends = np.array([(up, at) for at, up in enumerate(parents) if up >= 0]).T
+            self._bones = Copies(server, "/source", _BONE, _BONE_RGB, flat_shading=True)
         self.time_s = 0.0
-        self._add_panel(clip)
+        self._add_panel(clip, skin)
         UserInput(self.stage, [playback.PAUSE_KEY, playback.STEP_KEY, *_STEP_KEYS], self._keys)
 
     def draw(self, elapsed_s: float) -> None:
@@ -60,10 +63,12 @@ class ClipView:
         frame = (self.time_s - cycles * motion.seconds) * motion.fps
         self._slider.value = round(float(frame) / motion.fps, 2)
 
-        gap_m = stage.beside_m * self._beside.value
+        gap_m = stage.beside_m * (self._source_m is not None and self._beside.value)
         pose = np.hstack(self._kinematics.forward(root_pos, root_quat, joint_pos))
         stage.follow(pose[:, :3].mean(axis=0) + 0.5 * gap_m, elapsed_s)
         self._cast.show(stage.staged(pose)[None])
+        if self._source_m is None:
+            return
         before = min(int(frame), motion.frame_count - 2)
         first, second = self._source_m[before : before + 2]
         turn = quat.from_yaw(cycles * motion.cycle_turn_rad)
@@ -78,7 +83,7 @@ class ClipView:
         rotations = quat.between(np.broadcast_to(_UP, spans_m.shape), spans_m)
         self._bones.show(starts_m, rotations, np.stack([widths_m, widths_m, lengths_m], axis=1))
 
-    def _add_panel(self, clip: Retargeted) -> None:
+    def _add_panel(self, clip: Retargeted | Authored, skin: Skin | None) -> None:
         gui, stage, motion, report = self.stage.server.gui, self.stage, clip.motion, clip.report
         kind = "A loop" if motion.loops else "A one-shot"
         words = f"{kind} of {motion.seconds:.2f} s at {motion.speed_m_s:.2f} m/s"
@@ -88,18 +93,20 @@ class ClipView:
             "Time, s", 0.0, round(motion.seconds, 2), 0.01, 0.0, marks=()
         )
         self._slider.on_update(stage.later_with_value(self._go_to))
-        with gui.add_folder("Retargeting"):
-            facts = [
-                ("Character", self._kinematics.character.name),
-                ("Error", f"{report.retarget_error_cm:.1f} cm"),
-                ("File", f"{report.frames} frames, {report.fps:g} a second"),
-                ("Frames used", "{} to {}".format(*report.frames_used)),
-            ]
+        has_source = self._source_m is not None
+        with gui.add_folder("Retargeting" if has_source else "Review"):
+            facts = [("Character", self._kinematics.character.name)]
+            if has_source:
+                facts += [
+                    ("Error", f"{report.retarget_error_cm:.1f} cm"),
+                    ("File", f"{report.frames} frames, {report.fps:g} a second"),
+                    ("Frames used", "{} to {}".format(*report.frames_used)),
+                ]
             warnings = (page.paragraph(warning, _WARNING_STYLE) for warning in report.warnings)
             gui.add_html(page.table(facts) + "".join(warnings))
-        with gui.add_folder("Show"):
+        with gui.add_folder("Show", visible=has_source or skin is not None):
             hint = "Otherwise the file's skeleton is laid over the character."
-            self._beside = gui.add_checkbox("Side by side", True, hint=hint)
+            self._beside = gui.add_checkbox("Side by side", True, hint=hint, visible=has_source)
             self._cast.add_switch()
         with gui.add_folder("Mouse and keys"):
             gui.add_html(page.table(_HELP))

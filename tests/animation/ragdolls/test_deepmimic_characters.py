@@ -146,6 +146,7 @@ def test_the_dogs_trot_is_a_clean_loop_on_four_feet(data_dir):
     assert report.loops and report.matched_by == "rig" and set(report.contacts) == set(dog.feet)
     assert report.foot_slide_cm_s < 3 and report.foot_sink_cm < 0.5
     assert report.retarget_error_cm < 3 and report.speed_m_s == pytest.approx(2.4, abs=0.1)
+    assert not any("would run" in warning for warning in report.warnings)
 
 
 def test_turned_frames_put_every_shape_where_deepmimic_does(tmp_path):

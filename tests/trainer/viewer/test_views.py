@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from websockets.exceptions import InvalidStatus
 
+from animation.authored import review_authored
 from animation.clip_options import ClipOptions
 from animation.clips import retarget_clip
 from tests.made_skills import skill
@@ -100,6 +101,15 @@ def test_a_clip_shows_its_warnings_and_its_source_and_can_be_scrubbed(show, data
         )
 
 
+def test_a_built_in_motion_plays_with_no_source_beside_it(show):
+    character = skill().character
+    clip = review_authored("walk", character, ClipOptions(speed=2))
+    view, link = show(lambda server: ClipView(server, "walk", character, clip, None))
+    with Watcher(link) as tab:
+        wait_until(lambda: view.time_s > clip.motion.seconds)
+        assert "would run" in tab.html() and "Frames used" not in tab.html()
+
+
 def test_only_our_own_page_is_served(show, walker):
     _, link = show(lambda server: BrainView(server, "walk", walker, None))
     for origin in ("http://elsewhere.invalid", "http://127.0.0.1:1", "null", "http://["):
@@ -127,6 +137,8 @@ def test_a_busy_port_gives_way_to_the_next():
         ("notes.pdf", "not a kind of animation"),
         ("exports/walk --take Run", "--take is for an animation"),
         ("missing.bvh --characters 5", "--characters is for a brain"),
+        ("stand --characters 5", "stand is an animation"),
+        ("walk --set mirror=true", "built-in motion 'walk' takes only 'speed'"),
         (f"exports/walk --host {'é' * 70}", "cannot listen"),
     ],
 )
