@@ -1,4 +1,4 @@
-"""Puts Footwork's Unity package or Unreal plugin, and a brain, into a user's own project."""
+"""Puts Footwork's Unity package or Unreal plugin, and brains, into a user's own project."""
 
 import hashlib
 import json
@@ -17,6 +17,8 @@ from trainer.runs.locating import brain_name, find_brain, find_run
 RECORD_FILE = ".footwork-export.json"
 _RECORD_VERSION = 1
 _MOST_NAMED = 8
+# What both engines' walker scenes look for. They do without the flip.
+_WALK, _FLIP = "exports/walk", "exports/backflip"
 
 
 @dataclass(frozen=True)
@@ -103,20 +105,24 @@ class GameProject:
                 "Nothing was written. Copy what you want to keep, then add --force."
             )
 
-    def receive(self, name: str, brain: bytes, card: bytes) -> list[Path]:
-        """Updates the code, and writes a brain and its `character.json`. Returns their folders."""
-        editor, brain_folder = self._editor, self._folder / self._editor.brains_folder / name
+    def receive(self, brains: dict[str, dict[str, bytes]]) -> list[Path]:
+        """Updates the code, and writes each brain's files under its name. Returns the folders."""
+        editor = self._editor
+        folders = [self._folder / editor.brains_folder / name for name in brains]
         if self._code.resolve() != editor.source.resolve():
             self._update_code()
-        write_atomically(brain_folder / BRAIN_FILE, brain)
-        write_atomically(brain_folder / CHARACTER_FILE, card)
+        for folder, files in zip(folders, brains.values(), strict=True):
+            for name, content in files.items():
+                write_atomically(folder / name, content)
         code = "Wrote the {} to {}" if self._due else "The {} in {} is up to date"
         print(code.format(editor.code_noun, self._code))
         if self._kept:
             print(f"Kept your changes to {_some_of(list(self._kept))}; --force undoes them")
-        print(f"Wrote the brain to {brain_folder}")
-        print(editor.next_steps.format(brain=f"{editor.brains_folder}/{name}", name=name))
-        return [self._code, brain_folder]
+        for folder in folders:
+            print(f"Wrote the brain to {folder}")
+        first = next(iter(brains))
+        print(editor.next_steps.format(brain=f"{editor.brains_folder}/{first}", name=first))
+        return [self._code, *folders]
 
     def _update_code(self) -> None:
         # Removals go first: on Windows, a file renamed in letter case alone is the same file.
@@ -132,19 +138,26 @@ class GameProject:
 
 
 def export_to_projects(
-    brain: str, unity: Path | None, unreal: Path | None, force: bool
+    brain: str | None, unity: Path | None, unreal: Path | None, force: bool
 ) -> list[Path]:
-    """`brain` is a run, an .onnx file or a folder of exports/. Returns the folders written to."""
+    """`brain` is a run, an .onnx file or a folder of exports/, or else the samples' brains go.
+
+    Returns the folders written to.
+    """
     paths = ((UNITY, unity), (UNREAL, unreal))
     projects = [GameProject(editor, path, force) for editor, path in paths if path]
-    name, file = _named_brain(brain)
+    samples = [_WALK, _FLIP] if bundled.bundled_copy(Path(_FLIP)) else [_WALK]
+    wanted = [brain] if brain else samples
+    brains = {name: _files_of_brain(file) for name, file in map(_named_brain, wanted)}
+    return [folder for project in projects for folder in project.receive(brains)]
 
+
+def _files_of_brain(file: Path) -> dict[str, bytes]:
     from trainer.evaluation.brain_file import BrainFile, card_bytes
 
     content = file.read_bytes()
     # From the brain itself, since a character.json beside it may be missing or another brain's.
-    card = card_bytes(BrainFile(file, content).card)
-    return [folder for project in projects for folder in project.receive(name, content, card)]
+    return {BRAIN_FILE: content, CHARACTER_FILE: card_bytes(BrainFile(file, content).card)}
 
 
 def _named_brain(text: str) -> tuple[str, Path]:

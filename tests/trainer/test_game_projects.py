@@ -52,14 +52,15 @@ def source(tmp_path, monkeypatch):
     return folder
 
 
-def test_both_projects_get_their_code_and_the_shipped_walk(capsys):
+def test_both_projects_get_their_code_and_the_samples_brains(capsys):
     assert export("--unreal", "shooter/Shooter.uproject", "--json") == 0
     said = capsys.readouterr()
     plugin, unreal_brains = (
         Path("shooter/Plugins/Footwork"),
         Path("shooter/Content/Footwork/Brains"),
     )
-    written = [PACKAGE, BRAINS / "walk", plugin, unreal_brains / "walk"]
+    written = [PACKAGE, BRAINS / "walk", BRAINS / "backflip"]
+    written += [plugin, unreal_brains / "walk", unreal_brains / "backflip"]
     assert json.loads(said.out) == {"files": [folder.as_posix() for folder in written]}
     assert said.err.count("Next") == 2
     assert json.loads((PACKAGE / "package.json").read_bytes())["name"] == PACKAGE.name
@@ -68,8 +69,9 @@ def test_both_projects_get_their_code_and_the_shipped_walk(capsys):
         copied = contents(copy)
         del copied[game_projects.RECORD_FILE]
         assert copied == contents(original)
-    shipped = {name: (WALK / name).read_bytes() for name in ("brain.onnx", "character.json")}
-    assert contents(BRAINS / "walk") == contents(unreal_brains / "walk") == shipped
+    names = [f"{b}/{f}" for b in ("walk", "backflip") for f in ("brain.onnx", "character.json")]
+    shipped = {name: (bundled.EXPORTS / name).read_bytes() for name in names}
+    assert contents(BRAINS) == contents(unreal_brains) == shipped
 
 
 def test_a_lone_file_gives_its_name_and_its_own_description():
@@ -79,6 +81,7 @@ def test_a_lone_file_gives_its_name_and_its_own_description():
     metadata = {entry.key: entry.value for entry in onnx.load("Guard.ONNX").metadata_props}
     described = json.loads((BRAINS / "Guard/character.json").read_bytes())
     assert described == json.loads(metadata["footwork"])
+    assert [folder.name for folder in BRAINS.iterdir()] == ["Guard"]
 
 
 def test_a_run_gives_its_id_and_its_best_checkpoint():

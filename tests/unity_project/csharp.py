@@ -10,7 +10,7 @@ import onnxruntime
 
 HERE = Path(__file__).parent
 REPOSITORY = HERE.parents[1]
-WALK = REPOSITORY / "exports" / "walk"
+WALK, FLIP = REPOSITORY / "exports" / "walk", REPOSITORY / "exports" / "backflip"
 _ENVIRONMENT = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_EnableDiagnostics": "0"}
 
 
@@ -60,7 +60,7 @@ class Core:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
         self._process = subprocess.Popen([dotnet, harness], env=os.environ | _ENVIRONMENT, **pipes)
         self.world_kind, self.worlds, self.network_inputs = world_kind, [], []
-        self.network = _walk_network()
+        self.network = network_of(WALK)
 
     def close(self):
         self._process.kill()
@@ -95,14 +95,14 @@ class Core:
         self._process.stdin.flush()
 
 
-def _walk_network():
+def network_of(folder):
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     sessions = []
 
     def run(inputs, memory):
         if not sessions:
-            sessions.append(onnxruntime.InferenceSession(WALK / "brain.onnx", options))
+            sessions.append(onnxruntime.InferenceSession(folder / "brain.onnx", options))
         feed = {"obs_0": np.float32([inputs]), "recurrent_in": np.float32([[memory]])}
         outputs = sessions[0].run(["deterministic_continuous_actions", "recurrent_out"], feed)
         return [output.ravel() for output in outputs]

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from tests.unity_project.csharp import RefusedError
+from tests.made_dragon import write_standing_dragon
+from tests.unity_project.csharp import FLIP, RefusedError, network_of
 from tests.unity_project.worlds import ScriptedWorld
 
 GROUND, STEP_S = np.array([700.0, -40.0, 300.0]), 1 / 60
@@ -53,6 +54,41 @@ def test_a_limp_or_feeble_character_falls_once_and_respawns(walker, command, val
     walker.Enter(GROUND, 0)
     assert "fell" not in kinds(walker.Run(120, STEP_S))
     assert root_offset(walker)[1] > 0.85
+
+
+def test_the_shipped_backflip_turns_over_and_lands_at_the_walks_physics_rate(core, card):
+    flip = (FLIP / "character.json").read_text("utf-8")
+    assert json.loads(flip)["physics_hz"] == card["physics_hz"]  # or the sample leaves it out
+    core.network = network_of(FLIP)
+    core.NewCharacter(flip, GROUND)
+    core.Enter(GROUND, np.radians(90))
+    events, ups = [], []
+    for _ in range(96):
+        events += core.Run(3, STEP_S)
+        ups.append(Rotation.from_quat(core.Poses(1)[0]["Rotation"]).apply([0, 1, 0])[1])
+    assert set(kinds(events)) == {"footstep"}
+    assert np.count_nonzero(np.diff(np.sign(ups))) >= 4
+
+
+def test_a_dragon_of_32_bodies_stands_on_its_four_feet(core, tmp_path):
+    core.network = network_of(write_standing_dragon(tmp_path))
+    core.NewCharacter((tmp_path / "character.json").read_text("utf-8"), GROUND)
+    core.Enter(GROUND, 1)
+    start_m = root_offset(core)
+    assert core.Run(60, STEP_S) == []
+    np.testing.assert_allclose(root_offset(core), start_m, atol=0.08)
+    assert sum(body["OnGround"] for body in core.Poses(1)) == 4
+
+
+def test_the_heading_holds_through_a_somersault_with_a_wobble(walker):
+    facing = Rotation.from_euler("y", 70, degrees=True)
+    heading = facing.as_quat()
+    for pitch_deg in range(0, -361, -10):
+        root = facing * Rotation.from_euler("XZ", [pitch_deg, 3], degrees=True)
+        heading = walker.Heading({"Rotation": root.as_quat()}, heading)
+        assert np.degrees((Rotation.from_quat(heading) * facing.inv()).magnitude()) < 3.5
+    turned = Rotation.from_euler("y", -20, degrees=True).as_quat()
+    np.testing.assert_allclose(walker.Heading({"Rotation": turned}, heading), turned, atol=1e-9)
 
 
 def test_leaving_physics_removes_the_ragdoll_and_entering_builds_another(walker):

@@ -14,6 +14,7 @@ PROJECT = REPOSITORY / "unreal_project"
 PLUGIN = PROJECT / "Plugins" / "Footwork"
 CORE = PLUGIN / "Source" / "Footwork" / "Private" / "FootworkCore"
 WALK, BALANCE = REPOSITORY / "exports" / "walk", REPOSITORY / "exports" / "balance"
+FLIP = REPOSITORY / "exports" / "backflip"
 _FLAGS = ["-std=c++20", "-fno-exceptions", "-fno-rtti", "-Wall", "-Wextra", "-Wshadow", "-Werror"]
 
 

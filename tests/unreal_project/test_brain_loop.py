@@ -6,7 +6,8 @@ import shutil
 import numpy as np
 import pytest
 
-from tests.unreal_project.building import BALANCE, WALK
+from tests.made_dragon import write_standing_dragon
+from tests.unreal_project.building import BALANCE, FLIP, WALK
 
 COURSE = [[400, 0, 0], [400, 400, 0], [0, 500, 0], [-300, 0, 0], [900, -900, 0]]
 # 900 km from the origin, where a float would be off by centimetres, and 2 km up.
@@ -64,6 +65,21 @@ def test_a_brain_with_other_inputs_runs_too(host):
     played = host.run("play", brain=BALANCE, seconds=20, script=script)
     assert played["accepted"] == [["goal", False]]
     assert not played["fell"] and path_cm(played)[:, 2].min() > 80
+
+
+def test_the_backflip_turns_over_and_lands_and_its_actor_keeps_facing_ahead(host):
+    played = host.run("play", brain=FLIP, seconds=4.8)
+    _, x, y, _ = np.array([rotation for _, rotation in played["root"]]).T
+    ups = 1 - 2 * (x * x + y * y)
+    assert not played["fell"] and played["footstep"]
+    assert np.count_nonzero(np.diff(np.sign(ups))) >= 4
+    assert np.cos(played["heading"]).min() > np.cos(np.radians(40))
+
+
+def test_a_dragon_of_32_bodies_stands(host, tmp_path):
+    played = host.run("play", brain=write_standing_dragon(tmp_path), seconds=1, origin=FAR_AWAY)
+    assert not played["fell"]
+    np.testing.assert_allclose(path_cm(played)[-1], path_cm(played)[0], atol=8)
 
 
 def test_with_no_goal_it_stays_where_it_was_put(host):

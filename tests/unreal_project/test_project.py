@@ -5,13 +5,14 @@ import json
 import re
 import tomllib
 
+import pytest
+
 from tests.unreal_project.building import (
     CORE,
     HERE,
     PLUGIN,
     PROJECT,
     REPOSITORY,
-    WALK,
     compile_together,
 )
 
@@ -21,6 +22,7 @@ SOURCES = sorted(
     for file in (root / "Source").rglob("*")
     if file.suffix in (".h", ".cpp")
 )
+CARDS = sorted(REPOSITORY.glob("exports/*/character.json"))
 REFLECTED = [file for file in SOURCES if "UCLASS(" in file.read_text(encoding="utf-8")]
 
 
@@ -80,11 +82,12 @@ def test_the_plugin_has_the_trainers_version():
     assert f'PluginVersion = "{version}"' in (CORE / "Wire.h").read_text()
 
 
-def test_the_projects_physics_suits_the_shipped_walk():
+@pytest.mark.parametrize("file", CARDS, ids=lambda file: file.parent.name)
+def test_the_projects_physics_suits_each_shipped_brain(file):
     settings = configparser.ConfigParser()
     settings.read(PROJECT / "Config" / "DefaultEngine.ini")
     physics = settings["/Script/Engine.PhysicsSettings"]
-    card = json.loads((WALK / "character.json").read_text())
+    card = json.loads(file.read_text("utf-8"))
     assert physics.getboolean("bTickPhysicsAsync")
     assert round(1 / physics.getfloat("AsyncFixedTimeStepSize")) == card["physics_hz"]
     assert round(physics.getfloat("DefaultGravityZ")) == round(-100 * card["gravity_m_s2"])

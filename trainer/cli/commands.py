@@ -76,8 +76,8 @@ def export(options: Namespace) -> Result:
 
         if options.output:
             raise InputError("With --unity or --unreal, the brain goes there. Leave out --output.")
-        brain = options.run or "exports/walk"
-        return {"files": export_to_projects(brain, options.unity, options.unreal, options.force)}
+        folders = export_to_projects(options.run, options.unity, options.unreal, options.force)
+        return {"files": folders}
     if options.run is None:
         raise InputError("Name a run to export, or a game's project with --unity or --unreal.")
     try:

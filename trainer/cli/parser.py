@@ -127,7 +127,7 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
         metavar="RUN",
         nargs="?",
         help="a run's folder or id; any brain with -o, or with --unity or --unreal (default: "
-        "exports/walk)",
+        "the sample scene's, exports/walk and exports/backflip)",
     )
     for flag, code in (("--unity", "Unity package"), ("--unreal", "Unreal plugin")):
         parser.add_argument(

@@ -70,6 +70,8 @@ static class Commands
     public static void SetStrength(double strength) => character.Strength = strength;
     public static void Hit(Vec3 impulseNs, Vec3 point) => character.AddHit(impulseNs, point);
 
+    public static Quat Heading(BodyState root, Quat last) => character.Footing(root, last).Heading;
+
     public static BodyState[] Poses(double share)
     {
         var poses = new BodyState[character.Card.Plan.Links.Length];

@@ -88,6 +88,7 @@ void Play(const JsonValue& Options, MujocoStage& Stage)
 	size_t NextCall = 0, NextGoal = 0;
 	const auto SetNextGoal = [&] { return NextGoal < Course.size() && Loop.SetPosition("goal", Stage.OriginCm() + VecOf(Course[NextGoal++])); };
 	SetNextGoal();
+	double HeadingRad = 0;
 	for (double Seconds = 0; Seconds < Options["seconds"].Number; Seconds += Stage.StepS())
 	{
 		while (NextCall < Script.size() && Script[NextCall]["at"].Number <= Seconds) Obey(Loop, Card, Script[NextCall++]);
@@ -95,6 +96,7 @@ void Play(const JsonValue& Options, MujocoStage& Stage)
 		if (!Loop.Problem.empty()) Die(Loop.Problem);
 		const EngineBody Root = Stage.Find(0)->Read()[0];
 		Print("root", Root.PositionCm - Stage.OriginCm(), Root.Rotation);
+		Print("heading", HeadingRad = SteadyHeading(Root.Rotation, HeadingRad));
 		for (const LoopEvent& Event : Loop.TakeEvents())
 		{
 			const char* Kinds[] = {"fell", "footstep", "reached"};

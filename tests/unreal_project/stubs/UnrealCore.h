@@ -33,9 +33,8 @@
 #define UE_LOG(Category, Level, ...) { (void)Category; (void)ELogVerbosity::Level; FString::Printf(__VA_ARGS__); }
 #define IMPLEMENT_MODULE(Class, Name) IModuleInterface* Initialize##Name() { return new Class(); }
 #define IMPLEMENT_PRIMARY_GAME_MODULE(Class, Name, Title) IMPLEMENT_MODULE(Class, Name)
-#define AddDynamic(Object, Method) StubBind(Object, Method)
 #define DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(Name, A, NameA, B, NameB) \
-	struct Name { void Broadcast(A, B) const; template <class T> void StubBind(T*, void (T::*)(A, B)); }
+	struct Name { void Broadcast(A, B) const; }
 
 using int32 = int32_t; using uint8 = uint8_t; using uint16 = uint16_t; using uint32 = uint32_t; using uint64 = uint64_t;
 using TCHAR = char16_t;

@@ -65,8 +65,8 @@ public:
 struct FBodyInstanceAsyncPhysicsTickHandle { FPhysicsActorHandle Proxy; };
 struct FBodyInstance
 {
-	uint8 bSimulatePhysics : 1, bUseCCD : 1;
-	float LinearDamping, AngularDamping;
+	uint8 bSimulatePhysics : 1, bUseCCD : 1, bOverrideMaxAngularVelocity : 1;
+	float LinearDamping, AngularDamping, MaxAngularVelocity;
 	void SetInertiaConditioningEnabled(bool);
 	FBodyInstanceAsyncPhysicsTickHandle GetBodyInstanceAsyncPhysicsTickHandle() const;
 };

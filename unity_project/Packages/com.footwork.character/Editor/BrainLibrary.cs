@@ -11,8 +11,9 @@ namespace Footwork.Editor
     static class BrainLibrary
     {
         const string Folder = "Assets/Footwork/Brains", BrainFile = "brain.onnx", CardFile = "character.json";
+        const string Flip = Folder + "/backflip";
         // Beside the project that comes with Footwork's source.
-        const string ShippedWalk = "../exports/walk";
+        const string ShippedWalk = "../exports/walk", ShippedFlip = "../exports/backflip";
 
         [MenuItem("Footwork/Import Brain...", priority = 40)]
         static void ImportFromMenu() => AskForFolder();
@@ -27,6 +28,9 @@ namespace Footwork.Editor
             return new[] { selected, selected == "" ? "" : Path.GetDirectoryName(selected), $"{Folder}/walk" }
                 .Concat(all).FirstOrDefault(HoldsBrain)?.Replace('\\', '/');
         }
+
+        /// <summary>The sample's second brain. Null if the project lacks it, or cannot run it.</summary>
+        public static string FindFlip() => HoldsBrain(Flip) && Brain(Flip) != null && Card(Flip) != null ? Flip : null;
 
         /// <summary>Offers to import a brain if there is none. Null if the user declines or it is unusable.</summary>
         public static string FindOrImport()
@@ -63,14 +67,17 @@ namespace Footwork.Editor
         static string OfferImport()
         {
             if (HoldsBrain(ShippedWalk))
-                return EditorUtility.DisplayDialog(
-                    "Footwork", $"This project has no brain. Copy {ShippedWalk} into {Folder}?", "Copy", "Cancel")
-                    ? Import(ShippedWalk)
-                    : null;
+            {
+                string[] shipped = new[] { ShippedWalk, ShippedFlip }.Where(HoldsBrain).ToArray();
+                string question = $"This project has no brain. Copy {string.Join(" and ", shipped)} into {Folder}?";
+                if (!EditorUtility.DisplayDialog("Footwork", question, "Copy", "Cancel")) return null;
+                foreach (string source in shipped) Import(source);
+                return Find();
+            }
             string advice =
                 $"This project has no brain. Choose a folder with {BrainFile} and {CardFile}, such as " +
                 "exports/walk in Footwork's source. Or install Footwork and run:\n\n" +
-                $"footwork export exports/walk --unity \"{Path.GetFullPath(".")}\"";
+                $"footwork export --unity \"{Path.GetFullPath(".")}\"";
             return EditorUtility.DisplayDialog("Footwork", advice, "Choose a Folder", "Cancel") ? AskForFolder() : null;
         }
 

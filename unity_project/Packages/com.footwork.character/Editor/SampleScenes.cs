@@ -26,14 +26,22 @@ namespace Footwork.Editor
             ground.GetComponent<Collider>().sharedMaterial =
                 Keep(World.Surface(friction, PhysicsMaterialCombine.Average), "Ground Friction.asset");
 
-            var character = new GameObject("Walker").AddComponent<FootworkCharacter>();
-            (character.brain, character.description) =
-                (BrainLibrary.Brain(brainFolder), BrainLibrary.Description(brainFolder));
-            character.shapeMaterial = CharacterLook(ground);
+            GameObject walker = AddCharacter("Walker", brainFolder, CharacterLook(ground));
+            // A project has one physics step, and that is the walker's.
+            string flip = BrainLibrary.FindFlip();
+            if (flip != null && flip != brainFolder && BrainLibrary.Card(flip).Plan.PhysicsHz == plan.PhysicsHz)
+            {
+                GameObject acrobat =
+                    AddCharacter("Acrobat", flip, Tinted(ground, "Acrobat", new Color(0.8f, 0.25f, 0.3f)));
+                // Side on to the camera.
+                acrobat.transform.SetPositionAndRotation(
+                    new Vector3(-2.5f, 0, 1), Quat.FromRotationVector(Vec3.Up * (Mathf.Deg2Rad * 90)).ToUnity());
+                acrobat.AddComponent<RespawnAfterFall>();
+            }
             GameObject marker = AddPrimitive(
                 PrimitiveType.Sphere, "Goal", Vector3.zero, Vector3.one * 0.15f, new Color(0.2f, 0.7f, 0.3f));
             Object.DestroyImmediate(marker.GetComponent<Collider>());
-            character.gameObject.AddComponent<FollowTheMouse>().marker = marker.transform;
+            walker.AddComponent<FollowTheMouse>().marker = marker.transform;
             var orange = new Color(0.9f, 0.4f, 0.1f);
             AddPrimitive(PrimitiveType.Sphere, "Ball", new Vector3(1.5f, 1.5f, 2), Vector3.one * 0.24f, orange)
                 .AddComponent<FootworkBall>();
@@ -74,6 +82,15 @@ namespace Footwork.Editor
         static void Save(string name) =>
             EditorSceneManager.SaveScene(
                 SceneManager.GetActiveScene(), AssetDatabase.GenerateUniqueAssetPath($"{Folder}/{name}.unity"));
+
+        static GameObject AddCharacter(string name, string brainFolder, Material look)
+        {
+            var character = new GameObject(name).AddComponent<FootworkCharacter>();
+            (character.brain, character.description) =
+                (BrainLibrary.Brain(brainFolder), BrainLibrary.Description(brainFolder));
+            character.shapeMaterial = look;
+            return character.gameObject;
+        }
 
         static GameObject AddGround() =>
             AddPrimitive(PrimitiveType.Cube, "Ground", Vector3.down * 0.5f, new Vector3(GroundWidthM, 1, GroundWidthM),

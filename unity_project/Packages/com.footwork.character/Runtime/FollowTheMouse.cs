@@ -21,7 +21,6 @@ namespace Footwork
         Camera view;
         Vector3 viewOffset;
         string goal;
-        float fallenS;
 
         void Start()
         {
@@ -32,15 +31,13 @@ namespace Footwork
                 enabled = false;
                 return;
             }
+            gameObject.AddComponent<RespawnAfterFall>().afterS = respawnAfterS;
             viewOffset = view.transform.position - transform.position;
             goal = character.Goals.FirstOrDefault(each => each.Kind == GoalKind.Position)?.Name;
         }
 
         void Update()
         {
-            fallenS = character.HasFallen ? fallenS + Time.deltaTime : 0;
-            if (fallenS > respawnAfterS) character.Respawn(transform.position, transform.eulerAngles.y);
-
             var (screen, clicked) = ReadMouse();
             Ray ray = view.ScreenPointToRay(screen);
             Vector3 away = new Vector3(ray.direction.x, 0, ray.direction.z).normalized;

@@ -111,7 +111,7 @@ namespace Footwork
         void LateUpdate()
         {
             if (!InPhysics) return;
-            var (ground, heading) = character.Footing(PosesToDraw()[0]);
+            var (ground, heading) = character.Footing(PosesToDraw()[0], transform.rotation.ToCore());
             transform.SetPositionAndRotation((ground - heading * RootOffset).ToUnity(), heading.ToUnity());
         }
 

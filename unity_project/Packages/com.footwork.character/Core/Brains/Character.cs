@@ -111,8 +111,10 @@ namespace Footwork.Core
         }
 
         /// <summary>Where a root stands: the ground beneath it, and its turn about the vertical.</summary>
-        public (Vec3 Ground, Quat Heading) Footing(BodyState root) =>
+        /// <param name="lastHeading">Holds while the root is upside down, where a wobble would spin it round.</param>
+        public (Vec3 Ground, Quat Heading) Footing(BodyState root, Quat lastHeading) =>
             (root.Position.AtHeight(Math.Max(groundY, root.Position.Y - Card.Plan.StandingRootHeightM)),
-             Quat.FromRotationVector(Vec3.Up * root.Rotation.AngleAbout(Vec3.Up)));
+             Quat.FromRotationVector(
+                 Vec3.Up * ((root.Rotation * Vec3.Up).Y < 0 ? lastHeading : root.Rotation).AngleAbout(Vec3.Up)));
     }
 }

@@ -44,6 +44,7 @@ static void FootworkAddShape(FKAggregateGeom& Geometry, const Footwork::ShapePla
 
 void UFootworkBodyComponent::Simulate(const Footwork::BodyPlan& Plan, const FTransform& Start, UPhysicalMaterial* Material, int32 CollisionGroup)
 {
+	constexpr double MaxSpinRadS = 100;
 	Setup = NewObject<UBodySetup>(this);
 	for (const Footwork::ShapePlan& Shape : Plan.Shapes) FootworkAddShape(Setup->AggGeom, Shape);
 	Setup->CollisionTraceFlag = CTF_UseSimpleAsComplex;
@@ -58,6 +59,9 @@ void UFootworkBodyComponent::Simulate(const Footwork::BodyPlan& Plan, const FTra
 	SetWorldTransform(Start);
 	BodyInstance.bSimulatePhysics = true;
 	BodyInstance.LinearDamping = BodyInstance.AngularDamping = 0;
+	// Whatever the project's own cap: a foot in a somersault spins with the body and with each joint of its leg.
+	BodyInstance.bOverrideMaxAngularVelocity = true;
+	BodyInstance.MaxAngularVelocity = static_cast<float>(MaxSpinRadS * Footwork::DegreesPerRad);
 	RegisterComponent();
 	BodyInstance.SetInertiaConditioningEnabled(false);
 

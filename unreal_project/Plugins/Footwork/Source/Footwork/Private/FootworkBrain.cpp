@@ -25,11 +25,16 @@ int32 Footwork::PhysicsHzOfBrains()
 	for (const FString& Name : Names)
 	{
 		BrainCard Card;
-		if (!FFootworkBrain::LoadCard(Name, Card)) continue;
+		if (!FFootworkBrain::Exists(Name) || !FFootworkBrain::LoadCard(Name, Card)) continue;
 		ControlHz = std::lcm(ControlHz, Card.Ragdoll.ControlHz);
 		PhysicsHz = std::max(PhysicsHz, Card.Ragdoll.PhysicsHz);
 	}
 	return (PhysicsHz + ControlHz - 1) / ControlHz * ControlHz;
+}
+
+bool FFootworkBrain::Exists(const FString& Name)
+{
+	return IFileManager::Get().FileExists(*(FootworkBrainsFolder() / Name / TEXT("character.json")));
 }
 
 bool FFootworkBrain::LoadCard(const FString& Name, Footwork::BrainCard& Out)

@@ -12,6 +12,8 @@ class FFootworkBrain final : public Footwork::INetwork
 public:
 	/** Null after telling what is wrong. `Imported` may be null. */
 	static TSharedPtr<FFootworkBrain> Load(const FString& Name, UNNEModelData* Imported);
+	/** Not every folder holds a brain: one of exports/ may have weights alone. */
+	static bool Exists(const FString& Name);
 	static bool LoadCard(const FString& Name, Footwork::BrainCard& Out);
 
 	virtual bool Run(std::vector<float>& Inputs, std::vector<float>& Memory, std::vector<float>& Targets, std::vector<float>& NextMemory) override;

@@ -130,6 +130,7 @@ void UFootworkCharacterComponent::BuildRagdoll(double GroundZ)
 	Ragdoll = MakeShared<FFootworkRagdoll>(*GetOwner(), Footwork::PlanRagdoll(Spec), Loop->StartPoses(), /*CollisionGroup*/ 0, !bHasSkin);
 	ActorHeightCm = GetOwner()->GetActorLocation().Z - GroundZ;
 	bToldOfProblem = false;
+	SecondsUntilRestart = 0;
 }
 
 FVector UFootworkCharacterComponent::GroundBeneathActor() const
@@ -180,12 +181,18 @@ void UFootworkCharacterComponent::TickComponent(float DeltaTime, ELevelTick Tick
 	PhysicsWeight = std::clamp(PhysicsWeight + WeightPerSecond * DeltaTime, 0.0f, 1.0f);
 	if (PhysicsWeight == 0 && WeightPerSecond < 0) Ragdoll.Reset();
 	RaiseEvents();
+	if (Ragdoll.IsValid() && SecondsUntilRestart > 0)
+	{
+		SecondsUntilRestart -= DeltaTime;
+		if (SecondsUntilRestart <= 0) Restart();
+	}
 }
 
 void UFootworkCharacterComponent::FollowRagdoll(double GroundZ)
 {
 	const Footwork::Pose Root = Footwork::ToCore(Ragdoll->BodyTransform(0));
-	const FRotator Facing(0, Footwork::Heading(Root.Rotation) * Footwork::DegreesPerRad, 0);
+	const double LastYawRad = GetOwner()->GetActorRotation().Yaw / Footwork::DegreesPerRad;
+	const FRotator Facing(0, Footwork::SteadyHeading(Root.Rotation, LastYawRad) * Footwork::DegreesPerRad, 0);
 	const Footwork::Vec Place = Root.Position - Footwork::Rotate(Footwork::ToCore(Facing.Quaternion()), Footwork::ToCore(RootOffset));
 	GetOwner()->SetActorLocationAndRotation(FVector(Place.X, Place.Y, GroundZ + ActorHeightCm), Facing);
 }
@@ -200,6 +207,7 @@ void UFootworkCharacterComponent::RaiseEvents()
 	{
 		using EKind = Footwork::LoopEvent::EKind;
 		if (Event.Kind == EKind::Fell && bLimpOnFall) SetLimp(true);
+		if (Event.Kind == EKind::Fell) SecondsUntilRestart = RestartAfterFall;
 		const FFootworkEvent& Listeners = Event.Kind == EKind::Fell ? OnFell : Event.Kind == EKind::Footstep ? OnFootstep : OnGoalReached;
 		Listeners.Broadcast(FName(*Footwork::ToUnreal(Event.Name)), Footwork::ToUnreal(Event.PositionCm));
 	}

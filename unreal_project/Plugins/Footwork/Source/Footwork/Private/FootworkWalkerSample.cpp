@@ -4,6 +4,7 @@
 #include "DrawDebugHelpers.h"
 #include "Engine/StaticMesh.h"
 #include "Engine/World.h"
+#include "FootworkAcrobat.h"
 #include "FootworkBallComponent.h"
 #include "FootworkCharacterComponent.h"
 #include "FootworkCommands.h"
@@ -15,6 +16,7 @@ AFootworkWalkerSample::AFootworkWalkerSample()
 {
 	Walker = CreateDefaultSubobject<UFootworkCharacterComponent>(TEXT("Walker"));
 	Walker->bActorFollows = false; // the actor is also the floor
+	Walker->RestartAfterFall = 2;
 	Ball = CreateDefaultSubobject<UFootworkBallComponent>(TEXT("Ball"));
 	Ball->SetupAttachment(GetRootComponent());
 	Ball->SetRelativeTransform(FTransform(FQuat::Identity, FVector(200, 200, 180)));
@@ -30,23 +32,21 @@ void AFootworkWalkerSample::BeginPlay()
 	// Before the walker's own Begin Play, which checks the step.
 	UseFixedPhysicsSteps(Footwork::PhysicsHzOfBrains());
 	SetFloorFriction(1);
-	Walker->OnFell.AddDynamic(this, &AFootworkWalkerSample::StartCountdown);
 	Super::BeginPlay();
+	if (!AFootworkAcrobat::HasBrain()) return;
+	const FRotator SideOnToTheCamera(0, 90, 0);
+	Acrobat = GetWorld()->SpawnActor<AFootworkAcrobat>(AFootworkAcrobat::StaticClass(), GetActorLocation() + FVector(100, -250, 0), SideOnToTheCamera);
 }
 
-void AFootworkWalkerSample::StartCountdown(FName /*Body*/, FVector /*Location*/)
+void AFootworkWalkerSample::EndPlay(const EEndPlayReason::Type Reason)
 {
-	SecondsUntilRestart = 2;
+	if (Reason == EEndPlayReason::Destroyed && IsValid(Acrobat)) Acrobat->Destroy();
+	Super::EndPlay(Reason);
 }
 
 void AFootworkWalkerSample::Tick(float DeltaTime)
 {
 	Super::Tick(DeltaTime);
-	if (SecondsUntilRestart > 0)
-	{
-		SecondsUntilRestart -= DeltaTime;
-		if (SecondsUntilRestart <= 0) Walker->Restart();
-	}
 	const FVector Root = Walker->GetBodyTransform(NAME_None).GetLocation();
 	Watch(Root, 600, DeltaTime);
 

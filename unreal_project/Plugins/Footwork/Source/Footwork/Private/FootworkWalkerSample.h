@@ -5,10 +5,11 @@
 
 #include "FootworkWalkerSample.generated.h"
 
+class AFootworkAcrobat;
 class UFootworkBallComponent;
 class UFootworkCharacterComponent;
 
-/** A walker that follows the mouse. The left button shoves it, and the right throws a ball at it. */
+/** A walker that follows the mouse, beside an acrobat if the project has its brain. The left button shoves the walker, and the right throws a ball at it. */
 UCLASS()
 class AFootworkWalkerSample : public AFootworkScene
 {
@@ -18,17 +19,16 @@ public:
 	AFootworkWalkerSample();
 
 	virtual void BeginPlay() override;
+	virtual void EndPlay(const EEndPlayReason::Type Reason) override;
 	virtual void Tick(float DeltaTime) override;
 
 private:
-	UFUNCTION()
-	void StartCountdown(FName Body, FVector Location);
-
 	UPROPERTY(VisibleAnywhere, Category = "Footwork")
 	TObjectPtr<UFootworkCharacterComponent> Walker;
 
 	UPROPERTY(VisibleAnywhere, Category = "Footwork")
 	TObjectPtr<UFootworkBallComponent> Ball;
 
-	float SecondsUntilRestart = 0;
+	UPROPERTY(Transient)
+	TObjectPtr<AFootworkAcrobat> Acrobat;
 };

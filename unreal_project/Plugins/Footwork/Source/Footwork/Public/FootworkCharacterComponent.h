@@ -44,6 +44,10 @@ public:
 	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Footwork")
 	bool bLimpOnFall = true;
 
+	/** Seconds from a fall to a Restart. 0 leaves it lying. */
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Footwork")
+	float RestartAfterFall = 0;
+
 	/** Subject is the body that hit the ground. */
 	UPROPERTY(BlueprintAssignable, Category = "Footwork")
 	FFootworkEvent OnFell;
@@ -117,7 +121,7 @@ private:
 	TSharedPtr<FFootworkBrain> Brain;
 	TSharedPtr<Footwork::BrainLoop> Loop;
 	TSharedPtr<FFootworkRagdoll> Ragdoll;
-	float PhysicsWeight = 0, WeightPerSecond = 0;
+	float PhysicsWeight = 0, WeightPerSecond = 0, SecondsUntilRestart = 0;
 	double ActorHeightCm = 0;
 	/** From the actor to beneath the ragdoll's root, in the actor's axes. A skin sets it. */
 	FVector RootOffset = FVector(0, 0, 0);

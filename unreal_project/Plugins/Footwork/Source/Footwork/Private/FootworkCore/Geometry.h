@@ -91,4 +91,7 @@ inline Quat Aim(Vec From, Vec To)
 
 /** The twist of a rotation about Z, in radians. */
 inline double Heading(Quat Q) { return 2 * std::atan2(Q.Z, Q.W); }
+
+/** `LastRad` holds while a body is upside down, where a wobble would spin its heading round. */
+inline double SteadyHeading(Quat Q, double LastRad) { return Rotate(Q, {0, 0, 1}).Z < 0 ? LastRad : Heading(Q); }
 } // namespace Footwork
