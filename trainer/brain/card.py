@@ -55,7 +55,7 @@ def describe(brain: Brain, control_hz: int, physics_hz: int) -> BrainCard:
             joint_pos=perception.body.coordinates(first.joint_quat)[:, 0].tolist(),
             joint_vel=first.joint_vel[:, 0].tolist(),
         ),
-        may_touch_ground=[kinematics.names[body] for body in first.may_touch.nonzero()[:, 0]],
+        may_touch_ground=[kinematics.names[body] for body in perception.reference.ever_touching],
         inputs=spans(perception.input_layout),
         body_state=spans(BODY_FIELDS),
         goals=list(perception.steering.goals),

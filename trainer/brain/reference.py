@@ -87,7 +87,9 @@ class Reference:
 
     def __init__(self, table: MotionTable, kinematics: Kinematics, lead_s: float) -> None:
         self._table, self._kinematics, self.lead_s = table, kinematics, lead_s
-        self._frames = _Columns([bake(motion, kinematics, lead_s) for motion in table.motions])
+        baked = [bake(motion, kinematics, lead_s) for motion in table.motions]
+        self._frames = _Columns(baked)
+        self.ever_touching = np.flatnonzero(sum(cell["may_touch"][0] for cell in baked)).tolist()
         self._seconds = constant([motion.seconds for motion in table.motions])
         self.longest_s = max(motion.seconds for motion in table.motions)
         counts = np.array([motion.frame_count for motion in table.motions])

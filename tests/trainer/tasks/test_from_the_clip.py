@@ -12,6 +12,7 @@ from animation.motions.motion import MotionTable
 from env_bridge.engines import make_engine
 from tests.made_skills import acrobat, skill, tiny_config, tiny_run
 from trainer.brain.brain import Brain
+from trainer.brain.card import describe
 from trainer.bundled import CONFIGS
 from trainer.config.loading import config_as_yaml, load_config
 from trainer.config.skill import SkillSettings
@@ -55,8 +56,8 @@ def take_off_phase(own):
     return phase[aloft][0].item()
 
 
-def imitating(clip):
-    (behavior,) = load_config(CONFIGS / "imitate.yaml", clip=[str(clip)]).behaviors.values()
+def imitating(*clips):
+    (behavior,) = load_config(CONFIGS / "imitate.yaml", clip=clips).behaviors.values()
     return load_skill(behavior.skill)
 
 
@@ -71,10 +72,12 @@ def test_a_flip_is_acrobatic_and_a_walk_is_calm():
     assert hip.joint.torque_limit_nm == 2 * 336
 
 
-def test_a_cartwheel_may_put_down_its_hands_and_not_its_head(data_dir):
-    demands = imitating(data_dir / "deepmimic/motions/humanoid3d_cartwheel.txt").demands
-    assert {"left_hand", "right_hand"} <= set(demands.touching) and demands.acrobatic
-    assert not {"head", "chest", "pelvis"} & set(demands.touching)
+def test_a_cartwheel_may_put_down_its_hands_also_as_the_second_clip(data_dir):
+    both = imitating("walk", data_dir / "deepmimic/motions/humanoid3d_cartwheel.txt")
+    assert both.demands.touching == ["left_hand", "right_hand"] and both.demands.acrobatic
+    card = describe(Brain(both.perception, [4], "residual", torch.Generator()), 30, 60)
+    assert {"left_hand", "right_hand"} <= set(card.may_touch_ground)
+    assert not {"head", "chest", "pelvis"} & set(card.may_touch_ground)
 
 
 def test_a_quicker_clip_gets_more_strength_but_never_more_than_two():
