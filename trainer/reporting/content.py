@@ -73,8 +73,9 @@ class Run:
 def skill_content(run: Run, trial: Trial, skin: Skin | None) -> dict[str, Any]:
     ((name, behavior),) = run.behaviors.items()
     assert behavior.skill is not None
-    target, curves = trial.skill.settled(behavior.skill.target), run.curves(name)
+    curves = run.curves(name)
     standing, profiles = run.standing(name, curves), clip_profiles(trial)
+    target = trial.skill.settled(behavior.skill.target, standing.samples)
     loads, shown = joint_loads(trial, profiles), episodes_to_show(trial)
     blow_ups = run.summary.get("blow_ups", 0)
     faults = Faults(trial, profiles, loads, target or Target(), standing, blow_ups).found()

@@ -21,6 +21,7 @@ _CALM_EXPLORATION_RAD, _ACROBATIC_EXPLORATION_RAD = 0.12, 0.2
 _CLONING_STEPS = 200
 _CALM_POSE_ERROR_CM, _ACROBATIC_POSE_ERROR_CM, _MOST_POSE_ERROR_CM = 5.0, 8.0, 10.0
 _PERSON_M = 1.75
+_PATIENT_SAMPLES, _SAMPLES_PER_CM = 1_000_000, 250_000
 _LEAP_S = 0.2  # longer than a jogger is in the air
 _WHIRL_RAD_S = 5.0
 
@@ -61,11 +62,16 @@ class Demands:
         """The teacher knows how to balance over the feet, which only hinders a leap or a roll."""
         return 0 if self.acrobatic else _CLONING_STEPS
 
-    def fair_pose_error_cm(self, kinematics: Kinematics) -> float:
-        """More for a long body, and where a slight lag in a spin shows as a large error."""
+    def fair_pose_error_cm(self, kinematics: Kinematics, samples: int) -> float:
+        """More for a long body, and where a slight lag in a spin shows as a large error.
+
+        No body can follow some clips that closely, so it gives way rather than train for ever.
+        """
         length_m = np.ptp(kinematics.hull_points(*kinematics.rest_pose()), axis=0).max()
         fair_cm = _ACROBATIC_POSE_ERROR_CM if self.acrobatic else _CALM_POSE_ERROR_CM
-        return round(min(fair_cm * max(float(length_m) / _PERSON_M, 1.0), _MOST_POSE_ERROR_CM), 1)
+        fair_cm *= max(float(length_m) / _PERSON_M, 1.0)
+        fair_cm += max(samples - _PATIENT_SAMPLES, 0) / _SAMPLES_PER_CM
+        return round(min(fair_cm, _MOST_POSE_ERROR_CM), 1)
 
     def in_words(self) -> str:
         kind = "acrobatic" if self.acrobatic else "calm"

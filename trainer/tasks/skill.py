@@ -66,14 +66,10 @@ class Skill:
     def demands(self) -> Demands:
         return Demands.of(self.table.motions, self.kinematics)
 
-    @property
-    def target(self) -> Target | None:
-        return self.settled(self.settings.target)
-
-    def settled(self, target: Target | None) -> Target | None:
-        """`target` in numbers alone."""
+    def settled(self, target: Target | None, samples: int) -> Target | None:
+        """`target` in numbers alone, for a run that has had so many samples."""
         if target and target.pose_error_cm == AUTO:
-            limit_cm = self.demands.fair_pose_error_cm(self.kinematics)
+            limit_cm = self.demands.fair_pose_error_cm(self.kinematics, samples)
             return target.model_copy(update={"pose_error_cm": limit_cm})
         return target
 

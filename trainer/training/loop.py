@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import fmean
 
 from env_bridge.engine import EngineLostError, GaveUpError
+from trainer.config.skill import Target
 from trainer.evaluation.brain_file import BrainFile, brain_bytes
 from trainer.runs.checkpoints import CheckpointStore
 from trainer.runs.curves import Curves
@@ -87,6 +88,11 @@ class TrainingLoop:
         self._record.blow_ups += practice.blow_ups
         practice.world.engine_seconds, practice.blow_ups = 0.0, 0
 
+    @property
+    def _target(self) -> Target | None:
+        skill = self._learner.skill
+        return skill.settled(skill.settings.target, self._learner.steps)
+
     def _round(self, curves: Curves, progress: Progress, must_stop: Callable[[], bool]) -> None:
         """One update and what falls due after it, or else only an exam that was cut short."""
         learner, record, behavior = self._learner, self._record, self._learner.behavior
@@ -135,7 +141,7 @@ class TrainingLoop:
         self._record.training_seconds += time.monotonic() - began
 
     def _ending(self, interrupts: Interrupts, stop_at: float) -> str | None:
-        target = self._learner.skill.target
+        target = self._target
         if target and self._record.met_target == target.model_dump():
             return TARGET_MET
         if self._learner.steps >= self._learner.behavior.max_steps:
@@ -152,7 +158,7 @@ class TrainingLoop:
     def _examine(self, curves: Curves, progress: Progress, in_full: bool) -> bool:
         """Returns whether the policy is now the best so far."""
         learner, record = self._learner, self._record
-        began, target = time.monotonic(), learner.skill.target
+        began, target = time.monotonic(), self._target
         figures, score = short_exam(learner.brain, learner.skill, learner.source)
         self._examined_step, record.survival = learner.steps, figures["survival"]
         measured = {f"Exam/{key}": value for key, value in figures.items() if value is not None}

@@ -67,7 +67,11 @@ def test_a_flip_is_acrobatic_and_a_walk_is_calm():
     assert flip.demands.exploration_rad > walk.demands.exploration_rad
     assert 2.0 == flip.settings.strength > walk.settings.strength >= 1.0
     assert (cloning_steps_of(flip), cloning_steps_of(walk)) == (0, 200)
-    assert (flip.target.pose_error_cm, walk.target.pose_error_cm) == (8.0, 5.0)
+    limits_cm = [
+        [own.settled(own.settings.target, samples).pose_error_cm for own in (flip, walk)]
+        for samples in (0, 1_250_000, 9_000_000)
+    ]
+    assert limits_cm == [[8.0, 5.0], [9.0, 6.0], [10.0, 10.0]]
     hip = flip.character.bodies[flip.kinematics.names.index("left_thigh")]
     assert hip.joint.torque_limit_nm == 2 * 336
 
