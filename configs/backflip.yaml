@@ -17,6 +17,7 @@ behaviors:
       timing: adaptive
       foresight: true
       retry_failures: 0.5
+      first_frame_starts: 0.25
       rewards: {pace: 0.08}
       imitation: {momentum: 0.23, heading: 0.2}
       randomisation: {push_newtons: 100, gain_scale: [0.5, 1.2], ramp: true}

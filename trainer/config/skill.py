@@ -167,6 +167,7 @@ class SkillSettings(Section):
     symmetry: bool = True  # used only where character and motion are both symmetric
     reference_state_init: bool = True
     retry_failures: Share = 0.0
+    first_frame_starts: Share = 0.0
     early_termination: Annotated[bool | None, _READ_AUTO, _WRITE_AUTO] = True
     randomisation: Randomisation | None = Randomisation()
     pretrain: Pretraining | None = None

@@ -213,7 +213,9 @@ class Practice:
                 friction = GROUND_FRICTION + self.randomised * (friction - GROUND_FRICTION)
             self.world.engine.vary(ids, gain_scale, friction)
             self._state["physics"][:, ids] = torch.stack([gain_scale, friction])
-        retry_phase = self._state["retry_phase"]
-        self.world.start(ids, self._settings.reference_state_init, retry_phase=retry_phase[ids])
-        retry_phase[ids] = -1.0
+        phase = self._state["retry_phase"][ids]
+        if share := self._settings.first_frame_starts:
+            phase = phase.masked_fill((phase < 0.0) & dice.chance(share, count), 0.0)
+        self.world.start(ids, self._settings.reference_state_init, chosen_phase=phase)
+        self._state["retry_phase"][ids] = -1.0
         self._state["seconds_left"][ids] = self._settings.episode_seconds

@@ -36,11 +36,11 @@ class World:
         ids: Tensor,
         anywhere: bool,
         command: Tensor | None = None,
-        retry_phase: Tensor | None = None,
+        chosen_phase: Tensor | None = None,
     ) -> None:
         """Places `ids` on the reference, above the origin: at any moment of it, or at its first.
 
-        `command` [A, n] picks the motion, in place of the task. `retry_phase` [n] picks the
+        `command` [A, n] picks the motion, in place of the task. `chosen_phase` [n] picks the
         moment, where it is not negative.
         """
         count, dice, body = len(ids), self.dice, self.perception.body
@@ -48,8 +48,8 @@ class World:
         command = own_command if command is None else command
         self.pushes.start(ids, dice)
         phase = dice.uniform(0.0, 1.0, count) if anywhere else torch.zeros(count)
-        if anywhere and retry_phase is not None:
-            phase = torch.where(retry_phase < 0.0, phase, retry_phase)
+        if anywhere and chosen_phase is not None:
+            phase = torch.where(chosen_phase < 0.0, phase, chosen_phase)
         pose = self.perception.reference.at(phase, command)
         root = pose.root_state()
         root[7:10] += dice.normal(_START_NOISE_M_S, 3, count)

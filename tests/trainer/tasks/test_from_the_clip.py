@@ -45,7 +45,7 @@ def coast(practice):
 def world_at(own, phase, physics_hz=60):
     engine = make_engine("mujoco", own.character, len(phase), 30, physics_hz)
     world = World(own, engine, 0, 0.0, False)
-    world.start(torch.arange(len(phase)), anywhere=True, retry_phase=phase)
+    world.start(torch.arange(len(phase)), anywhere=True, chosen_phase=phase)
     world.look()
     return world
 
@@ -149,6 +149,11 @@ def test_a_retry_starts_shortly_before_the_failure(share, low, high):
         failed_at = torch.where(outcome.failed, phase, failed_at.masked_fill(restarted, torch.nan))
     assert len(earlier_s) > 30
     assert low <= np.mean([0.199 < seconds < 1.001 for seconds in earlier_s]) <= high
+
+
+def test_a_share_of_episodes_can_start_as_a_game_does():
+    phase = practice_of(changed(acrobat(), first_frame_starts=0.25), count=200).world.seen.phase
+    assert (phase == 0).float().mean() == pytest.approx(0.25, abs=0.08) and phase.max() > 0.9
 
 
 def test_randomisation_waits_until_an_acrobat_seldom_fails(monkeypatch):
