@@ -16,7 +16,7 @@ from benchmarks import paper_measures
 from benchmarks.runs import ROOT, Rows, Sweep, run_benchmarks, sweep
 from trainer.evaluation.scoring import score_brain
 
-SAMPLES = {"walk": 400_000, "imitate": 600_000}  # each about two minutes of one core
+WALK_SAMPLES, FLIP_SAMPLES = 400_000, 600_000  # each up to two minutes of one core
 EPISODES = 50
 FLIP, WALK = (f"deepmimic/motions/humanoid3d_{name}.txt" for name in ("backflip", "walk"))
 CLONING_STEPS = (0, 20, 200, 10_000)
@@ -69,7 +69,8 @@ def _cloning(actions: str) -> Sweep:
 
 
 def _sweep(name: str, recipe: str, vary: list[str], *changes: str, **flags: Any) -> Sweep:
-    budget = f"max_steps={SAMPLES[recipe]}", "target=false", "exam_interval=100000"
+    samples = FLIP_SAMPLES if flags.get("clip") == [FLIP] else WALK_SAMPLES
+    budget = f"max_steps={samples}", "target=false", "exam_interval=100000"
     return sweep(
         recipe, f"ablation-{name}", *budget, *changes, vary=vary, episodes=EPISODES, **flags
     )

@@ -4,7 +4,7 @@
 behaviors:
   Trex:
     trainer_type: ppo
-    max_steps: 800000              # a limit; training stops once the target below is met
+    max_steps: 1200000             # a limit; training stops once the target below is met
     skill:
       character: trex
       motions: [trex_walk]         # keyframed: docs/keyframes.md
@@ -16,4 +16,4 @@ behaviors:
         min_steps: 400000
         push_newtons: 100
         survival: 0.95
-        pose_error_cm: 3
+        pose_error_cm: 3.5
