@@ -1,6 +1,6 @@
 """Checks the PhysX engine, then scores the shipped brains in it. Rewrites docs/physx.md's table.
 
-python -m benchmarks.physx [checks] [walk] [balance]
+python -m benchmarks.physx [checks] [others] [walk] [balance]
 
 It needs the extra `physx`, and exits with 1 if a check fails or a floor is missed.
 """
@@ -105,7 +105,19 @@ def scores(brain: str) -> bool:
     return met
 
 
+def others() -> bool:
+    """A short look at each of the other shipped brains, with the package's solver. No floor."""
+    rows = []
+    for name in sorted({folder.name for folder in (ROOT / "exports").iterdir()} - set(BRAINS)):
+        card = score_brain(find_brain(str(ROOT / "exports" / name)), 20, 10.0, engine="physx")
+        figures = f"{card['survival']:.2f}", f"{card['pose_error_cm']:.1f} cm"
+        rows.append(dict(zip(("Brain", "`survival`", "Pose error"), (name, *figures), strict=True)))
+    write_table(ROOT / "docs" / "physx.md", "others", f"{markdown_table(rows)}\n\n{machine()}")
+    return True
+
+
 if __name__ == "__main__":
-    parts = {"checks": checks} | {name: functools.partial(scores, name) for name in BRAINS}
+    parts = {"checks": checks, "others": others}
+    parts |= {name: functools.partial(scores, name) for name in BRAINS}
     results = [parts[name]() for name in sys.argv[1:] or parts]
     sys.exit(0 if all(results) else 1)

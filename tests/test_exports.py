@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from animation.measures.overlap import self_overlap_m
+from benchmarks.paper_measures import turns
 from trainer.bundled import CONFIGS, EXPORTS
 from trainer.config.loading import load_config
 from trainer.evaluation.brain_file import BrainFile
@@ -31,13 +32,25 @@ def test_a_shipped_brain_is_its_recipes_and_still_earns_its_scorecard(name, tmp_
     assert card == file.card.model_dump(mode="json")
     assert promised["strength"] <= 2 and promised["training"]["samples"] > 0
 
-    scorecard = score_brain(brain, 20, seed=7, record=tmp_path / "record.npz")
+    seconds = 20.0 if name in ("walk", "balance") else 10.0
+    scorecard = score_brain(brain, 20, seconds, seed=7, record=tmp_path / "record.npz")
     assert scorecard["survival"] >= 0.95
     assert scorecard["pose_error_cm"] == pytest.approx(promised["pose_error_cm"], rel=0.2)
     assert scorecard["foot_slip_cm_s"] == pytest.approx(promised["foot_slip_cm_s"], abs=1.0)
     record = np.load(tmp_path / "record.npz")
     poses = (record[key][:6].astype(float) for key in ("body_pos", "body_quat"))
-    assert self_overlap_m(file.skill.kinematics, *poses).max() < 0.015
+    # Limbs that do not collide overlap as the reference's do, and a tuck presses thighs together.
+    kinematics, motion = file.skill.kinematics, file.skill.table.motions[0]
+    allowed_m = 0.025 if file.skill.demands.acrobatic else 0.015
+    if not file.skill.character.self_collision:
+        reference = kinematics.forward(motion.root_pos, motion.root_quat, motion.joint_pos)
+        allowed_m += self_overlap_m(kinematics, *reference).max()
+    assert self_overlap_m(kinematics, *poses).max() < allowed_m
+
+
+def test_the_flip_goes_right_round_in_the_air_and_lands():
+    flips = turns(EXPORTS / "backflip", episodes=8, seconds=8.0, seed=7)
+    assert (flips.turns == 3).all() and (flips.longest_flight_s > 0.45).all()
 
 
 def test_the_walk_reaches_its_goals_with_a_human_gait_while_being_shoved():
