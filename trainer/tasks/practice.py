@@ -174,6 +174,8 @@ class Practice:
         self._state.update(snapshot["episodes"])
         world.task.state.update(snapshot["task"])
         world.pushes.state.update(snapshot["pushes"])
+        if not self.ramps:  # though the run may have, before
+            world.pushes.state["share"] = torch.tensor(1.0)
         world.engine.restore(snapshot["engine"])
         world.memory, world.push_n = own["memory"], own["push_n"]
         world.dice.generator.set_state(own["dice"])

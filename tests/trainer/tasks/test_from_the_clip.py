@@ -164,6 +164,10 @@ def test_randomisation_waits_until_an_acrobat_seldom_fails(monkeypatch):
         coast(failing), coast(safe)
     assert (failing.randomised, safe.randomised) == (0.0, 1.0)
     assert practice_of(imitating("walk")).randomised == 1.0
+    resumed = practice_of(acrobat()), practice_of(changed(acrobat(), randomisation={"ramp": False}))
+    for practice, earlier in zip(resumed, (safe, failing), strict=True):
+        practice.restore(earlier.snapshot())
+        assert practice.randomised == 1.0
 
 
 @pytest.mark.parametrize("loops", [True, False])
