@@ -51,7 +51,8 @@ def test_a_half_done_run_gets_the_time_left_unless_it_was_still_cloning(
     curves.write(5, {tag: 1.0})
     curves.close()
     given = []
-    monkeypatch.setattr(run, "train", lambda *job: given.extend(job) or {"ended_by": "interrupted"})
+    stopped = {"ended_by": "interrupted"}
+    monkeypatch.setattr(run, "train", lambda *job, last_exam: given.extend(job) or stopped)
     assert work(Job(config, 2.0, True, Scoring()), 0.0) == {}
     assert (given[1], given[0].checkpoint_settings.force) == (minutes, afresh)
 
