@@ -1,10 +1,12 @@
 """Starts viser on a socket of ours, behind checks that it does not make itself."""
 
+import asyncio
 import contextlib
 import functools
 import io
 import ipaddress
 import socket
+import threading
 from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
@@ -21,13 +23,15 @@ _POLICY = "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; frame-a
 
 @contextlib.contextmanager
 def serving(listener: socket.socket) -> Iterator[viser.ViserServer]:
-    serve = functools.partial(_serve, websockets.asyncio.server.serve, listener)
+    built = threading.Event()
+    serve = functools.partial(_serve, websockets.asyncio.server.serve, listener, built)
     # viser takes neither a socket nor a list of origins, and prints a banner with its own link.
     with (
         mock.patch.object(websockets.asyncio.server, "serve", serve),
         contextlib.redirect_stdout(io.StringIO()),
     ):
         server = viser.ViserServer(label="Footwork", verbose=False)
+    built.set()
     try:
         yield server
     finally:
@@ -35,11 +39,21 @@ def serving(listener: socket.socket) -> Iterator[viser.ViserServer]:
             server.stop()
 
 
-def _serve(serve: Any, listener: socket.socket, handler: Any, *address: Any, **options: Any) -> Any:
+def _serve(
+    serve: Any,
+    listener: socket.socket,
+    built: threading.Event,
+    handler: Any,
+    *address: Any,
+    **options: Any,
+) -> Any:
     serve_file = options.pop("process_request")
     on_loopback = _is_loopback(listener.getsockname()[0])
 
-    def answer(connection: Any, request: Request) -> Response | None:
+    async def answer(connection: Any, request: Request) -> Response | None:
+        # viser listens before it is whole, and would drop a tab that was already waiting.
+        while not built.is_set():
+            await asyncio.sleep(0.01)
         if not _is_from_our_page(request, on_loopback):
             return connection.respond(HTTPStatus.FORBIDDEN, "Open the link that Footwork printed.")
         if response := serve_file(connection, request):
