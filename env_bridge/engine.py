@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from animation.characters.description import Character, Shape, Vector
+from env_bridge.terrain.terrain import Terrain
 
 # One body's state: all in the world's axes, and all of the body frame's origin.
 BODY_FIELDS = {"position": 3, "rotation": 4, "linear_velocity": 3, "angular_velocity": 3}
@@ -25,6 +26,7 @@ class Prop:
     position_m: Vector  # where it is until it is placed
     mass_kg: float | None = None  # None: it is fixed
     colour: tuple[int, int, int] = (176, 182, 194)  # sRGB
+    passes_through: tuple[str, ...] = ()  # the character's bodies that it never collides with
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,10 @@ class GaveUpError(EngineLostError):
 
 
 class Engine(ABC):
-    """N copies of one character, each alone on level ground at z = 0."""
+    """N copies of one character, each alone on level ground at z = 0, or on a terrain."""
 
     props: tuple[Prop, ...] = ()
+    terrain: Terrain | None = None
 
     def __init__(self, character: Character, count: int, control_hz: int, physics_hz: int) -> None:
         self.character = character
@@ -87,6 +90,10 @@ class Engine(ABC):
     def place_prop(self, ids: Tensor, prop: int, state: Tensor) -> None:
         """Sets the state [n, 13] of a prop that is not fixed, in the scenes of `ids`."""
         raise NotImplementedError(f"{type(self).__name__} has no props")
+
+    def set_courses(self, ids: Tensor, course: Tensor) -> None:
+        """Gives `ids` the terrain's courses [n], in place of its first. `place` them next."""
+        raise NotImplementedError(f"{type(self).__name__} has no terrain")
 
     @property
     def ready(self) -> bool:

@@ -9,8 +9,9 @@ from env_bridge.editor.engine import EditorEngine
 from env_bridge.editor.presence import EditorOptions
 from env_bridge.editor.protocol import EDITORS
 from env_bridge.embedded.engine import MujocoEngine
-from env_bridge.engine import Engine
+from env_bridge.engine import Engine, Prop
 from env_bridge.physx.engine import PhysxEngine
+from env_bridge.terrain.terrain import Terrain
 
 ENGINES = {"mujoco": MujocoEngine, "physx": PhysxEngine}
 ENGINE_NAMES = (*ENGINES, *EDITORS)
@@ -26,10 +27,23 @@ def open_engine(
 
 
 def make_engine(
-    source: EngineSource, character: Character, count: int, control_hz: int, physics_hz: int
+    source: EngineSource,
+    character: Character,
+    count: int,
+    control_hz: int,
+    physics_hz: int,
+    props: tuple[Prop, ...] = (),
+    terrain: Terrain | None = None,
 ) -> Engine:
+    if isinstance(source, str) and source not in ENGINES:
+        raise InputError(f"There is no engine named '{source}'. {suggest(source, ENGINE_NAMES)}")
+    if source == "mujoco":
+        return MujocoEngine(character, count, control_hz, physics_hz, props, terrain)
+    if props or terrain:
+        raise InputError(
+            f"This skill needs {'terrain' if terrain else 'props'}, which only the embedded "
+            "engine can build. Use --engine mujoco."
+        )
     if isinstance(source, Editor):
         return EditorEngine(source, character, count, control_hz, physics_hz)
-    if source not in ENGINES:
-        raise InputError(f"There is no engine named '{source}'. {suggest(source, ENGINE_NAMES)}")
     return ENGINES[source](character, count, control_hz, physics_hz)

@@ -14,9 +14,11 @@ from animation.characters.kinematics import Kinematics
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from env_bridge.cores import usable_cores
-from env_bridge.embedded.model import GROUND, body_name, build_model, cone_centre, prop_name
+from env_bridge.embedded.ground import Ground
+from env_bridge.embedded.model import body_name, build_model, cone_centre, prop_name
 from env_bridge.engine import BODY_STATE_SIZE, Engine, Prop, StartState, WorldState
 from env_bridge.ragdoll import describe_ragdoll
+from env_bridge.terrain.terrain import Terrain
 
 _WITH_VELOCITIES = mujoco.mjtStage.mjSTAGE_VEL.value
 _DIVERGED = [
@@ -39,28 +41,29 @@ class MujocoEngine(Engine):
         control_hz: int,
         physics_hz: int,
         props: tuple[Prop, ...] = (),
+        terrain: Terrain | None = None,
     ) -> None:
         super().__init__(character, count, control_hz, physics_hz)
-        self.props = props
+        self.props, self.terrain = props, terrain
         # Left alone, MuJoCo prints each warning and appends it to a file in the current folder.
         mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
         kinematics = Kinematics(character)
         ragdoll = describe_ragdoll(character, control_hz, physics_hz)
-        model = self._model = build_model(ragdoll, props)
+        ground = self._ground = Ground(terrain, character, props, control_hz) if terrain else None
+        model = self._model = build_model(ragdoll, props, ground.pool_sizes if ground else ())
         batch = self._batch = Batch(model, count, usable_cores())
         self._qpos, self._qvel, self._ctrl = map(batch.bind, ("qpos", "qvel", "ctrl"))
         self._xpos, self._xquat, self._cvel = map(batch.bind, ("xpos", "xquat", "cvel"))
         self._subtree_com, self._touching = map(batch.bind, ("subtree_com", "sensordata"))
         self._warm_start, self._applied = map(batch.bind, ("qacc_warmstart", "xfrc_applied"))
         self._gain, self._bias = map(batch.expand, ("actuator_gainprm", "actuator_biasprm"))
-        self._friction = batch.expand("geom_friction")[:, model.geom(GROUND).id, 0]
+        self._friction = batch.expand("geom_friction")[:, : model.body_geomnum[0], 0]
         self._blew_up = np.zeros(count, dtype=bool)
         self._pushes: list[tuple[tuple[np.ndarray, np.ndarray], Array]] = []
 
         # MuJoCo numbers bodies and joints depth first; a description need not.
         names = [body_name(index) for index in range(len(character.bodies))]
         self._body_ids = np.array([model.body(name).id for name in names])
-        self._prop_ids = np.array([model.body(prop_name(k)).id for k in range(len(props))], int)
         self._qvel_of_dof = np.zeros(kinematics.dof_count, dtype=int)
         hinges, balls, centres = [], [], []
         for index, body in enumerate(character.bodies):
@@ -79,7 +82,16 @@ class MujocoEngine(Engine):
         self._ball_dof = ball_dof + np.arange(3)
         self._ball_qpos, self._ball_ctrl = ball_qpos + np.arange(4), ball_ctrl + np.arange(4)
         self._from_cone_centre = np.array(centres).reshape(-1, 4)
-        batch.forward(stage=_WITH_VELOCITIES)
+        if ground:
+            ground.attach(model, batch)
+        self._forward(np.arange(count))
+
+    def set_courses(self, ids: Tensor, course: Tensor) -> None:
+        if self._ground is None or self.terrain is None:
+            raise ValueError("This engine was made without a terrain")
+        if ((course < 0) | (course >= len(self.terrain.courses))).any():
+            raise IndexError(f"The terrain has only {len(self.terrain.courses)} courses")
+        self._ground.courses[ids.numpy()] = course.numpy()
 
     def place(self, ids: Tensor, state: StartState) -> None:
         rows, root, joint_pos = ids.numpy(), state.root.numpy(), state.joint_pos.numpy()
@@ -91,15 +103,12 @@ class MujocoEngine(Engine):
         self._qvel[rows[:, None], self._qvel_of_dof] = state.joint_vel.numpy()
         self._warm_start[rows] = 0.0
         self._blew_up[rows] = False
-        self._batch.forward(rows, stage=_WITH_VELOCITIES)
+        self._forward(rows)
 
     def place_prop(self, ids: Tensor, prop: int, state: Tensor) -> None:
-        rows, new, joint = ids.numpy(), state.numpy(), self._model.joint(prop_name(prop))
-        qpos, qvel = joint.qposadr[0], joint.dofadr[0]
+        rows, new, (pose, velocity) = ids.numpy(), state.numpy(), self._free_joint(prop)
         own_spin = quat.rotate(quat.inverse(new[:, 3:7]), new[:, 10:13])
-        self._qpos[rows, qpos : qpos + 7] = new[:, :7]
-        self._qvel[rows, qvel : qvel + 6] = np.hstack([new[:, 7:10], own_spin])
-        self._batch.forward(rows, stage=_WITH_VELOCITIES)
+        pose[rows], velocity[rows] = new[:, :7], np.hstack([new[:, 7:10], own_spin])
 
     def push(self, ids: Tensor, bodies: Tensor, force_n: Tensor, point_m: Tensor) -> None:
         at, force = (ids.numpy(), self._body_ids[bodies.numpy()]), force_n.numpy()
@@ -110,7 +119,7 @@ class MujocoEngine(Engine):
         rows, scale = ids.numpy(), gain_scale.numpy()[:, None, None]
         self._gain[rows] = scale * self._model.actuator_gainprm
         self._bias[rows] = scale * self._model.actuator_biasprm
-        self._friction[rows] = friction.numpy()
+        self._friction[rows] = friction.numpy()[:, None]
 
     def step(self, joint_targets: Tensor, root_force_n: Tensor) -> None:
         targets, batch = joint_targets.numpy(), self._batch
@@ -119,6 +128,8 @@ class MujocoEngine(Engine):
         self._applied[:, self._body_ids[0], :3] = root_force_n.numpy()
         for at, wrench in self._pushes:
             np.add.at(self._applied, at, wrench)
+        if self._ground:
+            self._ground.lay_for_step()
         with contextlib.suppress(SimulationError):  # `status` says which ones failed
             batch.step(nstep=self.physics_hz // self.control_hz, stage=_WITH_VELOCITIES)
         while self._pushes:
@@ -132,10 +143,10 @@ class MujocoEngine(Engine):
 
     def read(self) -> WorldState:
         return WorldState(
-            self._states(self._body_ids, self._body_ids[:1]),
+            self._body_states(),
             torch.from_numpy(self._touching > 0),
             torch.from_numpy(self._blew_up.copy()),
-            props=self._states(self._prop_ids, self._prop_ids) if self.props else None,
+            props=self._prop_states() if self.props else None,
         )
 
     def snapshot(self) -> dict[str, Tensor]:
@@ -144,10 +155,34 @@ class MujocoEngine(Engine):
     def restore(self, snapshot: dict[str, Tensor]) -> None:
         for name, array in self._stored_arrays().items():
             array[:] = snapshot[name].numpy()
-        self._batch.forward(stage=_WITH_VELOCITIES)
+        self._friction[:] = self._friction[:, :1]
+        self._forward(np.arange(self.count))
 
-    def _states(self, bodies: np.ndarray, roots: np.ndarray) -> Tensor:
-        """[N, len(bodies), 13]. `roots` holds the root of each one's tree, or one for them all."""
+    def _forward(self, rows: np.ndarray) -> None:
+        if self._ground:
+            self._ground.lay_around_roots(rows)
+        self._batch.forward(rows, stage=_WITH_VELOCITIES)
+
+    def _free_joint(self, prop: int) -> tuple[Array, Array]:
+        """Live views of a loose prop's pose [N, 7] and velocity [N, 6], spin in its own axes."""
+        joint = self._model.joint(prop_name(prop))
+        return self._qpos[:, joint.qposadr[0] :][:, :7], self._qvel[:, joint.dofadr[0] :][:, :6]
+
+    def _prop_states(self) -> Tensor:
+        """[N, P, 13]. Straight from the joints, so that placing a prop needs no forward pass."""
+        states = np.zeros((self.count, len(self.props), BODY_STATE_SIZE), dtype=np.float32)
+        for index, prop in enumerate(self.props):
+            if prop.mass_kg is None:
+                states[:, index, :7] = *prop.position_m, *quat.IDENTITY
+            else:
+                pose, velocity = self._free_joint(index)
+                spin = quat.rotate(pose[:, 3:], velocity[:, 3:])
+                states[:, index] = np.hstack([pose, velocity[:, :3], spin])
+        return torch.from_numpy(states)
+
+    def _body_states(self) -> Tensor:
+        """[N, B, 13]."""
+        bodies = self._body_ids
 
         def per_body(field: np.ndarray, ids: np.ndarray = bodies) -> np.ndarray:
             return field.transpose(1, 2, 0)[ids]
@@ -158,7 +193,7 @@ class MujocoEngine(Engine):
         position[:], rotation[:] = per_body(self._xpos), per_body(self._xquat)
         spin[:], velocity[:] = np.split(per_body(self._cvel), 2, axis=1)
         # MuJoCo gives each body's velocity at its whole tree's centre of mass.
-        arm = position - per_body(self._subtree_com, roots).astype(np.float32, order="C")
+        arm = position - per_body(self._subtree_com, bodies[:1]).astype(np.float32, order="C")
         velocity += np.cross(spin, arm, axis=1)
         return torch.from_numpy(states.transpose(2, 0, 1))
 
@@ -167,9 +202,9 @@ class MujocoEngine(Engine):
             "state": self._batch.state,
             "gain": self._gain,
             "bias": self._bias,
-            "friction": self._friction,
+            "friction": self._friction[:, 0],
             "blew_up": self._blew_up,
-        }
+        } | ({"courses": self._ground.courses} if self._ground else {})
 
     def _ball_quat(self, joint_pos: Array) -> Array:
         """Joint coordinates [n, D] to the model's ball rotations [n, balls, 4]."""

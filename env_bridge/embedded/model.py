@@ -4,15 +4,17 @@ import mujoco
 import numpy as np
 
 from animation.characters.description import Box, Capsule, Joint, Shape
+from animation.errors import InputError, suggest
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from env_bridge.engine import Prop
 from env_bridge.ragdoll import Ragdoll
 
-GROUND = "ground"
 # Most steps need three or four. Cutting the rest short shows: a sliding box stops dead.
 _NEWTON_ITERATIONS = 20
 _PROP_DAMPING_RATIO = 0.3
+# Of a geom's 31 collision bits, the first is for all, and each pool of blocks has one of its own.
+_FIRST_POOL_BIT, _MOST_POOLS = 2, 30
 
 
 def body_name(index: int) -> str:
@@ -33,7 +35,13 @@ def cone_centre(joint: Joint) -> Array:
     return quat.from_rotvec(np.radians(joint.range_deg).mean(axis=1))
 
 
-def build_model(ragdoll: Ragdoll, props: tuple[Prop, ...] = ()) -> mujoco.MjModel:
+def build_model(
+    ragdoll: Ragdoll, props: tuple[Prop, ...] = (), pool_sizes: tuple[int, ...] = ()
+) -> mujoco.MjModel:
+    """The ground is the world body's geoms, which come first: a plane, or else pools of blocks.
+
+    `pool_sizes` has one for the character, and then one for each loose prop.
+    """
     character = ragdoll.character
     names = [body.name for body in character.bodies]
     spec = mujoco.MjSpec()
@@ -47,12 +55,7 @@ def build_model(ragdoll: Ragdoll, props: tuple[Prop, ...] = ()) -> mujoco.MjMode
     # One small tree of bodies gains nothing from islands or bounding-volume searches.
     flags = mujoco.mjtDisableBit
     spec.option.disableflags = flags.mjDSBL_ISLAND | flags.mjDSBL_MIDPHASE
-    ground = spec.worldbody.add_geom(
-        name=GROUND, type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=1, conaffinity=0
-    )
-    # With priority, the ground's friction alone holds for whatever touches it.
-    ground.priority = 1
-    ground.friction[0] = ragdoll.ground_friction
+    _add_ground(spec, pool_sizes, ragdoll.ground_friction)
 
     made: list[mujoco.MjsBody] = []
     for index, body in enumerate(character.bodies):
@@ -63,7 +66,7 @@ def build_model(ragdoll: Ragdoll, props: tuple[Prop, ...] = ()) -> mujoco.MjMode
         link.explicitinertial, link.mass, link.ipos = True, body.mass_kg, inertia.centre_m
         link.inertia, link.iquat = inertia.moments_kg_m2, inertia.rotation
         for shape in body.shapes:
-            _add_shape(link, shape, character.self_collision)
+            _add_shape(link, shape, character.self_collision).conaffinity |= _FIRST_POOL_BIT
         if index == 0:
             link.pos = [0.0, 0.0, ragdoll.standing_root_height_m]
             link.add_freejoint()
@@ -74,8 +77,8 @@ def build_model(ragdoll: Ragdoll, props: tuple[Prop, ...] = ()) -> mujoco.MjMode
             type=mujoco.mjtSensor.mjSENS_CONTACT,
             objtype=mujoco.mjtObj.mjOBJ_BODY,
             objname=link.name,
-            reftype=mujoco.mjtObj.mjOBJ_GEOM,
-            refname=GROUND,
+            reftype=mujoco.mjtObj.mjOBJ_BODY,
+            refname=spec.worldbody.name,
             intprm=[1, 0, 1],  # whether found; no reduction; one slot
         )
 
@@ -85,12 +88,41 @@ def build_model(ragdoll: Ragdoll, props: tuple[Prop, ...] = ()) -> mujoco.MjMode
             for first in range(second):
                 if frozenset((first, second)) not in colliding:
                     spec.add_exclude(bodyname1=body_name(first), bodyname2=body_name(second))
+    pool_bit = _FIRST_POOL_BIT
     for index, prop in enumerate(props):
-        _add_prop(spec, prop_name(index), prop)
+        geom = _add_prop(spec, prop_name(index), prop)
+        if pool_sizes and prop.mass_kg is not None:
+            pool_bit *= 2
+            geom.conaffinity |= pool_bit
+        for name in prop.passes_through:
+            if name not in names:
+                raise InputError(f"There is no body named '{name}'. {suggest(name, names)}")
+            spec.add_exclude(bodyname1=body_name(names.index(name)), bodyname2=prop_name(index))
     return spec.compile()
 
 
-def _add_prop(spec: mujoco.MjSpec, name: str, prop: Prop) -> None:
+def _add_ground(spec: mujoco.MjSpec, pool_sizes: tuple[int, ...], friction: float) -> None:
+    if len(pool_sizes) > _MOST_POOLS:
+        raise InputError(f"A terrain takes at most {_MOST_POOLS - 1} loose props. Use fewer.")
+    add, kinds = spec.worldbody.add_geom, mujoco.mjtGeom
+    # A geom that is compiled at its body's origin, or in its axes, could not be moved later.
+    unused = {
+        "type": kinds.mjGEOM_BOX,
+        "size": [1, 1, 1],
+        "pos": [0, 0, -1e6],
+        "quat": [0, 0, 0, 1],
+    }
+    blocks = [
+        add(contype=_FIRST_POOL_BIT << pool, **unused)
+        for pool, size in enumerate(pool_sizes)
+        for _ in range(size)
+    ]
+    for geom in blocks or [add(type=kinds.mjGEOM_PLANE, size=[0, 0, 1], contype=1)]:
+        # With priority, the ground's friction alone holds for whatever touches it.
+        geom.conaffinity, geom.priority, geom.friction[0] = 0, 1, friction
+
+
+def _add_prop(spec: mujoco.MjSpec, name: str, prop: Prop) -> mujoco.MjsGeom:
     link = spec.worldbody.add_body(name=name, pos=prop.position_m)
     geom = _add_shape(link, prop.shape, self_collision=True)
     # A prop's own contact holds: with friction, and for a loose one with some bounce.
@@ -98,6 +130,7 @@ def _add_prop(spec: mujoco.MjSpec, name: str, prop: Prop) -> None:
     if prop.mass_kg is not None:
         link.add_freejoint(name=name)
         geom.mass, geom.priority, geom.solref[1] = prop.mass_kg, 2, _PROP_DAMPING_RATIO
+    return geom
 
 
 def _add_shape(link: mujoco.MjsBody, shape: Shape, self_collision: bool) -> mujoco.MjsGeom:
