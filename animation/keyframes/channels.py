@@ -1,5 +1,6 @@
 """A file's keys, sorted into one curve for each number that they set on a character."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -42,6 +43,12 @@ class Channels:
         ]
         for entry in written:
             self._add(*entry, "is keyed twice at this time. Remove one.")
+        for name in keyframes.contacts_s:
+            if name not in kinematics.names:
+                who, hint = kinematics.character.name, suggest(name, kinematics.names)
+                sentence = f"the character '{who}' has no such body. {hint}"
+                self.problems.append((("contacts_s", name), sentence))
+        self._symmetry = None if keyframes.mirror == "none" else find_symmetry(kinematics)
         if keyframes.mirror != "none":
             self._add_images(written)
 
@@ -77,6 +84,22 @@ class Channels:
         at_s, placed = np.array(sorted(keys.items())).T
         period_s = self._file.seconds if self._file.loop else None
         return np.interp(times_s, at_s, placed, period=period_s) > 1.0 - 1e-4
+
+    def resting(self, times_s: Array) -> Mask:
+        """[F, B]: the bodies that `contacts_s` puts on the ground, and their mirror images."""
+        file, names = self._file, self._kinematics.names
+        resting = np.zeros((len(times_s), len(names)), dtype=bool)
+        for name, spans_s in file.contacts_s.items():
+            body = names.index(name)
+            delays_s = [(body, 0.0)]
+            if self._symmetry:
+                later_s = file.seconds / 2 if file.mirror == "halves" else 0.0
+                delays_s.append((self._symmetry.bodies[body], later_s))
+            for (each, later_s), (start_s, end_s) in itertools.product(delays_s, spans_s):
+                since_s = np.round(times_s - start_s - later_s, _DECIMALS)
+                since_s = since_s % file.seconds if file.loop else since_s
+                resting[:, each] |= (since_s >= 0.0) & (since_s < end_s - start_s + 1e-6)
+        return resting
 
     def _read(self, index: int, key: Key) -> Iterator[tuple[Place, dict[int, float]]]:
         kinematics, who = self._kinematics, f"the character '{self._kinematics.character.name}'"
@@ -127,13 +150,12 @@ class Channels:
             self.problems.append((place, clash))
 
     def _add_images(self, written: list[tuple[Place, float, int, float]]) -> None:
-        symmetry = find_symmetry(self._kinematics)
-        if symmetry is None:
+        if self._symmetry is None:
             name = self._kinematics.character.name
             sentence = f"the two sides of the character '{name}' differ. Key both, with no mirror."
             self.problems.append((("mirror",), sentence))
             return
-        opposites, signs = self._opposites(symmetry)
+        opposites, signs = self._opposites(self._symmetry)
         later = 0.5 if self._file.mirror == "halves" else 0.0
         clash = "disagrees with the mirror image of itself or of another key. Key one side only."
         for place, time_s, channel, value in written:
@@ -156,9 +178,14 @@ def _timing_problems(file: Keyframes) -> Iterator[tuple[Place, str]]:
             yield ("keys", index, "time_s"), "a loop ends as it begins. Key that pose at 0."
         elif key.time_s > file.seconds:
             yield ("keys", index, "time_s"), f"is after the end, at {file.seconds:g} s."
-    for index, (start_s, end_s) in enumerate(file.flights_s):
-        if not 0.0 <= start_s < end_s <= file.seconds + file.loop * min(start_s, file.seconds):
-            yield ("flights_s", index), f"must be [take-off, landing], within {file.seconds:g} s."
+    lists = [
+        (("flights_s",), file.flights_s, "take-off, landing"),
+        *((("contacts_s", name), spans, "down, up") for name, spans in file.contacts_s.items()),
+    ]
+    for place, spans_s, ends in lists:
+        for index, (start_s, end_s) in enumerate(spans_s):
+            if not 0.0 <= start_s < end_s <= file.seconds + file.loop * min(start_s, file.seconds):
+                yield (*place, index), f"must be [{ends}], within {file.seconds:g} s."
     if file.mirror == "halves" and not file.loop:
         yield ("mirror",), "'halves' is for a loop. Add 'loop: true'."
     if file.mirror != "none" and file.travel_m[1]:

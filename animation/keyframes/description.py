@@ -40,5 +40,6 @@ class Keyframes(_Part):
     travel_m: tuple[float, float] = (0.0, 0.0)  # of one cycle
     mirror: Literal["none", "sides", "halves"] = "none"
     flights_s: tuple[tuple[float, float], ...] = ()
+    contacts_s: dict[str, tuple[tuple[float, float], ...]] = Field(default_factory=dict)
     balance: bool = False
     keys: tuple[Key, ...] = Field(min_length=1)

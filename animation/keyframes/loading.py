@@ -13,6 +13,7 @@ from animation.files.validation import refuse, validate
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.keyframes.channels import CENTRE, FIRST_JOINT, Channels
+from animation.keyframes.contacts import Contacts
 from animation.keyframes.description import Keyframes
 from animation.keyframes.feet import foot_path
 from animation.keyframes.solving import SOLVED_HEIGHT_M, Wishes, posed, solve
@@ -21,7 +22,7 @@ from animation.motions.ranges import clamped
 
 KEYFRAME_SUFFIXES = (".yaml", ".yml")
 _FPS = 60
-_WORST_MISS = 0.01  # of the character's height, for a planted foot
+_WORST_MISS = 0.01  # of the character's height, for a planted foot or a resting body
 
 
 def load_keyframes(path: Path, character: Character) -> Motion:
@@ -34,10 +35,11 @@ def load_keyframes(path: Path, character: Character) -> Motion:
     refuse(tree, channels.problems)
     scale = SOLVED_HEIGHT_M / (keyframes.height_m or height_m)
     wishes, times_s = _wishes(keyframes, channels, kinematics, scale)
-    refuse(tree, _feet_planted_in_flight(kinematics, wishes, times_s))
+    refuse(tree, _grounded_in_flight(kinematics, wishes, times_s))
     poses = solve(kinematics, wishes)
     poses[:, FIRST_JOINT:] = clamped(kinematics, poses[:, FIRST_JOINT:])
     refuse(tree, _feet_out_of_reach(keyframes, kinematics, wishes, poses, times_s))
+    refuse(tree, _contacts_out_of_reach(kinematics, wishes, poses, times_s))
     if wishes.cycle_gain is not None:
         poses = np.vstack([poses, poses[0] + wishes.cycle_gain])
     body_pos, body_quat = posed(kinematics, poses)
@@ -75,21 +77,25 @@ def _wishes(
         flying |= np.roll(flying, steps // 2)
     fps = steps / keyframes.seconds / scale**0.5
     cycle_gain = gain if keyframes.loop else None
-    return Wishes(fps, poses, cycle_gain, feet, flying, keyframes.balance), times_s
+    contacts = Contacts(kinematics, channels.resting(times_s))
+    return Wishes(fps, poses, cycle_gain, feet, contacts, flying, keyframes.balance), times_s
 
 
-def _feet_planted_in_flight(
+def _grounded_in_flight(
     kinematics: Kinematics, wishes: Wishes, times_s: Array
 ) -> list[tuple[Place, str]]:
-    """A foot that is only just leaving or arriving does not count."""
+    """A body that is only just leaving or arriving does not count."""
+    lift, resting = "Lift it, or set it 'free' just after take-off.", wishes.contacts.resting
+    grounded = [(foot.body, foot.planted, lift) for foot in wishes.feet]
+    grounded += [(b, resting[:, b], "Shorten its 'contacts_s'.") for b in wishes.contacts.bodies]
     return [
         (
             ("flights_s",),
-            f"'{kinematics.names[foot.body]}' is on the ground at {times_s[held][0]:.2f} s, in a "
-            "flight. Lift it, or set it 'free' just after take-off.",
+            f"'{kinematics.names[body]}' is on the ground at {times_s[held][0]:.2f} s, in a "
+            f"flight. {remedy}",
         )
-        for foot in wishes.feet
-        if (held := foot.planted & binary_erosion(wishes.flying, iterations=2)).any()
+        for body, down, remedy in grounded
+        if (held := down & binary_erosion(wishes.flying, iterations=2)).any()
     ]
 
 
@@ -109,3 +115,18 @@ def _feet_out_of_reach(
             )
             problems.append((place, sentence))
     return problems
+
+
+def _contacts_out_of_reach(
+    kinematics: Kinematics, wishes: Wishes, poses: Array, times_s: Array
+) -> list[tuple[Place, str]]:
+    gaps_m = wishes.contacts.resting * kinematics.clearance(*posed(kinematics, poses))
+    return [
+        (
+            ("contacts_s",),
+            f"'{name}' of the character '{kinematics.character.name}' cannot reach the ground at "
+            f"{times_s[gap_m.argmax()]:.2f} s. Key it lower there, or shorten its contact.",
+        )
+        for name, gap_m in zip(kinematics.names, gaps_m.T, strict=True)
+        if gap_m.max() > _WORST_MISS * SOLVED_HEIGHT_M
+    ]

@@ -1,7 +1,8 @@
-"""Finds the motion nearest to the keys that keeps to its feet, its flights and its balance.
+"""Finds the motion nearest to the keys that keeps to its feet, contacts, flights and balance.
 
-The unknowns of a frame are the centre of mass, the root's angles and the legs' coordinates. All
-frames are solved together, so what a flight needs is prepared on the ground before it.
+The unknowns of a frame are the centre of mass, the root's angles, and the joints that lead to a
+placed foot or a resting body. All frames are solved together, so what a flight needs is prepared on
+the ground before it.
 """
 
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from animation.characters.mass import GRAVITY_M_S2
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.keyframes.channels import CENTRE, FIRST_JOINT, ROOT
+from animation.keyframes.contacts import Contacts
 from animation.keyframes.feet import COMPASS, FootPath
 from animation.keyframes.least_squares import Series, each_frame, minimise
 from animation.measures.momentum import Pose, angular_momentum
@@ -22,11 +24,11 @@ from animation.motions.signals import Mask
 
 # Errors that cost the same, for a character of this height.
 SOLVED_HEIGHT_M = 1.75
-_CENTRE_M, _ROOT_RAD, _LEG_RAD = 0.015, 0.05, 0.03  # from the keys
+_CENTRE_M, _ROOT_RAD, _JOINT_RAD = 0.015, 0.05, 0.03  # from the keys
 _HINT = 0.04  # what is left of a key's weight where a foot or a flight overrules it
 _CENTRE_M_S3, _TURN_RAD_S2, _MOMENT_NM_KG_S = 100.0, 150.0, 20.0
 _PLANTED_M, _LIFTED_M, _FOOT_LENGTH_M = 1e-4, 2e-3, 0.15
-_SUNK_M, _PAST_RANGE_RAD = 1e-3, 2e-3
+_SUNK_M, _SLIDING_M_S, _PAST_RANGE_RAD = 1e-3, 0.02, 2e-3
 _FORCE_N_KG, _MOMENT_NM_KG, _TIPPING_NM_KG, _SLIPPING_N_KG = 0.01, 0.003, 0.02, 0.1
 _FRICTION = 0.6
 _HAND_OVER_S, _PREPARATION_S = 0.1, 0.25
@@ -42,6 +44,7 @@ class Wishes:
     poses: Array  # [N, 6 + D]: the centre of mass, the root's roll, pitch and yaw, and the joints
     cycle_gain: Array | None  # [6 + D]: what a cycle adds to them; None for a one-shot
     feet: list[FootPath]
+    contacts: Contacts
     flying: Mask  # [N]
     balanced: bool
 
@@ -60,6 +63,7 @@ def solve(kinematics: Kinematics, wishes: Wishes) -> Array:
     problem = _Problem(kinematics, wishes)
     unknowns = problem.first_guess
     for firmness, rounds in _FIRMNESS_AND_ROUNDS:
+        problem.find_support(unknowns)
         unknowns = minimise(partial(problem.errors, firmness), unknowns, rounds)
     return problem.poses(unknowns)
 
@@ -70,21 +74,24 @@ class _Problem:
         count = len(wishes.poses)
         # Several errors need the bodies for the same unknowns, and posing them is most of the work.
         self._posed_bytes = lru_cache(maxsize=2)(self._pose_bytes)
-        leg_is_free = {
+        follows_keys = {
             FIRST_JOINT + dof: np.maximum(2.0 * self._share(~foot.placed, _HAND_OVER_S) - 1.0, 0.0)
             for foot in wishes.feet
             for body in kinematics.own_chain(foot.body)
             for dof in kinematics.dofs_of(body)
         }
-        self._columns = [*range(FIRST_JOINT), *leg_is_free]
+        for body in (link for end in wishes.contacts.bodies for link in kinematics.chain(end)):
+            for dof in kinematics.dofs_of(body):
+                follows_keys.setdefault(FIRST_JOINT + dof, np.ones(count))
+        self._columns = [*range(FIRST_JOINT), *follows_keys]
         self._keyed = wishes.poses[:, self._columns]
         on_ground = np.maximum(1.0 - 2.0 * self._share(wishes.flying, _PREPARATION_S), 0.0)
-        heeded = np.stack([*[on_ground] * FIRST_JOINT, *leg_is_free.values()], axis=1)
+        heeded = np.stack([*[on_ground] * FIRST_JOINT, *follows_keys.values()], axis=1)
         heeded[:, 2] = ~wishes.flying
         # A leg gives way by bending, and not by turning its knee in or out.
         twists = np.abs(kinematics.dof_axes.sum(axis=1)[:, 2]) > 0.9
-        heeded[:, FIRST_JOINT:][:, [twists[column - FIRST_JOINT] for column in leg_is_free]] = 1.0
-        tolerances = np.repeat([_CENTRE_M, _ROOT_RAD, _LEG_RAD], [3, 3, len(leg_is_free)])
+        heeded[:, FIRST_JOINT:][:, [twists[column - FIRST_JOINT] for column in follows_keys]] = 1.0
+        tolerances = np.repeat([_CENTRE_M, _ROOT_RAD, _JOINT_RAD], [3, 3, len(follows_keys)])
         self._key_weights = np.maximum(heeded, _HINT) / tolerances
         ranges = np.vstack([[(-np.inf, np.inf)] * FIRST_JOINT, kinematics.dof_range_rad])
         self._low, self._high = ranges[self._columns].T
@@ -92,12 +99,8 @@ class _Problem:
         if wishes.cycle_gain is not None:
             self._seam[-1] = wishes.cycle_gain[self._columns]
         self._may_sink = np.zeros((count, len(kinematics.names)), dtype=bool)
-        self._reach_m = np.full((count, COMPASS.shape[1]), -np.inf)
         for foot in wishes.feet:
             self._may_sink[:, foot.body] = foot.placed
-            self._reach_m = np.maximum(self._reach_m, foot.reach_m)
-        self._balancing = wishes.balanced & np.isfinite(self._reach_m[:, 0]) & ~wishes.flying
-        self._reach_m[~self._balancing] = 0.0
         # A straight knee could give way to either side, so joints start away from their stops.
         legs = slice(FIRST_JOINT, None)
         margin = 0.2 * (self._high[legs] - self._low[legs])
@@ -112,6 +115,14 @@ class _Problem:
         poses[..., self._columns] = unknowns
         return poses
 
+    def find_support(self, unknowns: Array) -> None:
+        """Feet are where they are keyed, but resting bodies are where the solution has put them."""
+        wishes = self._wishes
+        resting_m = wishes.contacts.reach_m(self._posed(unknowns))
+        self._reach_m = np.max([resting_m, *(foot.reach_m for foot in wishes.feet)], axis=0)
+        self._balancing = wishes.balanced & np.isfinite(self._reach_m[:, 0]) & ~wishes.flying
+        self._reach_m[~self._balancing] = 0.0
+
     def errors(self, firmness: float, unknowns: Series) -> list[Series]:
         wishes = self._wishes
         acceleration = self._rate((unknowns.later() - (unknowns - self._seam)) * wishes.fps)
@@ -124,6 +135,11 @@ class _Problem:
             past_range * ((past_range.values != 0.0) * firmness / _PAST_RANGE_RAD),
             each_frame(self._misplacement, unknowns) * firmness,
         ]
+        if wishes.contacts.bodies:
+            gaps = each_frame(lambda each: wishes.contacts.gaps_m(self._posed(each)), unknowns)
+            slips = each_frame(self._slips_m, unknowns, unknowns.later())
+            errors.append(gaps * (firmness / _SUNK_M))
+            errors.append(slips * (self._inside(0) * firmness * wishes.fps / _SLIDING_M_S))
         if wishes.flying.any() or self._balancing.any():
             force = acceleration.part(CENTRE) - np.array([0.0, 0.0, -GRAVITY_M_S2])
             moment = self._rate(each_frame(self._momentum, unknowns, unknowns.later()))
@@ -152,14 +168,23 @@ class _Problem:
             errors.append(weights * _FOOT_LENGTH_M * quat.to_rotvec(turn))
         return np.concatenate(errors, axis=-1)
 
+    def _posed_later(self, following: Array) -> Pose:
+        """Rolled back and forth, because those unknowns have been posed already."""
+        pos, rot = (np.roll(part, -1, -3) for part in self._posed(np.roll(following, 1, axis=-2)))
+        return pos, rot
+
+    def _slips_m(self, unknowns: Array, following: Array) -> Array:
+        pos, rot = self._posed_later(following)
+        travelled = pos + self._seam[:, None, CENTRE], rot
+        return self._wishes.contacts.slips_m(self._posed(unknowns), travelled)
+
     def _momentum(self, unknowns: Array, following: Array) -> Array:
         kinematics = self._kinematics
-        pos, rot = (np.roll(part, -1, -3) for part in self._posed(np.roll(following, 1, axis=-2)))
-        pair = self._posed(unknowns), (pos, rot)
+        pair = self._posed(unknowns), self._posed_later(following)
         return angular_momentum(kinematics, *pair, self._wishes.fps) / kinematics.masses_kg.sum()
 
     def _imbalance(self, centre_m: Array, force: Array, moment: Array) -> Array:
-        """How far the ground would have to push outside the feet, or beyond their grip."""
+        """How far the ground would have to push outside the support, or beyond its grip."""
         upward, sideways = force[..., 2:], force[..., :2] @ COMPASS
         tipping = (moment[..., [1, 0]] * [-1.0, 1.0]) @ COMPASS - centre_m[..., 2:] * sideways
         tipping = tipping + upward * (centre_m[..., :2] @ COMPASS - self._reach_m)
