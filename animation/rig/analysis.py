@@ -1,4 +1,4 @@
-"""Reads the gait out of a looping walk."""
+"""Reads the gait out of a looping walk, and the style out of a looping run."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.motions.motion import Motion
 from animation.rig.biped import SIDES, Biped
-from animation.rig.gait import SAMPLES, Gait
+from animation.rig.gait import SAMPLES, Gait, RunStyle
 
 OVERSAMPLING = 8
 FINE_SAMPLES = OVERSAMPLING * SAMPLES
@@ -25,6 +25,7 @@ LEAST_DOUBLE_SUPPORT = 0.08
 MOST_DOUBLE_SUPPORT = 0.14
 WIDEST_STEP_LEGS = 0.28  # the outer leg cannot reach a wider one in a fast turn
 MOST_TOE_OUT_RAD = np.radians(10.0)
+PAWING_STRIDES = 0.07  # a runner's foot is furthest ahead this long before it lands
 
 _WAY_OUT = "The control rig needs a looping walk; imitate any other clip as it is."
 
@@ -67,6 +68,21 @@ def analyse(cycle: Motion, biped: Biped) -> Gait:
         toe_out_rad=np.clip(SIDES * yaw_rad[flat], 0.0, MOST_TOE_OUT_RAD),
         foot_pitch_rad=_smoothed(pitch_rad - pitch_rad[flat])[frames],
         knee_bend_rad=_smoothed(biped.knee_bend_rad(joint_pos))[frames],
+        pelvis_rotvec=_smoothed(quat.to_rotvec(pelvis_quat))[frames],
+        joint_pos=_smoothed(joint_pos)[frames],
+    )
+
+
+def analyse_run(cycle: Motion, biped: Biped) -> RunStyle:
+    """The style of a loop that runs, from any phase and along any curve."""
+    strides = _count_strides(cycle, biped)
+    pelvis_quat, joint_pos, ankle_pos, _ = _mean_stride(cycle, biped, strides)
+    strike_phase = _smoothed(ankle_pos[:, 0, 0]).argmax() / FINE_SAMPLES + PAWING_STRIDES
+    frames = _index(strike_phase + np.arange(SAMPLES) / SAMPLES)
+    return RunStyle(
+        name=cycle.name,
+        speed_m_s=cycle.speed_m_s,
+        stride_s=cycle.seconds / strides,
         pelvis_rotvec=_smoothed(quat.to_rotvec(pelvis_quat))[frames],
         joint_pos=_smoothed(joint_pos)[frames],
     )

@@ -60,9 +60,17 @@ class Biped:
         back = self.kinematics.chain(self.kinematics.head or 0)[:-1]
         return rotvec @ self.kinematics.dof_axes[:, back].sum(axis=1).T / max(len(back), 1)
 
+    def turn_head(self, rotvec: Array) -> Array:
+        """Joint coordinates [..., D] that turn the neck by `rotvec` [..., 3]."""
+        return rotvec @ self.kinematics.dof_axes[:, self.kinematics.head or 0].T
+
     def knee_bend_rad(self, joint_pos: Array) -> Array:
         """How far each knee is from straight: [..., D] to [..., 2]."""
         return (joint_pos[..., self.knee_dofs] - self._straight_rad) * self._bend_sign
+
+    def knee_pos(self, side: int, bend_rad: Array) -> Array:
+        """The coordinate of a knee that is so far from straight."""
+        return self._straight_rad[side] + self._bend_sign[side] * bend_rad
 
     def ankle_from_footprint_m(self, pitch_rad: Array) -> Array:
         """Where the ankle is as the foot rolls: [..., 2] to [..., 2, 3].

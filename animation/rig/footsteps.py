@@ -51,6 +51,11 @@ class Pace:
         """The roll that lines a body up with the ground's push: [C, 3]."""
         return np.outer(-np.arctan(self.lean), [1.0, 0.0, 0.0])
 
+    def scaled(self, curves: Array) -> Array:
+        """Curves [N, K] with their swing about the mean fitted to each stride: [C, N, K]."""
+        mean = curves.mean(axis=0)
+        return mean + np.multiply.outer(self.vigour, curves - mean)
+
     def path(self, strides: Array) -> tuple[Ground, Array]:
         """Position and heading in radians, each [C, ...], after `strides` [...]."""
         heading_rad = np.multiply.outer(self.turn_rad_s * self.stride_s, strides)

@@ -1,4 +1,4 @@
-"""A walk's style, apart from its speed and its path."""
+"""A walk's or a run's style, apart from its speed and its path."""
 
 from dataclasses import dataclass
 
@@ -52,6 +52,17 @@ class Gait:
         handover = handover_share * (self.stance_share - to_other_strike)
         taken = ramp(self.since_strike, 0.0, handover[::-1])
         return taken - ramp(self.since_strike, to_other_strike, to_other_strike + handover)
+
+
+@dataclass(frozen=True)
+class RunStyle:
+    """What a run keeps of its source, as in `Gait`. The legs are the rig's own."""
+
+    name: str
+    speed_m_s: float
+    stride_s: float
+    pelvis_rotvec: Array  # [N, 3]
+    joint_pos: Array  # [N, D]
 
 
 def ramp(value: Array, start: Array | float, end: Array | float) -> Array:

@@ -11,7 +11,7 @@ from animation.rig.balance import imbalance_m, pelvis_shift_m
 from animation.rig.biped import Biped
 from animation.rig.corrections import keep_in_range, spread_arms
 from animation.rig.footsteps import Pace, choose_pace, plan_footsteps, to_space
-from animation.rig.gait import PHASES, SAMPLES, Gait
+from animation.rig.gait import PHASES, Gait
 from animation.rig.knee_fit import KneeFit
 
 BALANCE_ROUNDS = 4
@@ -29,7 +29,7 @@ def synthesise(gait: Gait, biped: Biped, speed_m_s: Array, turn_rad_s: Array) ->
     pelvis_m, heading_rad = pace.path(PHASES)
     root_quat = quat.multiply(quat.from_yaw(heading_rad), _pelvis_quat(gait, pace))
     hips_m = quat.rotate(root_quat[:, :, None], biped.hips_m)
-    upper_body = _scaled(gait.joint_pos, pace)
+    upper_body = pace.scaled(gait.joint_pos)
     upper_body += biped.bend_back((1.0 - PELVIS_LEAN_SHARE) * pace.lean_rotvec)[:, None]
     upper_body = upper_body.clip(*kinematics.dof_range_rad.T)
     upper_body[..., biped.leg_dofs] = 0.0
@@ -41,7 +41,7 @@ def synthesise(gait: Gait, biped: Biped, speed_m_s: Array, turn_rad_s: Array) ->
         for _ in range(KNEE_STEPS):
             fit.improve(to_space(pelvis_m)[:, :, None] + hips_m)
         root_pos = to_space(pelvis_m) + fit.pelvis_offset_m
-        joint_pos = _reach_feet(
+        joint_pos = reach_feet(
             biped, root_pos, root_quat, upper_body, fit.ankle_pos, steps.foot_quat
         )
         if rounds_left:
@@ -50,25 +50,19 @@ def synthesise(gait: Gait, biped: Biped, speed_m_s: Array, turn_rad_s: Array) ->
             tipping_m = imbalance_m(kinematics, pace, *bodies, pressure_m)
             pelvis_m -= pelvis_shift_m(kinematics, pace, tipping_m)
     joint_pos = keep_in_range(biped, root_pos, root_quat, spread_arms(biped, joint_pos))
-    _check_feet(
+    check_feet(
         gait.name, biped, kinematics.forward(root_pos, root_quat, joint_pos)[0], fit.ankle_pos
     )
-    return _close_loops(gait.name, pace, root_pos, root_quat, joint_pos)
-
-
-def _scaled(curves: Array, pace: Pace) -> Array:
-    """Curves [N, K] with their swing about the mean fitted to each stride: [C, N, K]."""
-    mean = curves.mean(axis=0)
-    return mean + np.multiply.outer(pace.vigour, curves - mean)
+    return close_loops(gait.name, pace, root_pos, root_quat, joint_pos)
 
 
 def _pelvis_quat(gait: Gait, pace: Pace) -> Array:
     """From the path's heading: [C, N, 4]."""
-    own_quat = quat.from_rotvec(_scaled(gait.pelvis_rotvec, pace))
+    own_quat = quat.from_rotvec(pace.scaled(gait.pelvis_rotvec))
     return quat.multiply(quat.from_rotvec(PELVIS_LEAN_SHARE * pace.lean_rotvec)[:, None], own_quat)
 
 
-def _reach_feet(
+def reach_feet(
     biped: Biped, root_pos: Array, root_quat: Array, pose: Array, ankle_pos: Array, foot_quat: Array
 ) -> Array:
     """`pose` [C, N, D] with the legs reaching ankles [C, N, 2, 3] and feet [C, N, 2, 4]."""
@@ -87,19 +81,20 @@ def _reach_feet(
     return pose
 
 
-def _check_feet(name: str, biped: Biped, body_pos: Array, ankle_pos: Array) -> None:
+def check_feet(name: str, biped: Biped, body_pos: Array, ankle_pos: Array) -> None:
     miss_m = np.linalg.norm(body_pos[..., biped.feet, :] - ankle_pos, axis=-1).max()
     if not miss_m < MOST_MISS_LEGS * biped.leg_m:
         raise InputError(
             f"The legs of '{biped.kinematics.character.name}' cannot reach the steps of '{name}' "
-            "within their joints' ranges. Widen the ranges, or use a walk with shorter steps."
+            "within their joints' ranges. Widen the ranges, or use a clip with shorter steps."
         )
 
 
-def _close_loops(
+def close_loops(
     name: str, pace: Pace, root_pos: Array, root_quat: Array, joint_pos: Array
 ) -> list[Motion]:
     """Motions from poses [C, N, ...], each ending on its first pose, one stride further on."""
+    frames = root_pos.shape[1]
     stride_m, stride_rad = pace.path(np.ones(1))
     turn = quat.from_yaw(stride_rad)
     end_pos = to_space(stride_m) + quat.rotate(turn, root_pos[:, :1])
@@ -111,6 +106,6 @@ def _close_loops(
         strict=True,
     )
     return [
-        Motion(name, SAMPLES / float(stride_s), positions, rotations, joints, loops=True)
+        Motion(name, frames / float(stride_s), positions, rotations, joints, loops=True)
         for stride_s, positions, rotations, joints in cycles
     ]
