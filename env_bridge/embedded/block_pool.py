@@ -51,6 +51,9 @@ class BlockPool:
             batch.expand(f"geom_{field}")[:, geoms] for field in ("pos", "quat", "size", "rbound")
         )
 
+    def empty(self, rows: np.ndarray) -> None:
+        self._pos[rows, :, 2] = _UNUSED_Z_M
+
     def fill(self, rows: np.ndarray, course: np.ndarray, low_m: Array, high_m: Array) -> None:
         """Gives the simulations `rows` [n] all the ground between two corners [n, 3]."""
         table = self._table
@@ -74,6 +77,6 @@ class BlockPool:
 
         kept = np.minimum(size_m[:, 0], size_m[:, 1]) > 0.0
         at, size_m = (rows[own[kept]], slot[kept]), size_m[kept]
-        self._pos[rows, :, 2] = _UNUSED_Z_M
+        self.empty(rows)
         self._pos[at], self._quat[at] = centre_m[kept], table.rotation[block[kept]]
         self._size[at], self._bound[at] = size_m, np.sqrt(np.einsum("ki,ki->k", size_m, size_m))

@@ -109,6 +109,8 @@ class MujocoEngine(Engine):
         rows, new, (pose, velocity) = ids.numpy(), state.numpy(), self._free_joint(prop)
         own_spin = quat.rotate(quat.inverse(new[:, 3:7]), new[:, 10:13])
         pose[rows], velocity[rows] = new[:, :7], np.hstack([new[:, 7:10], own_spin])
+        if self._ground:
+            self._ground.wake(rows, prop)
 
     def push(self, ids: Tensor, bodies: Tensor, force_n: Tensor, point_m: Tensor) -> None:
         at, force = (ids.numpy(), self._body_ids[bodies.numpy()]), force_n.numpy()
@@ -204,7 +206,7 @@ class MujocoEngine(Engine):
             "bias": self._bias,
             "friction": self._friction[:, 0],
             "blew_up": self._blew_up,
-        } | ({"courses": self._ground.courses} if self._ground else {})
+        } | (self._ground.stored_arrays() if self._ground else {})
 
     def _ball_quat(self, joint_pos: Array) -> Array:
         """Joint coordinates [n, D] to the model's ball rotations [n, balls, 4]."""

@@ -7,6 +7,7 @@ from mujoco.batch import Batch
 from animation.characters.description import Box, Capsule, Character, Shape
 from animation.geometry.quaternions import Array
 from env_bridge.embedded.block_pool import BlockPool, BlockTable
+from env_bridge.embedded.loose_prop import LooseProp
 from env_bridge.embedded.model import body_name, prop_name
 from env_bridge.engine import Prop
 from env_bridge.terrain.terrain import Terrain
@@ -25,10 +26,10 @@ class Ground:
     def __init__(
         self, terrain: Terrain, character: Character, props: tuple[Prop, ...], control_hz: int
     ) -> None:
-        self._table, self._step_s = BlockTable(terrain), 1.0 / control_hz
+        self._terrain, self._table, self._step_s = terrain, BlockTable(terrain), 1.0 / control_hz
         self._body_count, self._reach_m = len(character.bodies), _reach_m(character)
         self._loose = {
-            prop_name(index): _radius_m(prop.shape)
+            index: _radius_m(prop.shape)
             for index, prop in enumerate(props)
             if prop.mass_kg is not None
         }
@@ -45,7 +46,10 @@ class Ground:
             for end, size in zip(ends, self.pool_sizes, strict=True)
         )
         self._qpos, self._qvel, self._centres = map(batch.bind, ("qpos", "qvel", "xipos"))
-        self._joints = [model.joint(name) for name in self._loose]
+        self._props = {
+            index: LooseProp(model, batch, prop_name(index), radius_m)
+            for index, radius_m in self._loose.items()
+        }
         self._bodies = np.array([model.body(body_name(b)).id for b in range(self._body_count)])
         owner = model.geom_bodyid
         radii_m = np.zeros(model.nbody)  # about each body's centre of mass
@@ -62,19 +66,38 @@ class Ground:
         """Ground wherever a body or a prop can get to within one control step."""
         rows, centres_m = np.arange(len(self.courses)), self._centres.swapaxes(0, 1)[self._bodies]
         low_m, high_m = (centres_m - self._radii_m).min(0), (centres_m + self._radii_m).max(0)
-        back_m, on_m = self._travel_m(self._qvel[:, :3], _LIMB_M_S)
-        self._pool.fill(rows, self.courses, low_m + back_m, high_m + on_m)
-        props = zip(self._prop_pools, self._joints, self._loose.values(), strict=True)
-        for pool, joint, radius_m in props:
-            at_m = self._qpos[:, joint.qposadr[0] :][:, :3]
-            velocity = self._qvel[:, joint.dofadr[0] :][:, :3]
-            velocity[at_m[:, 2] < self._table.lowest_m - _ABYSS_M] = 0.0
-            back_m, on_m = self._travel_m(velocity, _KICK_M_S)
-            pool.fill(rows, self.courses, at_m - radius_m + back_m, at_m + radius_m + on_m)
+        swept = [self._swept(low_m, high_m, self._qvel[:, :3], _LIMB_M_S)]
+        self._pool.fill(rows, self.courses, *swept[0])
 
-    def _travel_m(self, velocity: Array, spare_m_s: float) -> tuple[Array, Array]:
+        for prop in self._props.values():
+            prop.dig_out(self._terrain, self.courses, self._step_s)
+            at_m, radius_m = prop.position_m, prop.radius_m
+            swept.append(self._swept(at_m - radius_m, at_m + radius_m, prop.velocity, _KICK_M_S))
+        pools = zip(self._props.values(), self._prop_pools, strict=True)
+        for own, (prop, pool) in enumerate(pools, start=1):
+            at_m, radius_m = prop.position_m, prop.radius_m
+            near = [
+                ((low_m < at_m + radius_m) & (at_m - radius_m < high_m)).all(axis=1)
+                for low_m, high_m in swept[:own] + swept[own + 1 :]
+            ]
+            lost = at_m[:, 2] < self._table.lowest_m - _ABYSS_M
+            held = prop.rest(~np.any(near, axis=0), lost, self._step_s)
+            pool.empty(rows[held])
+            pool.fill(rows[~held], self.courses[~held], *(side[~held] for side in swept[own]))
+
+    def wake(self, rows: np.ndarray, prop: int) -> None:
+        self._props[prop].timers_s[rows] = 0.0
+
+    def stored_arrays(self) -> dict[str, np.ndarray]:
+        timers = {f"{prop_name(k)}_timers": prop.timers_s for k, prop in self._props.items()}
+        return {"courses": self.courses} | timers
+
+    def _swept(
+        self, low_m: Array, high_m: Array, velocity: Array, spare_m_s: float
+    ) -> tuple[Array, Array]:
+        """The corners [N, 3] of a box, grown by how far its contents may move in a step."""
         back, on = np.minimum(velocity, 0.0) - spare_m_s, np.maximum(velocity, 0.0) + spare_m_s
-        return back * self._step_s, on * self._step_s
+        return low_m + back * self._step_s, high_m + on * self._step_s
 
 
 def _radius_m(shape: Shape) -> float:

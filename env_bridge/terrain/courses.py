@@ -156,7 +156,8 @@ def _bends(grade: float, rng: np.random.Generator) -> list[tuple[float, float]]:
         rise_m = grade * length_m * (-1, -1, 0, 1, 1)[rng.integers(5)]
         too_far = abs(z + rise_m) > _SLOPES_MOST_HEIGHT_M
         bends.append((x + length_m, z - rise_m if too_far else z + rise_m))
-    return bends
+    # A tilted block's end would jut out beyond its top.
+    return [*bends[:-1], (bends[-1][0], bends[-2][1])]
 
 
 def _on_grid(length_m: float) -> float:

@@ -1,5 +1,7 @@
 """What the viewer asks of the embedded engine, against the laws of motion."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 import torch
@@ -7,6 +9,7 @@ import torch
 from animation.characters.description import Box, Sphere
 from animation.characters.kinematics import Kinematics
 from animation.characters.mass import GRAVITY_M_S2
+from animation.errors import InputError
 from env_bridge.embedded.engine import MujocoEngine
 from env_bridge.engine import Prop, StartState
 from tests.made_skills import stool
@@ -74,3 +77,12 @@ def test_a_fixed_prop_stays_put_and_carries_a_ball():
     engine.place_prop(SECOND, 1, torch.tensor([[9, 0, 0.7, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0]]))
     props = run(engine, 45).props
     np.testing.assert_allclose(props[:, :, 2], [[0.2, 0.1], [0.2, 0.5]], atol=0.005)
+
+
+def test_a_ball_passes_through_the_bodies_that_it_names():
+    engine = floating(dataclasses.replace(BALL, passes_through=("seat",)))
+    engine.place_prop(SECOND, 0, torch.tensor([[0, 0, 50.3, 1, 0, 0, 0, 0, 0, -3, 0, 0, 0]]))
+    state = run(engine, 6)
+    assert state.props[1, 0, 2] - state.bodies[1, 0, 2] == pytest.approx(-0.3, abs=1e-3)
+    with pytest.raises(InputError, match="seat"):
+        floating(dataclasses.replace(BALL, passes_through=("saet",)))
