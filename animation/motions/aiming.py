@@ -20,6 +20,8 @@ from animation.motions.warping import Warp
 _MISS = 0.004  # of the character's height
 _LAUNCH_M_S = 0.03
 
+_WATCHED_S = 0.4  # a clip's thrower is taken to look at where the ball is after this long
+
 
 def strike_moment(kinematics: Kinematics, motion: Motion, limbs: Sequence[int]) -> tuple[int, int]:
     """The body and the frame at which one of `limbs` is farthest from the root, over the ground."""
@@ -44,8 +46,8 @@ def aimed_strikes(
         point_m = _point_m(bodies, limb, offset_m)[..., 1, :]
         return (point_m - targets_m) / (_MISS * kinematics.height_m)
 
-    reach_m = _point_m(warp.bodies, limb, offset_m)[frame] - root_m
-    return warp.towards(miss, targets_m, _turn_rad(reach_m, targets_m - root_m))
+    own_m = _point_m(warp.bodies, limb, offset_m)[frame]
+    return warp.towards(miss, own_m, targets_m, _turn_rad(own_m - root_m, targets_m - root_m))
 
 
 def release_moment(kinematics: Kinematics, motion: Motion, hand: int) -> int:
@@ -78,7 +80,8 @@ def aimed_throws(
         needed_m_s = _launch_m_s(targets_m - start_m, float(np.hypot(*own_m_s[:2])))
         return ((after_m - before_m) * motion.fps / 2 - needed_m_s) / _LAUNCH_M_S
 
-    return warp.towards(miss, targets_m, _turn_rad(own_m_s, targets_m - start_m))
+    own_m = start_m + own_m_s * _WATCHED_S - [0.0, 0.0, GRAVITY_M_S2 / 2 * _WATCHED_S**2]
+    return warp.towards(miss, own_m, targets_m, _turn_rad(own_m_s, targets_m - start_m))
 
 
 def _launch_m_s(way_m: Array, least_m_s: float) -> Array:
@@ -102,4 +105,5 @@ def _in_world_m(motion: Motion, targets: Array) -> Array:
 
 def _turn_rad(own: Array, wanted: Array) -> Array:
     """[N]: the turn over the ground from the direction `own` [3] to each of `wanted` [N, 3]."""
-    return np.angle((wanted[:, :2] @ [1, 1j]) * complex(own[0], -own[1]))
+    turns = (wanted[:, :2] @ [1, 1j]) * complex(own[0], -own[1])
+    return np.arctan2(turns.imag, turns.real)

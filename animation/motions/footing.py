@@ -66,8 +66,8 @@ class Footing:
         centre_m = kinematics.centre_of_mass(body_pos, body_quat)
         dofs = [dof for leg in self._leg_dofs for dof in leg]
         count, first = len(root_pos), len(_ROOT_MOBILITY)
-        effects = np.zeros((count, first + len(dofs), len(self._legs), 6))
-        miss = np.zeros((count, len(self._legs), 6))
+        effects: Array = np.zeros((count, first + len(dofs), len(self._legs), 6))
+        miss: Array = np.zeros((count, len(self._legs), 6))
         # The root turns about the centre of mass's upright, since it is centred again afterwards.
         root_pivots = np.repeat(centre_m[:, None], 3, axis=1)
         root_axes = np.tile(np.eye(3), (count, 1, 1))

@@ -13,7 +13,6 @@ from animation.characters.kinematics import Kinematics
 from animation.errors import InputError
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
-from animation.keyframes.least_squares import Series, each_frame, minimise
 from animation.measures.momentum import Pose
 from animation.motions.footing import Footing, Poses
 from animation.motions.motion import Motion
@@ -23,7 +22,7 @@ from animation.motions.signals import smoothstep
 Goal = Callable[[Pose], Array]
 
 # Changes and errors that cost the same. Lengths are shares of the character's height.
-_SINK, _RISE, _ROOT_RAD = 0.12, 0.01, (0.15, 0.25, 0.5)
+_SINK, _ROOT_RAD = 0.045, (0.15, 0.25, 0.5)
 _TRUNK_RAD, _LEG_RAD, _NECK_RAD, _BALL_RAD, _HINGE_RAD = 0.35, 0.7, 1.0, 0.3, 0.5
 _LIMB_RAD_S, _FACING_RAD, _GAZE_RAD = 2.0, 0.25, 0.1
 _FOOT, _FOOT_RAD, _PAST_RANGE_RAD = 0.001, 0.01, 0.01
@@ -31,7 +30,9 @@ _HEAD_SHARE = 0.6  # of a glance up or down: the eyes do the rest
 # Seconds before and after the frame. The limb changes late, which leaves its wind-up alone.
 _HELD_S, _BODY_S, _LIMB_S = (0.02, 0.08), (0.7, 0.9), (0.25, 0.4)
 _RATE_S = 0.08
-_ROUNDS = 20
+_OUT_OF_REACH = 4.0  # in a goal's weighted errors
+_ROUNDS, _NUDGE = 25, 1e-7
+_DAMPINGS = np.geomspace(1.0, 1e5, 8)
 
 
 class Warp:
@@ -71,8 +72,10 @@ class Warp:
         ramp = times_s[:, None] / _RATE_S
         self._rate_share = limb_share * ramp * np.exp(-0.5 * ramp**2)
 
-    def towards(self, goal: Goal, targets_m: Array, turns_rad: Array) -> list[Motion]:
-        """The head looks at `targets_m` [N, 3], and the trunk follows `turns_rad` [N] leftwards."""
+    def towards(
+        self, goal: Goal, own_target_m: Array, targets_m: Array, turns_rad: Array
+    ) -> list[Motion]:
+        """The gaze goes from `own_target_m` to `targets_m` [N, 3], and the trunk by `turns_rad`."""
         frames = slice(self._frame - 1, self._frame + 2)
 
         def errors(changes: Array) -> Array:
@@ -81,16 +84,15 @@ class Warp:
             now = bodies[0][..., 1, :, :], bodies[1][..., 1, :, :]
             joint_pos, (low, high) = poses[2][..., 1, :], self._footing.range_rad[:, self._frame]
             past_range = (joint_pos - np.clip(joint_pos, low, high)) / _PAST_RANGE_RAD
-            manner = self._manner(now, targets_m, turns_rad)
-            risen = np.maximum(changes[..., :1], 0.0) / (_RISE * self._kinematics.height_m)
-            return np.concatenate([goal(bodies), past_range, risen, *manner], axis=-1)
-
-        def costs(changes: Series) -> list[Series]:
-            return [each_frame(errors, changes), changes * (1.0 / self._tolerances)]
+            manner = self._manner(now, own_target_m, targets_m, turns_rad)
+            # A goal that is far out of reach pulls no harder than one that is just out of it.
+            miss = goal(bodies)
+            miss = miss / (1.0 + np.vecdot(miss, miss)[..., None] / _OUT_OF_REACH**2) ** 0.25
+            return np.concatenate([miss, past_range, *manner, changes / self._tolerances], axis=-1)
 
         start = np.zeros((len(targets_m), len(self._tolerances)))
         start[:, 3] = 0.5 * turns_rad
-        poses = self._changed(minimise(costs, start, _ROUNDS), slice(None))
+        poses = self._changed(_each_minimised(errors, start), slice(None))
         poses = self._footing.stood(poses, self._freedom())
         return [
             replace(self._motion, root_pos=pos, root_quat=rot, joint_pos=joint_pos)
@@ -111,7 +113,9 @@ class Warp:
         joint_pos[..., self._own_dofs] += self._rate_share[frames] * rates
         return root_pos, quat.multiply(swing, motion.root_quat[frames]), joint_pos
 
-    def _manner(self, bodies: Pose, targets_m: Array, turns_rad: Array) -> list[Array]:
+    def _manner(
+        self, bodies: Pose, own_target_m: Array, targets_m: Array, turns_rad: Array
+    ) -> list[Array]:
         """Errors [..., N, M] of the feet, of the way that the trunk faces, and of the gaze."""
         kinematics, (pos, rot) = self._kinematics, bodies
         was_pos, was_rot = (part[self._frame] for part in self.bodies)
@@ -121,12 +125,8 @@ class Warp:
             errors.append((pos[..., foot, :] - was_pos[foot]) / (_FOOT * kinematics.height_m))
             errors.append(quat.to_rotvec(turned[..., foot, :]) / _FOOT_RAD)
         if self._looks and (head := kinematics.head) is not None:
-            x, y, z = np.moveaxis(targets_m - pos[..., head, :], -1, 0)
-            nod_rad = -_HEAD_SHARE * np.arctan2(z, np.hypot(x, y))
-            nod = quat.from_rotvec(nod_rad[..., None] * np.array([0.0, 1.0, 0.0]))
-            upright = quat.multiply(nod, kinematics.rest_pose()[1][head])
-            wanted = quat.multiply(quat.from_yaw(np.arctan2(y, x)), upright)
-            off = quat.multiply(quat.inverse(wanted), rot[..., head, :])
+            own, now = _look(own_target_m - was_pos[head]), _look(targets_m - pos[..., head, :])
+            off = quat.multiply(quat.multiply(own, quat.inverse(now)), turned[..., head, :])
             errors.append(quat.to_rotvec(off) / _GAZE_RAD)
         return errors
 
@@ -137,6 +137,30 @@ class Warp:
         lift = lift_m / np.maximum(lift_m[self._frame], 0.01 * kinematics.height_m)
         near = smoothstep(self._body_share, 0.98, 1.0)
         return self._kicks * np.maximum(smoothstep(lift, 0.05, 0.9), near)
+
+
+def _each_minimised(errors: Callable[[Array], Array], start: Array) -> Array:
+    """Damped least squares from `start` [N, K], for `errors` from [..., N, K] to [..., N, M].
+
+    Each row takes the damping that suits it best, so that a hard one holds up no other.
+    """
+    best, identity = start, np.eye(start.shape[1])
+    for _ in range(_ROUNDS):
+        now = errors(best)
+        slopes = ((errors(best + _NUDGE * identity[:, None]) - now) / _NUDGE).swapaxes(0, 1)
+        damped = slopes @ slopes.mT + _DAMPINGS[:, None, None, None] * identity
+        steps = np.linalg.solve(damped, slopes @ now[..., None])[..., 0]
+        trials = np.concatenate([best[None], best - steps])
+        best = trials[np.sum(errors(trials) ** 2, axis=-1).argmin(axis=0), np.arange(len(best))]
+    return best
+
+
+def _look(way_m: Array) -> Array:
+    """The turn [..., 4] of a head from straight ahead, to see along `way_m` [..., 3]."""
+    x, y, z = np.moveaxis(way_m, -1, 0)
+    nod_rad = -_HEAD_SHARE * np.arctan2(z, np.hypot(x, y))
+    nod = quat.from_rotvec(nod_rad[..., None] * np.array([0.0, 1.0, 0.0]))
+    return quat.multiply(quat.from_yaw(np.arctan2(y, x)), nod)
 
 
 def _ease(times_s: Array, reach_s: tuple[float, float]) -> Array:
