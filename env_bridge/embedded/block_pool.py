@@ -37,7 +37,7 @@ class BlockTable:
         ends = np.searchsorted(self._from_m, self._to_m + length_m)
         return int((ends - np.arange(len(ends))).max())
 
-    def between(self, course: np.ndarray, from_m: Array, to_m: Array) -> tuple[Array, Array]:
+    def between(self, course: np.ndarray, from_m: Array, to_m: Array) -> tuple[np.ndarray, ...]:
         """The first block [n] in each stretch of x, and how many there are [n]."""
         shift_m, most_m = _COURSE_SPACING_M * course, _COURSE_SPACING_M / 2
         first = np.searchsorted(self._to_m, from_m.clip(-most_m, most_m) + shift_m)

@@ -129,7 +129,9 @@ def _add_prop(spec: mujoco.MjSpec, name: str, prop: Prop) -> mujoco.MjsGeom:
     geom.priority, geom.condim = 1, 3
     if prop.mass_kg is not None:
         link.add_freejoint(name=name)
-        geom.mass, geom.priority, geom.solref[1] = prop.mass_kg, 2, _PROP_DAMPING_RATIO
+        geom.mass, geom.priority = prop.mass_kg, 2
+        # With a bounce, a box would rock on a slope for ever.
+        geom.solref[1] = 1.0 if isinstance(prop.shape, Box) else _PROP_DAMPING_RATIO
     return geom
 
 

@@ -33,8 +33,10 @@ class Terrain:
     def heights(self, course: Tensor, x: Tensor, y: Tensor) -> Tensor:
         """[P, N]: the z that a ray cast straight down at [P, N] hits, or `BOTTOMLESS_M`."""
         column = self._column(course, x)
-        beside = (_at(self._middle_m, column) - y).abs_() > _at(self._half_width_m, column)
-        return _at(self._level_m, column).masked_fill_(beside, BOTTOMLESS_M)
+        inside_m = _at(self._half_width_m, column).sub_(_at(self._middle_m, column).sub_(y).abs_())
+        # A ceiling far above the way, and far below beside it: quicker than a mask.
+        ceiling_m = torch.copysign(torch.tensor(BOTTOMLESS_M), inside_m, out=inside_m)
+        return _at(self._level_m, column).clamp_(max=ceiling_m)
 
     def level(self, course: Tensor, x: Tensor) -> Tensor:
         """[P, N]: the way's height at x [P, N], over walls and across gaps, whatever y is."""
@@ -52,14 +54,16 @@ class Terrain:
 
     def _column(self, course: Tensor, x: Tensor) -> Tensor:
         along = (x * (1 / GRID_M)).floor_().nan_to_num_()
-        return along.clamp_(self._first[course], self._last[course]).int() + self._origin[course]
+        return (
+            along.clamp_(self._first[course], self._last[course]).int().add_(self._origin[course])
+        )
 
 
 def _at(table: Tensor, column: Tensor) -> Tensor:
     return table.index_select(0, column.reshape(-1)).view(column.shape)
 
 
-def _columns(course: Course) -> tuple[int, Array]:
+def _columns(course: Course) -> tuple[int, np.ndarray]:
     """The first column's number, and the level, middle and half width [3, columns].
 
     Where there is no ground, as in the first and the last column, the half width is negative.

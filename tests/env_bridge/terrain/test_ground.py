@@ -159,6 +159,14 @@ def test_a_resting_crate_wakes_when_hit_or_placed_and_moves_as_on_the_plane():
     assert crates[0][0, 0] > 0.1 and crates[0][1, 2] < 0.151
 
 
+def test_a_crate_comes_to_a_stop_on_a_slope():
+    terrain, x = terrain_of("slopes"), torch.linspace(4.0, 30.0, 6)
+    engine = placed(terrain, states(6, z=200.0), (CRATE,), stool())
+    z = terrain.level(torch.zeros(6).long(), x[None])[0] + 0.22
+    engine.place_prop(torch.arange(6), 0, states(6, x, z=z))
+    assert not run(engine, 60).props[..., 7:].any()
+
+
 def test_a_prop_that_falls_for_ever_does_not_blow_up_its_scene():
     engine = placed(terrain_of("beam"), states(1, z=STANDING_M), (BALL,))
     engine.place_prop(torch.tensor([0]), 0, states(1, y=3.0, velocity=(0.0, 0.0, -495.0)))
