@@ -94,6 +94,8 @@ def build_model(
         if pool_sizes and prop.mass_kg is not None:
             pool_bit *= 2
             geom.conaffinity |= pool_bit
+            if isinstance(prop.shape, Box):
+                geom.solref[1] = 1.0  # with a bounce, it would rock on a slope for ever
         for name in prop.passes_through:
             if name not in names:
                 raise InputError(f"There is no body named '{name}'. {suggest(name, names)}")
@@ -129,9 +131,7 @@ def _add_prop(spec: mujoco.MjSpec, name: str, prop: Prop) -> mujoco.MjsGeom:
     geom.priority, geom.condim = 1, 3
     if prop.mass_kg is not None:
         link.add_freejoint(name=name)
-        geom.mass, geom.priority = prop.mass_kg, 2
-        # With a bounce, a box would rock on a slope for ever.
-        geom.solref[1] = 1.0 if isinstance(prop.shape, Box) else _PROP_DAMPING_RATIO
+        geom.mass, geom.priority, geom.solref[1] = prop.mass_kg, 2, _PROP_DAMPING_RATIO
     return geom
 
 
