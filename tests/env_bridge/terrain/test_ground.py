@@ -145,12 +145,12 @@ def test_a_fast_ball_ends_above_the_ground_even_at_a_seam(kind):
     assert (z > terrain.heights(course, x, y) - 0.01).all()
 
 
-def test_a_resting_crate_wakes_when_hit_or_placed_and_moves_as_on_the_plane():
+def test_a_resting_crate_that_is_hit_or_placed_moves_like_one_that_never_rested():
     crates = []
-    for terrain in (terrain_of("slopes"), None):
+    for steps in (30, 1):
         heavy = Prop(Sphere(radius_m=0.1), (0.0, 3.0, 0.1), mass_kg=2.0)
-        engine = placed(terrain, states(2, z=STANDING_M), (CRATE, heavy))
-        resting = run(engine, 30).props[:, 0, :3]
+        engine = placed(terrain_of("slopes"), states(2, z=STANDING_M), (CRATE, heavy))
+        resting = run(engine, steps).props[:, 0, :3]
         np.testing.assert_allclose(resting, [CRATE.position_m] * 2, atol=0.002)
         engine.place_prop(torch.tensor([0]), 1, states(1, -1.0, -3.0, 0.2, velocity=(6.0, 0, 0)))
         engine.place_prop(torch.tensor([1]), 0, states(1, 0.0, -3.0, 0.5))
