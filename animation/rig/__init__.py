@@ -1,1 +1,1 @@
-"""The control rig: one walk cycle in, walks of every speed and turn rate out."""
+"""The control rig: a walk or a run in, gaits of every speed and turn rate out."""

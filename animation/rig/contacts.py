@@ -16,7 +16,7 @@ LANDING_RATE_SHARE = 0.65
 LEAVING_RATE_SHARE = 0.7
 LEAST_LIFT_M = 0.1  # of a sole in mid-swing
 ARCHING_SHARE = 0.3  # of the swing, at either end, in which it may be lower
-LEAST_APART_M = 0.135  # sideways, between the ankles
+LEAST_APART_M = 0.15  # sideways, between the ankles
 EASING_M = 0.015  # within about this of either limit, a foot begins to give way
 _HIP, _KNEE, _ANKLE_PITCH = slice(3), 3, 5  # among a leg's seven coordinates
 _X, _Y, _Z = np.eye(3)
@@ -90,14 +90,17 @@ def swing(biped: Biped, side: int, step: Step, joint_pos: Array) -> None:
     joint_pos[:, (step.toe_off + aloft[:, None]) % count, dofs] = curves.swapaxes(0, 1)
 
 
-def give_way(biped: Biped, arch: Array, heading: Array, body_pos: Array, body_quat: Array) -> Array:
-    """Ankles [C, N, 2, 3] that clear the ground and each other, as far as `arch` [N, 2] says."""
+def give_way(biped: Biped, arch: Array, banked: Array, body_pos: Array, body_quat: Array) -> Array:
+    """Ankles [C, N, 2, 3] that clear the ground and each other, as far as `arch` [N, 2] says.
+
+    `banked` [C, N, 4] heads along the path and leans into its turn.
+    """
     scale = biped.length_scale
 
     def eased(short_m: Array) -> Array:
         return EASING_M * scale * np.logaddexp(0.0, short_m / (EASING_M * scale))
 
-    ankle_pos, left = body_pos[:, :, biped.feet], quat.rotate(heading, _Y)[:, :, None]
+    ankle_pos, left = body_pos[:, :, biped.feet], quat.rotate(banked, _Y)[:, :, None]
     clearance_m = biped.kinematics.clearance(body_pos, body_quat)[..., biped.feet]
     lift_m = np.sqrt(arch) * eased(LEAST_LIFT_M * scale * arch - clearance_m)
     apart_m = np.vecdot(ankle_pos, left) @ SIDES

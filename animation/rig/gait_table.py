@@ -11,7 +11,7 @@ from animation.motions.motion import Axis, Motion, MotionTable
 from animation.rig.analysis import FASTEST_WALK_M_S, analyse, analyse_run
 from animation.rig.biped import Biped
 from animation.rig.gait import RunStyle
-from animation.rig.running import own_run, own_style, plan_run
+from animation.rig.running import on_own_pelvis, own_run, own_style, plan_run
 from animation.rig.synthesis import synthesise
 
 WALKS_M_S = 0.0, 0.5, 1.0, 1.5
@@ -97,4 +97,4 @@ def _style_of(run: Motion, biped: Biped) -> RunStyle:
         own = own_run(biped)
         if own.fps == run.fps and np.array_equal(own.joint_pos, run.joint_pos):
             return own_style(biped)
-    return analyse_run(run, biped)
+    return on_own_pelvis(analyse_run(run, biped), biped)

@@ -16,7 +16,7 @@ left:
 right:
   strike: 31
   toe_off: 40
-  stance: {strike_pitch_deg: 22, flat_from: 0.25, heel_rise_from: 0.52, strike_knee_deg: 19, toe_off_knee_deg: 20}
+  stance: {strike_pitch_deg: 26, flat_from: 0.27, heel_rise_from: 0.52, strike_knee_deg: 17, toe_off_knee_deg: 20}
   # The leading knee drives up, and the foot reaches out over the obstacle and down.
   swing:
     percent: [9, 19, 30, 43, 58, 73, 87]

@@ -1,22 +1,24 @@
 """Plans runs in a style, at a given speed and turn rates."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from animation.characters.symmetry import find_symmetry
 from animation.geometry.quaternions import Array
 from animation.motions.motion import Motion
 from animation.rig.biped import SIDES, Biped
 from animation.rig.contacts import Step
 from animation.rig.corrections import spread_arms
-from animation.rig.curves import read_keys, upper_body
+from animation.rig.curves import read_keys, step_later, upper_body
 from animation.rig.footsteps import Pace
 from animation.rig.gait import SAMPLES, RunStyle
 from animation.rig.stride import Stride
 
 KEYS_FILE = Path(__file__).with_name("run.yaml")
 STRIDE_GROWTH = 0.83  # runners speed up mostly by lengthening their stride, as this power
-STRIDE_RANGE_S = 0.62, 0.82
+STRIDE_RANGE_S = 0.62, 0.78
 VIGOUR_RANGE = 0.6, 1.2
 PELVIS_LEAN_SHARE = 0.5  # the back does the rest
 TURN_WIDENING_M = 0.08  # of the step, at a sideways acceleration of 1 g
@@ -26,6 +28,15 @@ def own_style(biped: Biped) -> RunStyle:
     keys = read_keys(KEYS_FILE)
     speed_m_s, stride_s = (keys[key] * biped.time_scale for key in ("speed_m_s", "stride_s"))
     return RunStyle("run", speed_m_s, stride_s, *upper_body(biped, keys))
+
+
+def on_own_pelvis(style: RunStyle, biped: Biped) -> RunStyle:
+    """A clip's style on the pelvis that the rig's legs are made for, and alike on both sides."""
+    pelvis_rotvec = own_style(biped).pelvis_rotvec
+    joint_pos = style.joint_pos + biped.bend_back(style.pelvis_rotvec - pelvis_rotvec)
+    if symmetry := find_symmetry(biped.kinematics):
+        joint_pos = (joint_pos + step_later(joint_pos)[:, symmetry.dofs] * symmetry.dof_signs) / 2
+    return replace(style, pelvis_rotvec=pelvis_rotvec, joint_pos=joint_pos)
 
 
 def own_stride(biped: Biped) -> Stride:

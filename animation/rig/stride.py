@@ -110,7 +110,8 @@ class Stride:
             swing(biped, side, step, joint_pos)
         arch = np.stack([step.arch(self.frames) for step in self.steps], axis=-1)
         bodies = kinematics.forward(root_pos, root_quat, joint_pos)
-        ankle_pos = give_way(biped, arch, heading, *bodies)
+        banked = quat.multiply(heading, quat.from_rotvec(self.pace.lean_rotvec)[:, None])
+        ankle_pos = give_way(biped, arch, banked, *bodies)
         for side, foot in enumerate(biped.feet):
             pose = root_pos, root_quat, joint_pos
             joint_pos = solve_limb(kinematics, foot, *pose, ankle_pos[:, :, side], softness=0.0)
