@@ -17,7 +17,7 @@ _LEVEL_M = 0.004  # points of a body that differ in height by less share its loa
 
 @dataclass(frozen=True)
 class Contacts:
-    """N frames, in which R bodies rest at some time. Poses are [..., N, B, 3] and [..., N, B, 4]."""
+    """Which bodies rest in each of N frames. Poses are [..., N, B, 3] and [..., N, B, 4]."""
 
     kinematics: Kinematics
     resting: Mask  # [N, B]
@@ -27,40 +27,46 @@ class Contacts:
         return np.flatnonzero(self.resting.any(axis=0)).tolist()
 
     def gaps_m(self, pose: Pose) -> Array:
-        """[..., N, R + H]: each resting body's height, and how deep each hull sphere has sunk.
+        """[..., N, M]: each body's height while it rests, and how deep its spheres have sunk.
 
         A body that lies flat has several lowest points, and each has to be held up by itself.
         """
-        kinematics = self.kinematics
-        heights_m = kinematics.hull_points(*pose)[..., 2] - kinematics.hull_radii_m
-        lowest_m = np.stack([heights_m[..., self._hull(b)].min(-1) for b in self.bodies], axis=-1)
-        gaps_m = lowest_m * self.resting[:, self.bodies], np.minimum(heights_m, 0.0)
-        return np.concatenate(gaps_m, axis=-1)
+        gaps_m = []
+        for body in self.bodies:
+            heights_m = self._undersides_m(pose, body)[..., 2]
+            gaps_m += [heights_m.min(axis=0) * self.resting[:, body], *np.minimum(heights_m, 0.0)]
+        return np.stack(gaps_m, axis=-1)
 
     def slips_m(self, pose: Pose, following: Pose) -> Array:
-        """[..., N, 2 R]: how far each body slides until the following frame. Rolling is free."""
-        here_m, next_m = (self.kinematics.hull_points(*each) for each in (pose, following))
+        """[..., N, M]: how far each body slides in X and Y until the next frame. It may roll."""
         stays = self.resting & np.roll(self.resting, -1, axis=0)
-        slips_m = []
+        # The spheres' axis comes first, so both poses need the same number of axes.
+        positions, slips_m = np.broadcast_arrays(pose[0], following[0]), []
         for body in self.bodies:
-            own, rotations = self._hull(body), (following[1][..., body, :], pose[1][..., body, :])
-            radii_m = self.kinematics.hull_radii_m[own]
-            turn = quat.to_rotvec(quat.multiply(rotations[0], quat.inverse(rotations[1])))
-            rolled_m = radii_m[:, None] * (turn[..., None, [1, 0]] * [1.0, -1.0])
-            slid_m = next_m[..., own, :2] - here_m[..., own, :2] - rolled_m
-            heights_m = (here_m[..., own, 2] + next_m[..., own, 2]) / 2 - radii_m
-            loads = softmax(-heights_m / _LEVEL_M, axis=-1)[..., None]
-            slips_m.append((loads * slid_m).sum(axis=-2) * stays[:, body, None])
+            here_m = self._undersides_m((positions[0], pose[1]), body)
+            next_m = self._undersides_m((positions[1], following[1]), body)
+            turn = quat.multiply(following[1][..., body, :], quat.inverse(pose[1][..., body, :]))
+            radii_m = self.kinematics.hull_radii_m[self.kinematics.hull_body == body]
+            rolled_m = np.multiply.outer(radii_m, quat.to_rotvec(turn)[..., [1, 0]] * [1.0, -1.0])
+            loads = softmax(-(here_m + next_m)[..., 2:] / (2.0 * _LEVEL_M), axis=0)
+            slid_m = (loads * ((next_m - here_m)[..., :2] - rolled_m)).sum(axis=0)
+            slips_m.append(slid_m * stays[:, body, None])
         return np.concatenate(slips_m, axis=-1)
 
     def reach_m(self, pose: Pose) -> Array:
-        """[N, 16]: how far along COMPASS the resting bodies can press on the ground, or -inf."""
-        kinematics = self.kinematics
-        points_m = kinematics.hull_points(*pose)
-        lowest_m = kinematics.clearance(*pose)[:, kinematics.hull_body]
-        is_lowest = points_m[..., 2] - kinematics.hull_radii_m < lowest_m + _LEVEL_M
-        touching = self.resting[:, kinematics.hull_body] & is_lowest
-        return np.where(touching[..., None], points_m[..., :2] @ COMPASS, -np.inf).max(axis=1)
+        """[..., N, 16]: how far along COMPASS the bodies can press on the ground, or -inf."""
+        reach_m = np.full((*pose[0].shape[:-2], COMPASS.shape[1]), -np.inf)
+        for body in self.bodies:
+            points_m = self._undersides_m(pose, body)
+            is_lowest = points_m[..., 2:] < points_m[..., 2:].min(axis=0) + _LEVEL_M
+            touching = is_lowest & self.resting[:, body, None]
+            along_m = np.where(touching, points_m[..., :2] @ COMPASS, -np.inf)
+            reach_m = np.maximum(reach_m, along_m.max(axis=0))
+        return reach_m
 
-    def _hull(self, body: int) -> Mask:
-        return self.kinematics.hull_body == body
+    def _undersides_m(self, pose: Pose, body: int) -> Array:
+        """[K, ..., N, 3]: the lowest point of each of the body's K hull spheres."""
+        kinematics, (pos, turn) = self.kinematics, (part[..., body, :] for part in pose)
+        own = kinematics.hull_body == body
+        spheres = zip(kinematics.hull_centres_m[own], kinematics.hull_radii_m[own], strict=True)
+        return np.stack([pos + quat.rotate(turn, at) - [0.0, 0.0, r] for at, r in spheres])

@@ -5,50 +5,50 @@ height_m: 1.75
 seconds: 3.1
 balance: true
 contacts_s:
-  head: [[0, 0.06]]
-  chest: [[0, 0.08]]
-  left_forearm: [[0, 0.38]]
-  right_forearm: [[0, 0.38]]
-  pelvis: [[0, 1.3]]
+  head: [[0, 0.12]]
+  chest: [[0, 0.12]]
+  left_forearm: [[0, 0.2]]
+  right_forearm: [[0, 0.2]]
+  pelvis: [[0, 1.26]]
   left_hand: [[0, 1.62]]
   right_hand: [[0, 1.62]]
 keys:
   - time_s: 0  # lying, with the arms at the sides
-    centre_m: &lying_centre [-0.47, 0.004, -0.859]
-    root_deg: &lying_root [3, -88, 0]
+    centre_m: &lying_centre [-0.479, 0, -0.85]
+    root_deg: &lying_root [0, -89, 0]
     joints_deg: &lying_joints
-      {chest: [-2, 0, -6], head: -16, left_upper_arm: [12, 24, -6], left_forearm: -26,
-       right_upper_arm: [-11, 7, -1], right_forearm: -12,
-       left_thigh: [1, 0, 4], left_shin: 0, left_foot: [4, 23, 0],
-       right_thigh: [-1, -1, -4], right_shin: 0, right_foot: [-5, 24, 6]}
+      {chest: 0, head: -11, left_upper_arm: [12, 14, 0], left_forearm: -16,
+       right_upper_arm: [-12, 14, 0], right_forearm: -16,
+       left_thigh: [2, -10, 4], left_shin: 19, left_foot: [5, 14, -3],
+       right_thigh: [-2, -10, -4], right_shin: 19, right_foot: [-5, 14, 3]}
     feet:
-      left_foot: {at_m: [0.525, 0.03, 0], pitch_deg: -65, yaw_deg: 5}
-      right_foot: {at_m: [0.525, -0.03, 0], pitch_deg: -65, yaw_deg: -5}
-  - {time_s: 0.06, centre_m: *lying_centre, root_deg: *lying_root, joints_deg: *lying_joints}
-  - time_s: 0.42  # curling up over the elbows
-    centre_m: [-0.437, 0.001, -0.804]
-    root_deg: [0, -87, 0]
+      left_foot: {at_m: [0.505, 0.03, 0], pitch_deg: -65, yaw_deg: 5}
+      right_foot: {at_m: [0.505, -0.03, 0], pitch_deg: -65, yaw_deg: -5}
+  - {time_s: 0.12, centre_m: *lying_centre, root_deg: *lying_root, joints_deg: *lying_joints}
+  - time_s: 0.46  # curling up off the elbows
+    centre_m: [-0.413, 0, -0.751]
+    root_deg: [0, -73, 0]
     joints_deg:
-      {chest: 18, head: 22, left_upper_arm: [13, 20, 0], left_forearm: -42,
-       right_upper_arm: [-12, 18, -1], right_forearm: -40,
-       left_thigh: [2, -18, 3], left_shin: 31, left_foot: [4, 9, -2],
-       right_thigh: [-2, -18, -5], right_shin: 30, right_foot: [-5, 9, 3]}
+      {chest: 34, head: 22, left_upper_arm: [14, 11, -4], left_forearm: -44,
+       right_upper_arm: [-14, 11, 4], right_forearm: -44,
+       left_thigh: [2, -36, 4], left_shin: 36, left_foot: [5, 7, -2],
+       right_thigh: [-2, -36, -4], right_shin: 36, right_foot: [-5, 7, 2]}
   - time_s: 0.55
     feet:
-      left_foot: {at_m: [0.525, 0.03, 0], pitch_deg: -65, yaw_deg: 5}
+      left_foot: {at_m: [0.505, 0.03, 0], pitch_deg: -65, yaw_deg: 5}
   - time_s: 0.76  # sitting, as the left foot is drawn in
-    centre_m: [-0.347, 0.001, -0.7]
+    centre_m: [-0.349, 0.001, -0.697]
     root_deg: [0, -50, 0]
     joints_deg:
       {chest: 41, head: 10, left_upper_arm: [16, 18, -1], left_forearm: -64,
        right_upper_arm: [-16, 17, 1], right_forearm: -64,
        left_thigh: [2, -93, 4], left_shin: 93, left_foot: [5, 28, 1],
-       right_thigh: [-1, -63, -4], right_shin: 41, right_foot: [-5, 6, 2]}
+       right_thigh: [-1, -66, -4], right_shin: 48, right_foot: [-5, 2, 2]}
     feet:
       left_foot: {at_m: [0.24, 0.02, 0.04], pitch_deg: -22, yaw_deg: 5}
   - time_s: 0.82
     feet:
-      right_foot: {at_m: [0.525, -0.03, 0], pitch_deg: -65, yaw_deg: -5}
+      right_foot: {at_m: [0.505, -0.03, 0], pitch_deg: -65, yaw_deg: -5}
   - time_s: 1.0
     feet:
       left_foot: {at_m: [-0.055, 0.01, 0], yaw_deg: 5}
@@ -56,23 +56,23 @@ keys:
     feet:
       right_foot: {at_m: [0.24, -0.02, 0.04], pitch_deg: -22, yaw_deg: -5}
   - time_s: 1.26  # both feet are in
-    centre_m: [-0.365, 0, -0.67]
+    centre_m: [-0.366, 0, -0.671]
     root_deg: [0, -38, 0]
     joints_deg:
-      {chest: 41, head: 0, left_upper_arm: [17, 21, -2], left_forearm: -70,
-       right_upper_arm: [-17, 21, 2], right_forearm: -70,
-       left_thigh: [4, -123, 10], left_shin: 138, left_foot: [9, 23, 2],
-       right_thigh: [-3, -123, -10], right_shin: 138, right_foot: [-9, 23, -2]}
+      {chest: 41, head: 0, left_upper_arm: [17, 21, -2], left_forearm: -69,
+       right_upper_arm: [-17, 21, 2], right_forearm: -69,
+       left_thigh: [4, -123, 12], left_shin: 138, left_foot: [11, 23, 2],
+       right_thigh: [-4, -123, -12], right_shin: 138, right_foot: [-11, 23, -2]}
     feet:
       right_foot: {at_m: [-0.055, -0.01, 0], yaw_deg: -5}
   - time_s: 1.62  # the hands have pushed the hips over the heels
-    centre_m: [-0.187, 0, -0.593]
+    centre_m: [-0.189, 0, -0.593]
     root_deg: [0, -17, 0]
     joints_deg:
-      {chest: 51, head: -15, left_upper_arm: [12, -12, 0], left_forearm: -4,
-       right_upper_arm: [-12, -12, 0], right_forearm: -4,
-       left_thigh: [6, -123, 18], left_shin: 147, left_foot: [13, -7, -2],
-       right_thigh: [-6, -123, -18], right_shin: 147, right_foot: [-13, -7, 2]}
+      {chest: 50, head: -15, left_upper_arm: [12, -11, 0], left_forearm: -4,
+       right_upper_arm: [-12, -11, 0], right_forearm: -4,
+       left_thigh: [7, -123, 19], left_shin: 147, left_foot: [15, -7, -3],
+       right_thigh: [-7, -123, -19], right_shin: 147, right_foot: [-15, -7, 3]}
   - time_s: 1.77  # the arms pass outside the knees
     joints_deg: {left_upper_arm: [34, -36, 0], right_upper_arm: [-34, -36, 0]}
   - time_s: 1.95  # squatting, with the arms ahead
@@ -91,7 +91,7 @@ keys:
        right_upper_arm: [-12, -55, 0], right_forearm: -30,
        left_thigh: [1, -87, 5], left_shin: 86, left_foot: -29,
        right_thigh: [-1, -87, -5], right_shin: 86, right_foot: -29}
-  - time_s: 2.95  # the pose of `stand`
+  - time_s: 2.9  # the pose of `stand`
     centre_m: [-0.002, 0, -0.005]
     root_deg: [0, 1.5, 0]
     joints_deg:

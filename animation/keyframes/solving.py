@@ -63,7 +63,6 @@ def solve(kinematics: Kinematics, wishes: Wishes) -> Array:
     problem = _Problem(kinematics, wishes)
     unknowns = problem.first_guess
     for firmness, rounds in _FIRMNESS_AND_ROUNDS:
-        problem.find_support(unknowns)
         unknowns = minimise(partial(problem.errors, firmness), unknowns, rounds)
     return problem.poses(unknowns)
 
@@ -99,8 +98,12 @@ class _Problem:
         if wishes.cycle_gain is not None:
             self._seam[-1] = wishes.cycle_gain[self._columns]
         self._may_sink = np.zeros((count, len(kinematics.names)), dtype=bool)
+        self._feet_reach_m = np.full((count, COMPASS.shape[1]), -np.inf)
         for foot in wishes.feet:
             self._may_sink[:, foot.body] = foot.placed
+            self._feet_reach_m = np.maximum(self._feet_reach_m, foot.reach_m)
+        supported = np.isfinite(self._feet_reach_m[:, 0]) | wishes.contacts.resting.any(axis=1)
+        self._balancing = wishes.balanced & supported & ~wishes.flying
         # A straight knee could give way to either side, so joints start away from their stops.
         legs = slice(FIRST_JOINT, None)
         margin = 0.2 * (self._high[legs] - self._low[legs])
@@ -114,14 +117,6 @@ class _Problem:
         poses = np.broadcast_to(keyed, (*unknowns.shape[:-1], keyed.shape[1])).copy()
         poses[..., self._columns] = unknowns
         return poses
-
-    def find_support(self, unknowns: Array) -> None:
-        """Feet are where they are keyed, but resting bodies are where the solution has put them."""
-        wishes = self._wishes
-        resting_m = wishes.contacts.reach_m(self._posed(unknowns))
-        self._reach_m = np.max([resting_m, *(foot.reach_m for foot in wishes.feet)], axis=0)
-        self._balancing = wishes.balanced & np.isfinite(self._reach_m[:, 0]) & ~wishes.flying
-        self._reach_m[~self._balancing] = 0.0
 
     def errors(self, firmness: float, unknowns: Series) -> list[Series]:
         wishes = self._wishes
@@ -146,7 +141,8 @@ class _Problem:
             flying = wishes.flying[:, None] * self._inside(1) * firmness
             errors += [force * (flying / _FORCE_N_KG), moment * (flying / _MOMENT_NM_KG)]
             errors.append(self._rate(moment) * (self._inside(2) / _MOMENT_NM_KG_S))
-            imbalance = each_frame(self._imbalance, unknowns.part(CENTRE), force, moment)
+            reach = each_frame(self._reach_m, unknowns)
+            imbalance = each_frame(self._imbalance, unknowns.part(CENTRE), force, moment, reach)
             errors.append(imbalance * (self._balancing[:, None] * self._inside(1) * firmness))
         return errors
 
@@ -183,11 +179,16 @@ class _Problem:
         pair = self._posed(unknowns), self._posed_later(following)
         return angular_momentum(kinematics, *pair, self._wishes.fps) / kinematics.masses_kg.sum()
 
-    def _imbalance(self, centre_m: Array, force: Array, moment: Array) -> Array:
+    def _reach_m(self, unknowns: Array) -> Array:
+        """Feet are where they are keyed, but resting bodies are where the unknowns put them."""
+        resting_m = self._wishes.contacts.reach_m(self._posed(unknowns))
+        return np.where(self._balancing[:, None], np.maximum(self._feet_reach_m, resting_m), 0.0)
+
+    def _imbalance(self, centre_m: Array, force: Array, moment: Array, reach_m: Array) -> Array:
         """How far the ground would have to push outside the support, or beyond its grip."""
         upward, sideways = force[..., 2:], force[..., :2] @ COMPASS
         tipping = (moment[..., [1, 0]] * [-1.0, 1.0]) @ COMPASS - centre_m[..., 2:] * sideways
-        tipping = tipping + upward * (centre_m[..., :2] @ COMPASS - self._reach_m)
+        tipping = tipping + upward * (centre_m[..., :2] @ COMPASS - reach_m)
         slipping = sideways - _FRICTION * upward
         excess = np.broadcast_arrays(tipping / _TIPPING_NM_KG, slipping / _SLIPPING_N_KG)
         return np.maximum(np.concatenate(excess, axis=-1), 0.0)
