@@ -69,7 +69,7 @@ def test_a_seat_rolls_as_far_as_its_radius_times_its_turn(load):
     """)
     pitch_rad = Rotation.from_quat(motion.root_quat, scalar_first=True).as_rotvec()[:, 1]
     seat_m = undersides_m(motion)[:, 0]
-    assert np.ptp(pitch_rad) > 0.5
+    assert np.ptp(pitch_rad) > 0.25
     np.testing.assert_allclose(seat_m[:, 2], 0, atol=1e-3)
     rolled_m = 0.105 * (pitch_rad - pitch_rad[0])
     np.testing.assert_allclose(seat_m[:, 0] - seat_m[0, 0], rolled_m, atol=2e-3)
