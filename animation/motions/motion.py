@@ -1,5 +1,6 @@
 """A motion of one character, and a table of such motions."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -88,8 +89,16 @@ class MotionTable:
     """Motions on a grid, the last axis varying fastest. Neighbours blend at equal phase.
 
     The control rig's axes are speed and turn rate. A set of clips has one axis, and a single
-    clip none.
+    clip none. After the grid may come moves, such as a jump, which blend with nothing.
     """
 
     axes: tuple[Axis, ...]
     motions: tuple[Motion, ...]
+
+    @property
+    def grid_size(self) -> int:
+        return math.prod(axis.count for axis in self.axes)
+
+    @property
+    def moves(self) -> tuple[Motion, ...]:
+        return self.motions[self.grid_size :]

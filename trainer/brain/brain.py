@@ -40,8 +40,11 @@ class Brain(nn.Module):
             name: len(term.measure(blank, self._body)) for name, term in self.terms.items()
         }
         feature_count = sum(self.feature_layout.values())
-        self.normaliser = Normaliser(feature_count)
-        self.actor = perceptron(feature_count, layer_sizes, self.action_size, generator, 0.01)
+        self.map_shape = perception.heightmap.shape if perception.heightmap else None
+        self.normaliser = Normaliser(feature_count, self.feature_layout.get("heightmap", 0))
+        self.actor = perceptron(
+            feature_count, layer_sizes, self.action_size, generator, 0.01, self.map_shape
+        )
 
     def blank_inputs(self, count: int) -> tuple[Tensor, Tensor]:
         """Zero inputs and zero memory for `count` characters."""

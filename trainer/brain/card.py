@@ -1,16 +1,17 @@
 """What a brain says about itself: in its ONNX metadata, and in `character.json` beside it."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import torch
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from env_bridge.engine import BODY_FIELDS
 from env_bridge.ragdoll import Ragdoll, describe_ragdoll
 from trainer.brain.brain import Brain
-from trainer.brain.steering import Goal
+from trainer.brain.steering import Ball, Goal
 
-FORMAT_VERSION = 1
+# The newest. A card that a game's older package can follow still says 1.
+FORMAT_VERSION = 2
 
 
 class Span(BaseModel):
@@ -29,10 +30,23 @@ class StartPose(BaseModel):
     joint_vel: list[float]
 
 
+class Rays(BaseModel):
+    """Where the game casts down for the input `heightmap`: each of `left_m`, row by row."""
+
+    along_m: list[float]
+    left_m: list[float]
+    above_m: float  # a ray starts this far above the root
+    below_m: float  # and ends this far below it, which is the height of a miss
+
+
+def _only_if_any() -> Any:
+    return Field(default=None, exclude_if=lambda value: value is None)
+
+
 class BrainCard(Ragdoll):
     """All that a game needs to build the ragdoll and run the brain. See docs/brain.md."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 1
     start: StartPose
     may_touch_ground: list[str]  # any other body on the ground is a fall
     inputs: list[Span]  # of `obs_0`
@@ -41,15 +55,22 @@ class BrainCard(Ragdoll):
     memory: list[Span]  # of `recurrent_in` and `recurrent_out`
     targets: list[Span]  # of `continuous_actions`, named after the bodies that the joints turn
     features: list[Span]  # of the network's input, which warm starts match by name
+    heightmap: Rays | None = _only_if_any()
+    ball: Ball | None = _only_if_any()
+    moves: list[str] | None = _only_if_any()  # what the memory's `move` counts, from 1
 
 
 def describe(brain: Brain, control_hz: int, physics_hz: int) -> BrainCard:
     perception = brain.perception
     kinematics = perception.body.kinematics
     joints = {kinematics.names[body]: len(kinematics.dofs_of(body)) for body in kinematics.jointed}
-    first = perception.reference.at(torch.zeros(1), torch.zeros(len(perception.reference.axes), 1))
+    first = perception.reference.at(torch.zeros(1), torch.zeros(len(perception.command_names), 1))
+    steering, grid = perception.steering, perception.heightmap
+    rays = None if grid is None else Rays.model_validate(grid, from_attributes=True)
+    is_new = rays or steering.ball or any(g.kind in ("direction", "button") for g in steering.goals)
     return BrainCard(
         **dict(describe_ragdoll(kinematics.character, control_hz, physics_hz)),
+        format_version=2 if is_new else 1,
         start=StartPose(
             root=first.root_state()[:, 0].tolist(),
             joint_pos=perception.body.coordinates(first.joint_quat)[:, 0].tolist(),
@@ -58,10 +79,13 @@ def describe(brain: Brain, control_hz: int, physics_hz: int) -> BrainCard:
         may_touch_ground=[kinematics.names[body] for body in perception.reference.ever_touching],
         inputs=spans(perception.input_layout),
         body_state=spans(BODY_FIELDS),
-        goals=list(perception.steering.goals),
+        goals=list(steering.goals),
         memory=spans(perception.memory_layout),
         targets=spans(joints),
         features=spans(brain.feature_layout),
+        heightmap=rays,
+        ball=steering.ball,
+        moves=[move.name for move in perception.reference.moves] or None,
     )
 
 

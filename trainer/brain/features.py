@@ -1,7 +1,7 @@
 """The named observation terms: what the network is shown. None depends on place or heading."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -9,19 +9,21 @@ from torch import Tensor
 
 from trainer.brain import rotations
 from trainer.brain.body import BodyModel
+from trainer.brain.footing import AROUND_LANDING
 from trainer.brain.perception import Percept, Perception
 from trainer.brain.sides import SPIN, VECTOR, Sides
 from trainer.learning.mirror import Mirror
 
 _UP = rotations.column([0, 0, 1])
 _HARMONICS = rotations.column([1, 2, 4, 8]) * (2.0 * math.pi)
+_HEIGHTMAP_SCALE = 5.0
 _BEAT_S, _MOST_BEATS, _BEAT_REACH = 0.1, 48, 1.5
 
 
 @dataclass(frozen=True)
 class Feature:
     measure: Callable[[Percept, BodyModel], Tensor]  # gives [size, N]
-    mirror: Callable[[Sides], Mirror]
+    mirror: Callable[[Sides], Mirror] | None = None  # None: left and right are never tied
 
 
 def _root(seen: Percept, _: BodyModel) -> Tensor:
@@ -37,6 +39,8 @@ def _feet(seen: Percept, body: BodyModel) -> Tensor:
     """Height, the sole's slope and the velocity error: enough to tell what is on the ground."""
     state = seen.state
     height = state.pos.index_select(0, body.feet)[:, 2:]
+    if seen.footing:
+        height = height - seen.footing.under_feet_m.unsqueeze(1)
     slope = rotations.unrotate(state.quat.index_select(0, body.feet), _UP)[:, :2]
     velocity = rotations.into_heading(seen.facing, state.vel.index_select(0, body.feet))
     return torch.cat([height, slope, velocity - seen.reference.foot_vel], dim=1).flatten(0, 1)
@@ -73,13 +77,39 @@ FEATURES = {
 
 
 def features_of(perception: Perception) -> dict[str, Feature]:
-    if not perception.foresight:
-        return FEATURES
-    return FEATURES | {
-        "momentum": Feature(lambda seen, _: seen.momentum_error, lambda _: Mirror.of(SPIN)),
-        "outlook": Feature(_outlook, lambda _: Mirror.of([*VECTOR, *SPIN] * 2 + [*SPIN, 1])),
-        "beats": _beats(perception.reference.longest_s),
-    }
+    """A heightmap comes first, where the networks' convolutions look for it."""
+    features = dict(FEATURES)
+    if perception.heightmap:
+        features = {"heightmap": _heightmap(*perception.heightmap.shape)} | features
+        features["footing"] = Feature(_footing, _footing_mirror)
+    if perception.foresight:
+        features |= {
+            "momentum": Feature(lambda seen, _: seen.momentum_error, lambda _: Mirror.of(SPIN)),
+            "outlook": Feature(_outlook, lambda _: Mirror.of([*VECTOR, *SPIN] * 2 + [*SPIN, 1])),
+            "beats": _beats(perception.reference.longest_s),
+        }
+    return features | perception.steering.features()
+
+
+def _heightmap(rows: int, columns: int) -> Feature:
+    """Already scaled, since every point must have the same scale."""
+
+    def measure(seen: Percept, _: BodyModel) -> Tensor:
+        assert seen.footing is not None
+        return _HEIGHTMAP_SCALE * seen.footing.relief_m.flatten(0, 1)
+
+    return Feature(measure, lambda _: Mirror.of([1] * rows) * Mirror.of([1], range(columns)[::-1]))
+
+
+def _footing(seen: Percept, _: BodyModel) -> Tensor:
+    footing = seen.footing
+    assert footing is not None
+    feet = torch.cat([footing.lift_m.unsqueeze(1), footing.landing_m], dim=1)
+    return torch.cat([feet.flatten(0, 1), footing.slope])
+
+
+def _footing_mirror(sides: Sides) -> Mirror:
+    return Mirror.of([1] * (1 + len(AROUND_LANDING)), sides.feet) + Mirror.of([1, -1])
 
 
 def _outlook(seen: Percept, _: BodyModel) -> Tensor:
@@ -101,3 +131,16 @@ def _beats(seconds: float) -> Feature:
 
     half_a_cycle_on = [(beat + count // 2) % count for beat in range(count)]
     return Feature(measure, lambda _: Mirror.of([1], half_a_cycle_on))
+
+
+def beats_of_each(seconds: Sequence[float], row: int, first: int) -> Feature:
+    """As one clip's beats, for the motions that the command's `row` numbers from `first`."""
+    counts = [min(max(round(each / _BEAT_S), 2), _MOST_BEATS) for each in seconds]
+    beats = [(k, at / (n - 1), n - 1) for k, n in enumerate(counts, first) for at in range(n)]
+    owners, centres, spans = map(rotations.column, zip(*beats, strict=True))
+
+    def measure(seen: Percept, _: BodyModel) -> Tensor:
+        near = (1.0 - torch.abs(seen.phase - centres) * (spans / _BEAT_REACH)).relu()
+        return near * (1.0 - torch.abs(seen.command[row] - owners)).relu()
+
+    return Feature(measure)

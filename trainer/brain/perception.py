@@ -9,9 +9,11 @@ from torch import Tensor
 from env_bridge.engine import BODY_STATE_SIZE
 from trainer.brain import rotations
 from trainer.brain.body import BodyModel, BodyState
+from trainer.brain.footing import Footing, Legs
+from trainer.brain.ground import Heightmap
 from trainer.brain.outlook import BRISK_WALK_M_S
 from trainer.brain.reference import Outlook, Reference, ReferenceFrame
-from trainer.brain.steering import Steering
+from trainer.brain.steering import Cue, Steering
 
 # The reference faces at most this far from the character (as a sine), so that after a spin or a
 # teleport the character carries on rather than unwinding.
@@ -28,6 +30,8 @@ class Percept:
     reference: ReferenceFrame
     phase: Tensor  # [N]
     command: Tensor  # [A, N]
+    cue: Cue
+    footing: Footing | None  # for a brain with a heightmap
     facing: Tensor  # [2, N]: the X of the reference's frame, when laid over the character
     facing_error: Tensor  # [N], radians
     tilt_error: Tensor  # [3, N], the root's rotation vector
@@ -65,24 +69,46 @@ class Perception:
         control_hz: int,
         foresight: bool = False,
         adaptive_timing: bool = False,
+        heightmap: Heightmap | None = None,
     ) -> None:
         self.foresight, self.adaptive_timing = foresight, adaptive_timing
         self.body, self.reference, self.steering = body, reference, steering
+        self.heightmap = heightmap
+        self.legs = Legs(body)
         self._step_s = 1.0 / control_hz
         self._body_count = len(body.kinematics.names)
         self.input_layout = {"bodies": self._body_count * BODY_STATE_SIZE} | {
             goal.name: goal.size for goal in steering.goals
         }
-        self.memory_layout = {"phase": 1, "facing": 2} | {axis.name: 1 for axis in reference.axes}
+        self._goal_count = sum(goal.size for goal in steering.goals)
+        if heightmap:
+            self.input_layout["heightmap"] = heightmap.size
+        self.command_names = [*reference.command_names, *steering.notes]
+        self.memory_layout = {"phase": 1, "facing": 2} | dict.fromkeys(self.command_names, 1)
 
     def __call__(self, inputs: Tensor, memory: Tensor) -> Percept:
         """`inputs` [N, I] and `memory` [N, M] are laid out as declared. Zero memory is a start."""
         inputs, memory = inputs.T.contiguous(), memory.T.contiguous()
         split = self.input_layout["bodies"]
         state = self.body.read(inputs[:split].reshape(self._body_count, BODY_STATE_SIZE, -1))
-        phase, wanted_facing = memory[0].clamp(0.0, 1.0), memory[1:3]
-        command = self.steering.command(inputs[split:], state, wanted_facing, memory[3:])
-        reference = self.reference.at(phase, command)
+        goals, heights = (
+            inputs[split : split + self._goal_count],
+            inputs[split + self._goal_count :],
+        )
+        facing = memory[1:3]
+        ground = self.heightmap.read(heights, state, facing) if self.heightmap else None
+        cue = Cue(goals, state, facing, memory[0].clamp(0.0, 1.0), memory[3:], ground)
+        return self.compare(cue, *self.steering.steer(cue))
+
+    def compare(self, cue: Cue, phase: Tensor, command: Tensor) -> Percept:
+        """The character against the reference at `phase` [N] and `command` [A, N]."""
+        state, wanted_facing = cue.state, cue.facing
+        reference, footing = self.reference.at(phase, command), None
+        height_m = state.pos[0, 2]
+        if cue.ground:
+            lifts = self.reference.lifts_at(phase, command)
+            reference, footing = self.legs.fit(reference, lifts, state, cue.ground)
+            height_m = height_m - footing.level_m
 
         # The twist of (root / reference root) is a heading that stays defined upside down.
         turn = rotations.divide(state.quat[0], reference.root_quat)
@@ -90,6 +116,7 @@ class Perception:
         facing = torch.stack([w * w - z * z, 2.0 * w * z]) / (w * w + z * z + 1e-12)
         sine = (rotations.left_of(wanted_facing) * facing).sum(dim=0)
         facing_error = torch.asin(sine.clamp(-_FACING_LEASH, _FACING_LEASH))
+        facing_error = self.steering.off_course(facing_error, command)
         whole = torch.stack([state.centre_pos - root_pos, state.centre_vel, state.spin[0]])
         whole = rotations.into_heading(facing, whole)
 
@@ -103,6 +130,8 @@ class Perception:
             reference=reference,
             phase=phase,
             command=command,
+            cue=cue,
+            footing=footing,
             facing=facing,
             facing_error=facing_error,
             tilt_error=rotations.to_rotvec(rotations.between(turn * _TWIST_ONLY, turn)),
@@ -112,7 +141,7 @@ class Perception:
             body_error=rotations.into_heading(facing, state.pos - root_pos) - reference.body_pos,
             centre_error=whole[0] - reference.centre_pos,
             centre_vel_error=whole[1] - reference.centre_vel,
-            height_error=root_pos[2] - reference.root_height,
+            height_error=height_m - reference.root_height,
             next_memory=torch.cat([next_phase.unsqueeze(0), next_facing, command]).T,
         )
 

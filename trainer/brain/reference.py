@@ -13,6 +13,7 @@ from animation.characters.kinematics import Kinematics
 from animation.geometry.quaternions import Array
 from animation.motions.motion import MotionTable
 from trainer.brain.baking import bake
+from trainer.brain.lifting import bake_lifts
 from trainer.brain.outlook import bake_outlook
 from trainer.brain.rotations import column, constant, length
 
@@ -57,6 +58,16 @@ class Outlook:
     momentum_change: Tensor  # [3, N], likewise
 
 
+@dataclass(frozen=True)
+class Lifts:
+    """How the reference steps onto higher ground: its change for each metre that a foot rises."""
+
+    joint_pos: Tensor  # [D, N], for the foot of the coordinate's own leg
+    body_pos: Tensor  # [B, 3, N], likewise
+    to_landing_m: Tensor  # [F, N]: how far each foot has still to swing
+    upright: Tensor  # [N]: 1 on its feet, down to 0 on the ground
+
+
 class _Columns:
     """Named arrays with a row for each frame of each motion, as one matrix."""
 
@@ -83,7 +94,11 @@ class _Columns:
 
 
 class Reference:
-    """Blends the table linearly along each of its A axes and the phase."""
+    """Blends the table linearly along each of its A axes and the phase.
+
+    A command is a place on the axes. If the table has moves, its next row names one, counted from
+    1, to follow instead. Any further rows are the steering's own.
+    """
 
     def __init__(self, table: MotionTable, kinematics: Kinematics, lead_s: float) -> None:
         self._table, self._kinematics, self.lead_s = table, kinematics, lead_s
@@ -96,7 +111,8 @@ class Reference:
         self._first_row = constant(np.cumsum(counts) - counts)
         self._last_frame = constant(counts - 1)
 
-        self.axes = table.axes
+        self.axes, self.moves = table.axes, table.moves
+        self.command_names = [axis.name for axis in table.axes] + ["move"] * bool(table.moves)
         sizes = [axis.count for axis in table.axes]
         self._low = column([axis.low for axis in table.axes])
         self._cells_per_unit = column([(a.count - 1) / (a.high - a.low) for a in table.axes])
@@ -118,6 +134,13 @@ class Reference:
     def outlook_at(self, phase: Tensor, command: Tensor) -> Outlook:
         return Outlook(**self._outlooks.blend(*self._rows_at(phase, command)))
 
+    def lifts_at(self, phase: Tensor, command: Tensor) -> Lifts:
+        return Lifts(**self._lifts.blend(*self._rows_at(phase, command)))
+
+    @cached_property
+    def _lifts(self) -> _Columns:
+        return _Columns([bake_lifts(each, self._kinematics) for each in self._table.motions])
+
     @cached_property
     def _outlooks(self) -> _Columns:
         """Baked on first use: a brain that never looks ahead does not carry it."""
@@ -138,10 +161,14 @@ class Reference:
         weight = nothing + 1.0
         if not self.axes:
             return nothing.long(), weight
-        place = ((command - self._low) * self._cells_per_unit).relu()
+        place = ((command[: len(self.axes)] - self._low) * self._cells_per_unit).relu()
         place = torch.minimum(place, self._last_cell)
         below = torch.minimum(torch.floor(place), self._last_cell - 1.0)
         above = place - below
         for axis in range(len(self.axes)):
             weight = weight * (1.0 - torch.abs(self._corners[axis] - above[axis]))
-        return (self._strides @ below + self._corner_offsets).long(), weight
+        cell = self._strides @ below + self._corner_offsets
+        if self.moves:
+            move = torch.floor(command[len(self.axes)] + 0.5).clamp(0.0, len(self.moves))
+            cell = torch.where(move > 0.5, move + (self._table.grid_size - 1.0), cell)
+        return cell.long(), weight

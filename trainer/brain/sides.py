@@ -25,7 +25,7 @@ def find_sides(perception: Perception) -> Sides | None:
     """None unless the reference, half a cycle later and turning the other way, is its own image."""
     body, reference = perception.body, perception.reference
     symmetry = find_symmetry(body.kinematics)
-    if symmetry is None:
+    if symmetry is None or reference.moves:
         return None
     low, high = (column([getattr(a, end) for a in reference.axes]) for end in ("low", "high"))
     shares = torch.rand(1 + len(low), _PROBES, generator=torch.Generator().manual_seed(0))

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from animation.files.tree import Tree
-from trainer.config.skill import Section, SkillSettings
+from trainer.config.section import Section
+from trainer.config.skill import SkillSettings
 from trainer.config.skill_defaults import SKILL_DEFAULTS
 
 Schedule = Literal["linear", "constant"]

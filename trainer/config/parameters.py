@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_serializer, model_validator
 
-from trainer.config.skill import Section
+from trainer.config.section import Section
 
 _LARGEST_FLOAT32 = 3.4e38
 Number = Annotated[float, Field(ge=-_LARGEST_FLOAT32, le=_LARGEST_FLOAT32)]

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from trainer.config.behavior import BehaviorSettings
 from trainer.config.parameters import EnvironmentParameter
-from trainer.config.skill import Section
+from trainer.config.section import Section
 from trainer.viewer.address import DEFAULT_PORT
 
 CONFIGURATION_FILE = "configuration.yaml"

@@ -4,9 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     PlainSerializer,
     SerializerFunctionWrapHandler,
@@ -16,14 +14,19 @@ from pydantic import (
 )
 
 from animation.clip_options import ClipOptions
+from trainer.config.section import Section, Share
+from trainer.config.skill_tasks import (
+    MOST_LOOSE_PROPS,
+    Chase,
+    Heading,
+    Heightmap,
+    Strike,
+    TaskName,
+    Terrain,
+    Throw,
+)
 
 LONGEST_EPISODE_S = 3600.0
-
-
-class Section(BaseModel):
-    """A block of the config. Unknown keys and non-finite numbers are errors."""
-
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 def _low_then_high(pair: tuple[float, float]) -> tuple[float, float]:
@@ -34,7 +37,6 @@ def _low_then_high(pair: tuple[float, float]) -> tuple[float, float]:
 
 Span = Annotated[tuple[float, float], AfterValidator(_low_then_high)]
 Weight = Annotated[float, Field(ge=0.0, le=1000.0)]
-Share = Annotated[float, Field(ge=0.0, le=1.0)]
 AUTO = "auto"
 
 
@@ -104,10 +106,6 @@ class Pretraining(Section):
     steps: Annotated[int | None, _READ_AUTO, _WRITE_AUTO] = Field(default=200, ge=0)
 
 
-class Chase(Section):
-    speed_m_s: float | None = Field(default=None, gt=0.0, le=20.0)  # null: the walk's own
-
-
 class Target(Section):
     """Training stops at the first exam that meets all of these. Null leaves one out."""
 
@@ -145,8 +143,14 @@ class SkillSettings(Section):
     self_collision: bool | None = None  # null: as the character's description says
     motions: list[str | Clip] = Field(default_factory=list)
     clips: ClipOptions = ClipOptions()  # for every entry of `motions` that does not say otherwise
-    task: Literal["imitate", "chase"] = "imitate"
+    task: TaskName = "imitate"
     chase: Chase = Chase()
+    heading: Heading = Heading()
+    strike: Strike = Strike()
+    throw: Throw = Throw()
+    terrain: Terrain | None = None
+    heightmap: Heightmap | None = None
+    loose_props: int = Field(default=0, ge=0, le=MOST_LOOSE_PROPS)
 
     engine: str = "mujoco"
     editor_characters: int = Field(default=128, ge=1, le=4096)  # the most that an editor builds
@@ -163,6 +167,7 @@ class SkillSettings(Section):
     tolerance: Literal["fixed", "auto"] = "fixed"
     rewards: Rewards = Rewards()
     imitation: Imitation = Imitation()
+    best_of_clips: bool = False
     combine_rewards: Literal["sum", "product"] = "sum"
     symmetry: bool = True  # used only where character and motion are both symmetric
     reference_state_init: bool = True
@@ -174,11 +179,16 @@ class SkillSettings(Section):
     target: Target | None = Target()
     exam_interval: int = Field(default=150_000, ge=1)
 
-    @field_validator("randomisation", "pretrain", "target", mode="before")
+    @field_validator("randomisation", "pretrain", "target", "heightmap", mode="before")
     @classmethod
     def _switch(cls, value: Any) -> Any:
         """A block may also be written as `false`, for off, or `true`, for its defaults."""
         return ({} if value else None) if isinstance(value, bool) else value
+
+    @field_validator("terrain", mode="before")
+    @classmethod
+    def _kind_alone(cls, value: Any) -> Any:
+        return {"kind": value} if isinstance(value, str) else None if value is False else value
 
     @field_validator("motions", mode="before")
     @classmethod

@@ -16,7 +16,7 @@ from trainer.config.behavior import (
 )
 from trainer.config.loading import lessons_without_a_behavior
 from trainer.config.settings import FileName, RunConfig
-from trainer.config.skill import Section
+from trainer.config.section import Section
 from trainer.config.support import Problem, unsupported_by_either
 
 _DEFAULTS = "default_settings"

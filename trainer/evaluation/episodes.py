@@ -1,19 +1,23 @@
 """Runs a controller for whole episodes from the clip's first frame, and keeps what happened."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import torch
 from torch import Tensor
 
-from env_bridge.engines import EngineSource, make_engine
+from env_bridge.engine import BODY_STATE_SIZE
+from env_bridge.engines import EngineSource
+from env_bridge.terrain.terrain import Terrain
 from trainer.brain import rotations
 from trainer.tasks import judging
 from trainer.tasks.skill import Skill
+from trainer.tasks.stage import build_stage
 from trainer.tasks.world import World
 
 # Gives the joint targets and the next memory.
 Controller = Callable[[World], tuple[Tensor, Tensor]]
+_UP = rotations.column([0, 0, 1])
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,9 @@ class Episodes:
     foot_slip_m_s: Tensor  # [E, T, F]
     joint_vel_error: Tensor  # [E, T, D]
     effort: Tensor  # [E, T, D]: each joint's torque over its limit
+    props: Tensor  # [E, T, P, 13], in the order of `props_of`
+    level_m: Tensor  # [E, T]: the height of the ground that the reference stands on
+    terrain: Terrain | None = None  # episode k is on its course k
 
     def reference_steps(self, step_s: float) -> Tensor:
         """[E, T - 1, 2]: how far the reference's root moved over the ground in each step."""
@@ -61,13 +68,13 @@ def run_episodes(
 ) -> Episodes:
     """Stops early, with every episode cut short, once there are more than `most_falls`."""
     settings, body = skill.settings, skill.perception.body
-    engine = make_engine(source, skill.character, count, settings.control_hz, settings.physics_hz)
+    engine = build_stage(skill, source, count, seed, scoring=True)
     world = World(skill, engine, seed, push_newtons, scoring=True)
     world.start(torch.arange(count), anywhere=False)
     foot_slip = judging.FootSlip(skill.kinematics)
     steps = max(2, round(seconds * settings.control_hz))
     running = torch.ones(count, dtype=torch.bool)
-    fell = ~running
+    fell, no_props = ~running, torch.zeros(0, BODY_STATE_SIZE, count)
     history: list[Episodes] = []  # one for each step, with the characters last
     for step in range(steps):
         world.look()
@@ -83,7 +90,7 @@ def run_episodes(
                 fell=fell,
                 blew_up=world.blew_up & running,
                 attempts=attempts,
-                body_pos=seen.state.pos,
+                body_pos=seen.state.pos + _UP * world.floor_m,
                 body_quat=seen.state.quat,
                 goals=goals,
                 phase=seen.phase,
@@ -97,19 +104,22 @@ def run_episodes(
                 foot_slip_m_s=foot_slip(seen),
                 joint_vel_error=seen.joint_vel_error,
                 effort=body.effort(body.torque(seen.state, targets.T)),
+                props=no_props if world.props is None else world.props.permute(1, 2, 0),
+                level_m=seen.footing.level_m if seen.footing else world.floor_m,
             )
         )
         running = running & ~world.fell & ~world.clip_ended
         if not running.any() or fell.sum() > most_falls:
             break
         world.step(targets, memory)
-    return _repeat_last_states(history, steps)
+    return replace(_repeat_last_states(history, steps), terrain=engine.terrain)
 
 
 def _repeat_last_states(history: list[Episodes], steps: int) -> Episodes:
     columns = {
         field.name: torch.stack([getattr(step, field.name) for step in history]).movedim(-1, 0)
         for field in fields(Episodes)
+        if field.name != "terrain"
     }
     alive_steps = columns["alive"].sum(dim=1)
     # The state in which a character fell is worth seeing; one in which it blew up is not.
@@ -122,4 +132,6 @@ def _repeat_last_states(history: list[Episodes], steps: int) -> Episodes:
         for name in ("alive", "blew_up", "attempts")
     }
     fell = columns.pop("fell")[:, step.clamp(max=len(history) - 1)]
-    return Episodes(fell=fell, **events, **{name: c[rows, shown] for name, c in columns.items()})
+    return Episodes(
+        fell=fell, terrain=None, **events, **{name: c[rows, shown] for name, c in columns.items()}
+    )

@@ -10,6 +10,7 @@ from animation.drawing.sheet import comparison_sheet, save_png
 from animation.files.atomic import write_atomically
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
+from env_bridge.engine import BODY_FIELDS
 from trainer.brain.card import spans
 from trainer.evaluation.episodes import Episodes
 from trainer.tasks.skill import Skill
@@ -31,7 +32,11 @@ def reference_poses(episodes: Episodes, skill: Skill, episode: int) -> tuple[Arr
     root_quat = quat.multiply(quat.from_yaw(np.arctan2(facing[:, 1], facing[:, 0])), root_quat)
     steps = episodes.reference_steps(1.0 / skill.settings.control_hz)[episode]
     ground = torch.cat([episodes.body_pos[episode, :1, 0, :2], steps]).cumsum(dim=0)
-    root_pos = torch.cat([ground, pose.root_height[:, None]], dim=1).double().numpy()
+    root_pos = (
+        torch.cat([ground, (pose.root_height + episodes.level_m[episode])[:, None]], dim=1)
+        .double()
+        .numpy()
+    )
     joint_pos = perception.body.coordinates(pose.joint_quat).T.double().numpy()
     return skill.kinematics.forward(root_pos, root_quat, joint_pos)
 
@@ -53,6 +58,12 @@ def write_record(episodes: Episodes, skill: Skill, path: Path) -> None:
     }
     for goal in spans({goal.name: goal.size for goal in skill.perception.steering.goals}):
         arrays[goal.name] = episodes.goals[:, :, goal.offset : goal.offset + goal.size].numpy()
+    if "direction" in arrays:
+        arrays["goal"] = arrays["direction"]
+    if skill.perception.steering.ball:
+        position, _, velocity, spin = episodes.props[:, :, 0].split([*BODY_FIELDS.values()], dim=2)
+        ball = {"ball_pos": position, "ball_vel": velocity, "ball_spin": spin}
+        arrays |= {name: values.numpy() for name, values in ball.items()}
     content = io.BytesIO()
     np.savez(content, **arrays)  # type: ignore[arg-type]
     write_atomically(path, content.getvalue())

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from trainer.learning.convolution import LinearWithMap
+
 
 @dataclass(frozen=True)
 class Mirror:
@@ -33,6 +35,11 @@ class Mirror:
         order = torch.cat([self.order, other.order + len(self.order)])
         return Mirror(order, torch.cat([self.sign, other.sign]))
 
+    def __mul__(self, other: "Mirror") -> "Mirror":
+        """For a matrix, row by row, whose rows mirror as this and whose columns as `other`."""
+        order = (self.order[:, None] * len(other.order) + other.order).flatten()
+        return Mirror(order, torch.outer(self.sign, other.sign).flatten())
+
 
 def weight_mirror(network: nn.Sequential, inputs: Mirror, outputs: Mirror) -> Mirror:
     """For a perceptron's parameters, laid end to end.
@@ -41,9 +48,30 @@ def weight_mirror(network: nn.Sequential, inputs: Mirror, outputs: Mirror) -> Mi
     """
     layers = [layer for layer in network if isinstance(layer, nn.Linear)]
     # A hidden layer's mirror image is its units in reverse order.
-    hidden = [Mirror.of([1], range(layer.out_features)[::-1]) for layer in layers[:-1]]
+    hidden = [_backwards(layer.out_features) for layer in layers[:-1]]
     parts = []
-    for before, after in zip([inputs, *hidden], [*hidden, outputs], strict=True):
-        order = (after.order[:, None] * len(before.order) + before.order).flatten()
-        parts += [Mirror(order, torch.outer(after.sign, before.sign).flatten()), after]
+    for layer, before, after in zip(layers, [inputs, *hidden], [*hidden, outputs], strict=True):
+        if isinstance(layer, LinearWithMap):
+            size = layer.map_size
+            plain = Mirror(before.order[size:] - size, before.sign[size:])
+            parts += [after * plain, after, *_branch_mirrors(layer, after)]
+        else:
+            parts += [after * before, after]
     return sum(parts[1:], parts[0])
+
+
+def _branch_mirrors(layer: LinearWithMap, outputs: Mirror) -> list[Mirror]:
+    """A map's image has its columns reversed, and a convolution's its channels too."""
+    parts = []
+    for convolution in layer.convolutions:
+        made, read, rows, columns = convolution.weight.shape
+        kernel = _backwards(read) * Mirror.of([1] * rows) * _backwards(columns)
+        parts += [_backwards(made) * kernel, _backwards(made)]
+    channels, rows, columns = layer.convolved_shape
+    flat = _backwards(channels) * Mirror.of([1] * rows) * _backwards(columns)
+    summary = _backwards(layer.summary.out_features)
+    return [*parts, summary * flat, summary, outputs * summary]
+
+
+def _backwards(size: int) -> Mirror:
+    return Mirror.of([1], range(size)[::-1])

@@ -6,6 +6,7 @@ import math
 import torch
 from torch import Tensor, nn
 
+from trainer.learning.convolution import LinearWithMap
 from trainer.learning.mirror import Mirror
 
 _CLIP_DEVIATIONS = 5.0
@@ -14,13 +15,23 @@ _VARIANCE_FLOOR = 1e-4
 
 
 def perceptron(
-    inputs: int, hidden: list[int], outputs: int, generator: torch.Generator, output_gain: float
+    inputs: int,
+    hidden: list[int],
+    outputs: int,
+    generator: torch.Generator,
+    output_gain: float,
+    map_shape: tuple[int, int] | None = None,
 ) -> nn.Sequential:
-    """ReLU layers. A small `output_gain` starts the network near zero."""
+    """ReLU layers. A small `output_gain` starts the network near zero.
+
+    With `map_shape`, the first inputs are a map of so many rows and columns.
+    """
     layers: list[nn.Module] = []
     sizes = list(itertools.pairwise([inputs, *hidden, outputs]))
     for index, (fan_in, fan_out) in enumerate(sizes):
         layer = nn.Linear(fan_in, fan_out)
+        if map_shape and index == 0:
+            layer = LinearWithMap(fan_in, fan_out, map_shape, generator)
         gain = output_gain if index == len(sizes) - 1 else 1.0
         nn.init.normal_(layer.weight, std=gain / math.sqrt(fan_in), generator=generator)
         nn.init.zeros_(layer.bias)
@@ -37,8 +48,10 @@ class Normaliser(nn.Module):
     mean: Tensor
     scale: Tensor
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, unscaled: int = 0) -> None:
+        """The first `unscaled` columns keep their own scale."""
         super().__init__()
+        self._scaled = slice(unscaled, None)
         self.register_buffer("count", torch.zeros(size, dtype=torch.float64))
         self.register_buffer("running_mean", torch.zeros(size, dtype=torch.float64))
         self.register_buffer("running_variance", torch.ones(size, dtype=torch.float64))
@@ -60,8 +73,10 @@ class Normaliser(nn.Module):
         shift = mean - self.running_mean
         self.running_mean += share * shift
         self.running_variance += share * (variance - self.running_variance + (1 - share) * shift**2)
-        self.mean.copy_(self.running_mean)
-        self.scale.copy_(torch.rsqrt(self.running_variance + _VARIANCE_FLOOR))
+        self.mean[self._scaled] = self.running_mean[self._scaled]
+        self.scale[self._scaled] = torch.rsqrt(
+            self.running_variance[self._scaled] + _VARIANCE_FLOOR
+        )
 
     def adopt(self, columns: slice, mean: Tensor, scale: Tensor, count: int) -> None:
         """Sets some columns as if `count` samples with this mean and scale had been seen."""

@@ -7,13 +7,13 @@ import numpy as np
 import torch
 
 from animation.files.tree import Tree
-from env_bridge.engines import make_engine
 from env_bridge.link.records import AgentRecords, BehaviorSpec, ObservationSpec
 from env_bridge.link.side_channels import Stat
 from trainer.brain.brain import ACTION_SCALE_RAD, Brain
 from trainer.config.served import skill_to_serve
 from trainer.tasks.practice import Practice
 from trainer.tasks.skill import Skill, load_skill
+from trainer.tasks.stage import build_stage
 
 DEFAULT_COUNT = 64
 # For an action of 1, the most that ML-Agents' trainers send.
@@ -26,9 +26,7 @@ class Ragdolls:
     def __init__(self, name: str, skill: Skill, count: int = DEFAULT_COUNT) -> None:
         settings = skill.settings
         self.name, self.count, self._skill = name, count, skill
-        self._engine = make_engine(
-            settings.engine, skill.character, count, settings.control_hz, settings.physics_hz
-        )
+        self._engine = build_stage(skill, settings.engine, count, seed=0, scoring=False)
         # Its features and its targets are used; its network is the other trainer's business.
         self._brain = Brain(skill.perception, [1], settings.actions, torch.Generator())
         sensor = ObservationSpec((sum(self._brain.feature_layout.values()),), "features")

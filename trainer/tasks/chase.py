@@ -8,11 +8,11 @@ from animation.errors import InputError
 from animation.motions.motion import Motion, MotionTable
 from animation.rig.walk_table import build_walk_table
 from trainer.brain import rotations
-from trainer.brain.body import BodyState
+from trainer.brain.body import BodyModel, BodyState
 from trainer.brain.perception import Percept
 from trainer.brain.steering import Goal, Steering
-from trainer.config.skill import Chase as ChaseSettings
 from trainer.config.skill import SkillSettings
+from trainer.config.skill_tasks import Chase as ChaseSettings
 from trainer.tasks.dice import Dice
 from trainer.tasks.task import Task
 
@@ -28,6 +28,12 @@ _BRAKING_PER_S = 1.2  # metres a second allowed for each metre still to go
 _TURNING_PER_S = 2.0  # radians a second for each radian off the bearing
 _SIDEWAYS_ACCELERATION_M_S2 = 1.4
 _ACCELERATION = rotations.column([1.0, 4.0])  # of speed, m/s², and of turn rate, rad/s²
+
+
+def stepping_m_s(state: BodyState, facing: Tensor, speed_m_s: Tensor) -> Tensor:
+    """[N]: the least speed. A character that stands can only sway, so a shove sets it stepping."""
+    shoved = rotations.length(state.centre_vel[:2] - facing * speed_m_s) > _SHOVED_M_S
+    return _STEPPING_M_S * shoved.float()
 
 
 class GoalSeeking(Steering):
@@ -62,19 +68,14 @@ class GoalSeeking(Steering):
         top_turn = (_SIDEWAYS_ACCELERATION_M_S2 / (last[0] + 1e-3)).clamp(max=self._top_turn)
         turn = torch.maximum(torch.minimum(_TURNING_PER_S * bearing, top_turn), -top_turn)
         going = (distance > _STOP_WITHIN_M).float()
-        # A character that stands can only sway, so a shove sets it stepping.
-        shoved = rotations.length(state.centre_vel[:2] - facing * last[0]) > _SHOVED_M_S
-        speed = torch.maximum(speed * going, _STEPPING_M_S * shoved.float())
+        speed = torch.maximum(speed * going, stepping_m_s(state, facing, last[0]))
         change = torch.stack([speed, turn * going]) - last
         limit = self._largest_change
         return last + torch.maximum(torch.minimum(change, limit), -limit)
 
 
 class Chase(Task):
-    def __init__(
-        self, steering: Steering, table: MotionTable, count: int, step_s: float, scoring: bool
-    ) -> None:
-        super().__init__(steering, table, count, step_s, scoring)
+    def prepare_state(self, count: int) -> None:
         self.state |= {
             "goal_velocity": torch.zeros(3, count),
             "goal_seconds_left": torch.zeros(count),
@@ -99,7 +100,7 @@ class Chase(Task):
         return table, settings.model_copy(update={"chase": ChaseSettings(speed_m_s=speed)})
 
     @staticmethod
-    def make_steering(table: MotionTable, settings: SkillSettings) -> Steering:
+    def make_steering(table: MotionTable, settings: SkillSettings, body: BodyModel) -> Steering:
         assert settings.chase.speed_m_s is not None
         return GoalSeeking(table, settings.chase.speed_m_s, settings.control_hz)
 

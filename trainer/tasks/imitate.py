@@ -5,7 +5,7 @@ from torch import Tensor
 
 from animation.characters.description import Character
 from animation.motions.motion import Axis, Motion, MotionTable
-from trainer.brain.body import BodyState
+from trainer.brain.body import BodyModel, BodyState
 from trainer.brain.steering import Goal, Steering
 from trainer.config.skill import SkillSettings
 from trainer.tasks.dice import Dice
@@ -40,7 +40,7 @@ class Imitate(Task):
         return MotionTable(axes, tuple(motions)), settings
 
     @staticmethod
-    def make_steering(table: MotionTable, settings: SkillSettings) -> Steering:
+    def make_steering(table: MotionTable, settings: SkillSettings, body: BodyModel) -> Steering:
         return ClipChoice(tuple(m.name for m in table.motions)) if table.axes else Steering()
 
     def start(self, ids: Tensor, anywhere: bool, dice: Dice) -> Tensor:

@@ -74,10 +74,11 @@ class Practice:
             "clock": torch.tensor(0),
             "last_action_rad": torch.zeros(actions, count),
             "retry_phase": torch.full([count], -1.0),
+            "retry_command": torch.zeros(len(skill.perception.command_names), count),
             "failures_per_s": torch.tensor(1.0),
             "physics": rotations.column([1.0, GROUND_FRICTION]).repeat(1, count),
         }
-        self.privileged_size = 5 + len(skill.kinematics.feet)
+        self.privileged_size = 5 + len(skill.kinematics.feet) + len(self.world.task.privileged())
         if engine.ready:
             self.start_all()
 
@@ -107,11 +108,18 @@ class Practice:
         push = rotations.into_heading(world.seen.facing, world.push_n)[:2] / self._weight_n
         touching = world.on_ground.index_select(0, world.perception.body.feet)
         lag = state["lag_m_s"][None]
-        return torch.cat([state["physics"] - 1.0, 5.0 * push, 3.0 * lag, touching]).T
+        known = [state["physics"] - 1.0, 5.0 * push, 3.0 * lag, touching, world.task.privileged()]
+        return torch.cat(known).T
 
     @staticmethod
-    def privileged_mirror(sides: Sides) -> Mirror:
-        return Mirror.of([1, 1, 1, -1, 1]) + Mirror.of([1], sides.feet)
+    def privileged_at_rest(feet: int) -> Tensor:
+        """[size]: for a character that stands undisturbed, in a task that adds nothing."""
+        return torch.cat([torch.zeros(5), torch.ones(feet)])
+
+    def privileged_mirror(self, sides: Sides) -> Mirror:
+        own = Mirror.of([1, 1, 1, -1, 1]) + Mirror.of([1], sides.feet)
+        attempt = len(self.world.task.privileged())
+        return own + Mirror.of([1] * attempt) if attempt else own
 
     def step(self, joint_targets: Tensor, next_memory: Tensor, action_rad: Tensor) -> Outcome:
         """Takes the brain's outputs, and the policy's own choice [N, A], which rewards judge."""
@@ -135,8 +143,9 @@ class Practice:
         failed = world.blew_up & ~idle
         self.blow_ups += int(failed.sum())
         if self._settings.early_termination is not False:
-            state["lag_m_s"] = self._ending.lag_m_s(world.seen, state["lag_m_s"]) * ~idle
-            failed = (world.fell | self._ending.lost(world.seen, state["lag_m_s"])) & ~idle
+            judged = ~idle & ~world.excused
+            state["lag_m_s"] = self._ending.lag_m_s(world.seen, state["lag_m_s"]) * judged
+            failed = (world.fell & ~idle) | self._ending.lost(world.seen, state["lag_m_s"]) & judged
         if self._settings.retry_failures:
             self._plan_retries(failed)
         if self.ramps:
@@ -162,23 +171,18 @@ class Practice:
             "task": world.task.state,
             "pushes": world.pushes.state,
             "engine": world.engine.snapshot(),
-            "world": {
-                "memory": world.memory,
-                "push_n": world.push_n,
-                "dice": world.dice.generator.get_state(),
-            },
+            "world": world.snapshot(),
         }
 
     def restore(self, snapshot: dict[str, dict[str, Tensor]]) -> None:
-        world, own = self.world, snapshot["world"]
+        world = self.world
         self._state.update(snapshot["episodes"])
         world.task.state.update(snapshot["task"])
         world.pushes.state.update(snapshot["pushes"])
         if not self.ramps:  # though the run may have, before
             world.pushes.state["share"] = torch.tensor(1.0)
         world.engine.restore(snapshot["engine"])
-        world.memory, world.push_n = own["memory"], own["push_n"]
-        world.dice.generator.set_state(own["dice"])
+        world.restore(snapshot["world"])
         world.look()
 
     def _choice(self, action_rad: Tensor) -> Choice:
@@ -193,10 +197,14 @@ class Practice:
     def _plan_retries(self, failed: Tensor) -> None:
         """Some of those that `failed` will start again shortly before the moment that beat them."""
         seen, dice, count = self.world.seen, self.world.dice, len(failed)
-        phase = seen.phase - dice.uniform(*_RETRY_BEFORE_S, count) * seen.reference.phase_rate_hz
+        # The cue, since steering may already have answered the fall with another motion.
+        phase = (
+            seen.cue.phase - dice.uniform(*_RETRY_BEFORE_S, count) * seen.reference.phase_rate_hz
+        )
         phase = torch.where(seen.reference.loops > 0.5, phase % 1.0, phase.clamp(min=0.0))
         retries = failed & dice.chance(self._settings.retry_failures, count)
         self._state["retry_phase"] = torch.where(retries, phase, self._state["retry_phase"])
+        self._state["retry_command"][:, retries] = seen.cue.last[:, retries]
 
     def _ramp_up(self, failed: Tensor) -> None:
         state, step_s = self._state, 1.0 / self._settings.control_hz
@@ -216,8 +224,13 @@ class Practice:
             self.world.engine.vary(ids, gain_scale, friction)
             self._state["physics"][:, ids] = torch.stack([gain_scale, friction])
         phase = self._state["retry_phase"][ids]
+        command = None
+        if self.world.task.retries_the_motion:
+            command = self._state["retry_command"][:, ids].masked_fill(phase < 0.0, torch.nan)
         if share := self._settings.first_frame_starts:
             phase = phase.masked_fill((phase < 0.0) & dice.chance(share, count), 0.0)
-        self.world.start(ids, self._settings.reference_state_init, chosen_phase=phase)
+        self.world.start(ids, self._settings.reference_state_init, command, phase)
         self._state["retry_phase"][ids] = -1.0
-        self._state["seconds_left"][ids] = self._settings.episode_seconds
+        self._state["seconds_left"][ids] = min(
+            self._settings.episode_seconds, self.world.task.practice_s or torch.inf
+        )

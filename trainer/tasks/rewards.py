@@ -1,5 +1,6 @@
 """The named reward terms. Each gives [N] from 0 to 1, and each is logged under its name."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -46,6 +47,9 @@ class Rewards:
         self.names = [name for name, weight in weights.items() if weight > 0.0]
         self._weights = torch.tensor([weights[name] for name in self.names])
         self._weights /= self._weights.sum()
+        self._imitation_weights = self._weights[: sum(name in shares for name in self.names)]
+        compares = settings.best_of_clips and len(self._imitation_weights)
+        self._clips = len(skill.table.motions) if compares else 0
         self._terms: list[Callable[[World, Choice], Tensor]] = [
             getattr(self, name) for name in self.names
         ]
@@ -53,9 +57,24 @@ class Rewards:
     def __call__(self, world: World, choice: Choice) -> tuple[Tensor, Tensor]:
         """The reward [N], and its terms [len(names), N]."""
         terms = torch.stack([term(world, choice) for term in self._terms])
+        if self._clips:
+            imitating = len(self._imitation_weights)
+            terms[:imitating] = self.best_imitation(world, choice)[0]
         if self._multiply:
             return torch.exp(self._weights @ terms.clamp(min=1e-6).log()), terms
         return self._weights @ terms, terms
+
+    def best_imitation(self, world: World, choice: Choice) -> tuple[Tensor, Tensor]:
+        """Imitation's terms [K, N] against the clip that they rate highest, and that clip [N]."""
+        seen, other, rated = world.seen, copy.copy(world), []
+        terms = self._terms[: len(self._imitation_weights)]
+        for clip in range(self._clips):
+            command = torch.full_like(seen.command, clip)
+            other.seen = seen.perception.compare(seen.cue, seen.phase, command)
+            rated.append(torch.stack([term(other, choice) for term in terms]))
+        each = torch.stack(rated)
+        best = (self._imitation_weights @ each).argmax(dim=0)
+        return each.take_along_dim(best[None, None], dim=0)[0], best
 
     def pose(self, world: World, _: Choice) -> Tensor:
         return _closeness(world.seen.joint_error, 0.08 * self._vigour(world) ** 0.5)

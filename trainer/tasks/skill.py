@@ -21,17 +21,34 @@ from animation.motions.motion import Motion, MotionTable
 from animation.ragdolls.skinning import fit_skin
 from animation.readers.formats import MODEL_READERS, read_model
 from trainer.brain.body import BodyModel
+from trainer.brain.ground import Heightmap
 from trainer.brain.perception import Perception
 from trainer.brain.reference import Reference
 from trainer.characters import open_rig
 from trainer.config.skill import AUTO, LONGEST_EPISODE_S, Clip, SkillSettings, Target
 from trainer.tasks.chase import Chase
+from trainer.tasks.crossing import Cross
 from trainer.tasks.demands import MOST_AUTO_STRENGTH, Demands, strength_for
+from trainer.tasks.heading import Heading
+from trainer.tasks.hero import Hero
 from trainer.tasks.imitate import Imitate
+from trainer.tasks.selecting import Composite, Select
 from trainer.tasks.source_frames import SourceFrames
+from trainer.tasks.strike import Strike
 from trainer.tasks.task import Task
+from trainer.tasks.throw import Throw
 
-TASKS: dict[str, type[Task]] = {"imitate": Imitate, "chase": Chase}
+TASKS: dict[str, type[Task]] = {
+    "imitate": Imitate,
+    "chase": Chase,
+    "heading": Heading,
+    "cross": Cross,
+    "strike": Strike,
+    "throw": Throw,
+    "select": Select,
+    "hero": Hero,
+    "composite": Composite,
+}
 
 
 @dataclass(frozen=True)
@@ -53,13 +70,16 @@ class Skill:
         settings = self.settings
         # Drives act on the state at the end of each substep; targets aim at the mean of those.
         lead_s = 0.5 / settings.control_hz + 0.5 / settings.physics_hz
+        body, grid = BodyModel(self.kinematics), settings.heightmap
+        size_m = self.kinematics.standing_root_height_m
         return Perception(
-            BodyModel(self.kinematics),
+            body,
             Reference(self.table, self.kinematics, lead_s),
-            TASKS[settings.task].make_steering(self.table, settings),
+            TASKS[settings.task].make_steering(self.table, settings, body),
             settings.control_hz,
             settings.foresight,
             settings.timing == "adaptive",
+            Heightmap(grid.along_m, grid.left_m, size_m) if grid else None,
         )
 
     @cached_property

@@ -1,16 +1,21 @@
 """What one task adds to plain imitation. Subclass it, and list the subclass in `skill.TASKS`."""
 
 from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
 from animation.characters.description import Character
 from animation.motions.motion import Motion, MotionTable
+from trainer.brain.body import BodyModel
 from trainer.brain.perception import Percept
 from trainer.brain.steering import Steering
 from trainer.config.skill import SkillSettings
 from trainer.tasks.dice import Dice
+
+if TYPE_CHECKING:
+    from trainer.tasks.world import World
 
 
 class Task(ABC):
@@ -19,11 +24,20 @@ class Task(ABC):
     A task keeps what changes in `self.state`, which checkpoints store.
     """
 
+    practice_s: float | None = None  # how long an episode lasts in practice, if not as in scoring
+    exam_s: float | None = None  # how long it takes to judge attempts, if a short exam can
+    roams = False  # practice may start it anywhere on a course
+    retries_the_motion = False  # a retry keeps the failure's command, whatever the new goals
+
     def __init__(
         self, steering: Steering, table: MotionTable, count: int, step_s: float, scoring: bool
     ) -> None:
         self.steering, self.table, self.step_s, self.scoring = steering, table, step_s, scoring
         self.state = {"goals": torch.zeros(sum(goal.size for goal in steering.goals), count)}
+        self.prepare_state(count)
+
+    def prepare_state(self, count: int) -> None:  # noqa: B027 (the plainest tasks have goals alone)
+        """Adds to `self.state`."""
 
     @staticmethod
     @abstractmethod
@@ -34,7 +48,7 @@ class Task(ABC):
 
     @staticmethod
     @abstractmethod
-    def make_steering(table: MotionTable, settings: SkillSettings) -> Steering: ...
+    def make_steering(table: MotionTable, settings: SkillSettings, body: BodyModel) -> Steering: ...
 
     @abstractmethod
     def start(self, ids: Tensor, anywhere: bool, dice: Dice) -> Tensor:
@@ -46,6 +60,16 @@ class Task(ABC):
     def advance(self, seen: Percept, fell: Tensor, seconds_left: Tensor, dice: Dice) -> Tensor:
         """Moves the goals on. Returns [N]: 1 where an attempt succeeded, -1 failed, else 0."""
         return torch.zeros(len(fell))
+
+    def before_step(self, world: "World") -> None:  # noqa: B027 (few tasks touch the world)
+        """May move props, and add to `world.push_n`."""
+
+    def after_look(self, world: "World") -> None:  # noqa: B027 (likewise)
+        """May correct `world.fell`, `excused`, `clip_ended` and `props`. May be called twice."""
+
+    def privileged(self) -> Tensor:
+        """[K, N]: what the critic should know of the attempt. It is the same in a mirror."""
+        return self.state["goals"][:0]
 
     def goal_reward(self, seen: Percept, haste: Tensor) -> Tensor:
         """[N], from 0 to 1. Unless overridden: keeping the speed and course that steering set."""

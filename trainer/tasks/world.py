@@ -5,15 +5,19 @@ import time
 import torch
 from torch import Tensor
 
-from env_bridge.engine import Engine, StartState
+from env_bridge.engine import BODY_STATE_SIZE, Engine, StartState
 from trainer.brain import rotations
 from trainer.brain.steering import Goal
 from trainer.tasks import judging
+from trainer.tasks.clutter import Clutter
 from trainer.tasks.dice import Dice
 from trainer.tasks.disturbances import Pushes
 from trainer.tasks.skill import Skill
+from trainer.tasks.standing import stand_on
 
 _START_NOISE_RAD, _START_NOISE_RAD_S, _START_NOISE_M_S = 0.01, 0.1, 0.03
+_DOWN_A_HOLE_M = 0.1
+_AHEAD = rotations.column([1, 0])
 
 
 class World:
@@ -29,6 +33,10 @@ class World:
         self.memory = torch.zeros(count, sum(self.perception.memory_layout.values()))
         self.push_n = torch.zeros(3, count)
         self.engine_seconds = 0.0
+        self.course = torch.zeros(count, dtype=torch.long)
+        # On terrain, a brain with no heightmap gets its heights from the ground under its root.
+        self.floor_m = torch.zeros(count)
+        self._clutter = Clutter(skill.settings.loose_props if engine.props else 0, count)
         self._goal_rows = _first_position(self.perception.steering.goals)
 
     def start(
@@ -38,32 +46,43 @@ class World:
         command: Tensor | None = None,
         chosen_phase: Tensor | None = None,
     ) -> None:
-        """Places `ids` on the reference, above the origin: at any moment of it, or at its first.
+        """Places `ids` on the reference: `anywhere` in it, or else at its start and the origin.
 
-        `command` [A, n] picks the motion, in place of the task. `chosen_phase` [n] picks the
-        moment, where it is not negative.
+        `command` [A, n] picks the motion in place of the task, where it is not NaN.
+        `chosen_phase` [n] picks the moment, where it is not negative.
         """
         count, dice, body = len(ids), self.dice, self.perception.body
         own_command = self.task.start(ids, anywhere, dice)
-        command = own_command if command is None else command
+        command = own_command if command is None else command.where(~command.isnan(), own_command)
         self.pushes.start(ids, dice)
         phase = dice.uniform(0.0, 1.0, count) if anywhere else torch.zeros(count)
         if anywhere and chosen_phase is not None:
             phase = torch.where(chosen_phase < 0.0, phase, chosen_phase)
-        pose = self.perception.reference.at(phase, command)
+        pose, facing = self.perception.reference.at(phase, command), _AHEAD.expand(2, count)
         root = pose.root_state()
+        if terrain := self.engine.terrain:
+            course, along = ids % len(terrain.courses), None
+            if anywhere:
+                course = (dice.uniform(0.0, 1.0, count) * len(terrain.courses)).long()
+                along = dice.uniform(0.0, 1.0, count) if self.task.roams else None
+            self.course[ids] = course
+            self.engine.set_courses(ids, course)
+            lifts = self.perception.reference.lifts_at(phase, command)
+            pose, root, facing = stand_on(terrain, course, along, pose, lifts, self.perception.legs)
+        self._clutter.start(ids)
         root[7:10] += dice.normal(_START_NOISE_M_S, 3, count)
         shape = pose.joint_vel.shape
         joint_pos = body.coordinates(pose.joint_quat) + dice.normal(_START_NOISE_RAD, *shape)
         joint_vel = pose.joint_vel + dice.normal(_START_NOISE_RAD_S, *shape)
         self.engine.place(ids, StartState(root.T, joint_pos.T, joint_vel.T))
         # The first frame needs no memory, so scoring starts the brain exactly as a game does.
-        facing = rotations.column([1, 0]).expand(2, count)
         self.memory[ids] = torch.cat([phase[None], facing, command]).T * float(anywhere)
 
     def step(self, joint_targets: Tensor, next_memory: Tensor) -> None:
         """Takes the brain's outputs, [N, D] and [N, M]."""
         self.push_n = self.pushes.advance(self.dice)
+        self.task.before_step(self)
+        self._clutter.before_step(self)
         began = time.perf_counter()
         self.engine.step(joint_targets, self.push_n.T)
         self.engine_seconds += time.perf_counter() - began
@@ -74,12 +93,43 @@ class World:
             self.engine.show_goals(self.task.state["goals"][self._goal_rows].T)
         state = self.engine.read()
         self.engine_seconds += state.stepping_seconds
-        self.inputs = torch.cat([state.bodies.flatten(1).T, self.task.state["goals"]]).T
+        self.inputs = self._inputs(state.bodies.flatten(1).T)
         self.seen = self.perception(self.inputs, self.memory)
         self.on_ground, self.blew_up = state.on_ground.T, state.blew_up
         self.props = state.props
         self.fell = judging.fallen(self.seen, self.on_ground) | state.blew_up
         self.clip_ended = (self.seen.phase >= 1.0) & (self.seen.reference.ends > 0.5)
+        if terrain := self.engine.terrain:
+            x, _, z = self.seen.state.pos[0]
+            self.fell |= z + self.floor_m < terrain.level(self.course, x[None])[0] - _DOWN_A_HOLE_M
+        self.excused = torch.zeros_like(self.fell)  # from keeping to the reference
+        self.task.after_look(self)
+
+    def snapshot(self) -> dict[str, Tensor]:
+        own = {"memory": self.memory, "push_n": self.push_n, "course": self.course}
+        return own | {"dice": self.dice.generator.get_state(), "props_due": self._clutter.due_s}
+
+    def restore(self, snapshot: dict[str, Tensor]) -> None:
+        """Older runs have no courses and no props."""
+        self.memory, self.push_n = snapshot["memory"], snapshot["push_n"]
+        self.course = snapshot.get("course", self.course)
+        self._clutter.due_s = snapshot.get("props_due", self._clutter.due_s)
+        self.dice.generator.set_state(snapshot["dice"])
+
+    def _inputs(self, bodies: Tensor) -> Tensor:
+        """[N, I], from `bodies` [B * 13, N], as a game gathers them."""
+        grid, terrain, root = self.perception.heightmap, self.engine.terrain, bodies[:7]
+        parts = [bodies, self.task.state["goals"]]
+        if grid and terrain:
+            x, y = grid.points_m(root[:3], grid.facing(root[3:], self.memory[:, 1:3].T))
+            parts.append(terrain.heights(self.course, x, y).maximum(root[2] - grid.below_m))
+        elif grid:
+            parts.append(torch.zeros(grid.size, self.engine.count))
+        inputs = torch.cat(parts)
+        if terrain and not grid:
+            self.floor_m = terrain.level(self.course, root[:1])[0]
+            inputs[2 : len(bodies) : BODY_STATE_SIZE] -= self.floor_m
+        return inputs.T
 
 
 def _first_position(goals: tuple[Goal, ...]) -> slice | None:

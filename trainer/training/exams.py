@@ -10,12 +10,13 @@ from trainer.config.skill import Target
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import Episodes, run_episodes
 from trainer.evaluation.figures import core_figures
-from trainer.tasks.skill import Skill
+from trainer.tasks.skill import TASKS, Skill
 from trainer.tasks.world import World
 
 # Above any seed that `footwork eval` takes, so a scorecard's episodes are always unseen.
 _FIRST_SEED = 2**39
 _SHORT_EPISODES, _SHORT_SECONDS = 32, 6.0
+_JUDGED_EPISODES = 64
 FULL_EPISODES = 100
 UNSEEN_SEED = _FIRST_SEED - 1  # no exam has it, so it has had no say in which brain is the best
 
@@ -35,15 +36,18 @@ def short_exam(brain: Brain, skill: Skill, source: EngineSource) -> tuple[dict[s
 
     # A longer clip would otherwise never be examined to its end.
     longest_s = max(motion.seconds for motion in skill.table.motions)
-    seconds = min(max(_SHORT_SECONDS, longest_s), settings.episode_seconds)
-    played = run_episodes(
-        skill, act, _SHORT_EPISODES, seconds, _FIRST_SEED, source, exam_push_n(skill)
-    )
+    attempts_s = TASKS[settings.task].exam_s
+    seconds = min(attempts_s or max(_SHORT_SECONDS, longest_s), settings.episode_seconds)
+    count = _JUDGED_EPISODES if attempts_s else _SHORT_EPISODES
+    played = run_episodes(skill, act, count, seconds, _FIRST_SEED, source, exam_push_n(skill))
     figures = core_figures(played, 1.0 / settings.control_hz)
-    figures["success"] = None  # too short for an attempt to run its course
+    progress = figures["success"] or 0.0
+    if not attempts_s:
+        figures["success"] = None  # too short for an attempt to run its course
+        progress = figures["seconds_upright"] / seconds
     score = (
         figures["survival"]
-        + figures["seconds_upright"] / seconds
+        + progress
         - (figures["pose_error_cm"] or 0.0) / 20.0
         - (figures["foot_slip_cm_s"] or 0.0) / 100.0
     )

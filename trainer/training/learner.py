@@ -6,7 +6,7 @@ import operator
 import torch
 from torch import Tensor
 
-from env_bridge.engines import EngineSource, make_engine
+from env_bridge.engines import EngineSource
 from trainer.brain.brain import ACTION_SCALE_RAD, Brain
 from trainer.brain.sides import Sides, find_sides
 from trainer.config.behavior import BehaviorSettings
@@ -17,10 +17,11 @@ from trainer.learning.policy import GaussianPolicy
 from trainer.learning.ppo import Ppo, Samples
 from trainer.tasks.practice import Outcome, Practice
 from trainer.tasks.skill import Skill
+from trainer.tasks.stage import build_stage
 
 _CRITIC_CATCH_UP_UPDATES = 3
 # Rewards are scaled so that a perfect future is worth this, whatever gamma is.
-_BEST_VALUE = 5.0
+BEST_VALUE = 5.0
 
 
 class Learner:
@@ -44,9 +45,7 @@ class Learner:
             self.count = settings.editor_characters
             self._horizon = behavior.hyperparameters.buffer_size // self.count
         self.generator = torch.Generator().manual_seed(seed)
-        engine = make_engine(
-            self.source, skill.character, self.count, settings.control_hz, settings.physics_hz
-        )
+        engine = build_stage(skill, self.source, self.count, seed, scoring=False)
         self.practice = Practice(skill, engine, seed)
         self.brain = Brain(skill.perception, layer_sizes, settings.actions, self.generator)
         deviation = (settings.exploration_rad or skill.demands.exploration_rad) / ACTION_SCALE_RAD
@@ -54,13 +53,16 @@ class Learner:
             self.brain.actor, torch.full([self.brain.action_size], deviation)
         )
         critic_inputs = len(self.brain.normaliser.mean) + self.practice.privileged_size
-        critic = perceptron(critic_inputs, layer_sizes, 1, self.generator, 0.1)
-        critic.get_parameter(f"{len(critic) - 1}.bias").data += 0.5 * _BEST_VALUE
+        critic = perceptron(
+            critic_inputs, layer_sizes, 1, self.generator, 0.1, self.brain.map_shape
+        )
+        critic.get_parameter(f"{len(critic) - 1}.bias").data += 0.5 * BEST_VALUE
         self.ppo = Ppo(self.policy, critic, behavior.hyperparameters)
         self.steps = 0
         self.critic_only_updates = 0
         self._feature_mirror: Mirror | None = None
-        if sides := settings.symmetry and find_sides(skill.perception):
+        mirrors = [term.mirror for term in self.brain.terms.values()]
+        if sides := settings.symmetry and all(mirrors) and find_sides(skill.perception):
             self._tie_sides(sides)
 
     @property
@@ -97,7 +99,7 @@ class Learner:
 
     def _tie_sides(self, sides: Sides) -> None:
         terms = self.brain.terms.values()
-        inputs = functools.reduce(operator.add, (term.mirror(sides) for term in terms))
+        inputs = functools.reduce(operator.add, (t.mirror(sides) for t in terms if t.mirror))
         outputs = (
             sides.dofs + Mirror.of([1]) if self.skill.perception.adaptive_timing else sides.dofs
         )
@@ -125,9 +127,9 @@ class Learner:
         outcome, seen_features = Outcome.stack(outcomes), torch.stack(features)
         inputs = brain.normaliser(seen_features)
         critic_inputs = torch.cat([inputs, torch.stack(privileged)], dim=2)
-        values = self.ppo.values(critic_inputs)
+        values = self.ppo.values(critic_inputs.flatten(0, 1)).view(self._horizon + 1, -1)
         signal = self.behavior.reward_signals.extrinsic
-        value_scale = _BEST_VALUE * max(1.0 - signal.gamma, 0.001)
+        value_scale = BEST_VALUE * max(1.0 - signal.gamma, 0.001)
         rewards = outcome.reward * signal.strength * value_scale
         ended = outcome.failed | outcome.timed_out
         lambd = self.behavior.hyperparameters.lambd

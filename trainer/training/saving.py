@@ -14,11 +14,14 @@ from trainer.tasks.skill import Skill, with_room_for
 from trainer.tasks.storing import skill_from_text, skill_to_text
 from trainer.training.learner import Learner
 
+# The blocks whose blanks a task fills in from the motions.
+_FILLED_IN = ("chase", "heading", "strike", "throw")
 # The settings that the character and the motion table are made from.
 _SOURCES = {
     *("character", "height_m", "strength", "damping", "self_collision"),
-    *("motions", "clips", "task", "chase"),
+    *("motions", "clips", "task", "best_of_clips", *_FILLED_IN),
 }
+_SCENE = {"terrain", "heightmap", "loose_props"}
 
 
 @dataclass
@@ -77,7 +80,7 @@ def stored_skill(checkpoint: Checkpoint, settings: SkillSettings) -> Skill | Non
     if not _has_same_sources(checkpoint, settings):
         return None
     skill = skill_from_text(checkpoint.state["skill"])
-    found = {"chase": skill.settings.chase, "strength": skill.settings.strength}
+    found = {key: getattr(skill.settings, key) for key in (*_FILLED_IN, "strength")}
     settings = settings.model_copy(update=found)
     return replace(skill, settings=with_room_for(skill.table, settings))
 
@@ -116,12 +119,14 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     same_skill = _has_same_sources(checkpoint, learner.behavior.skill)
     same_engine = before.engine == now.engine
     can_restore = same_engine and learner.practice.world.engine.snapshot()
-    if same_skill and can_restore and state["characters"] == learner.count:
+    same_scene = before.model_dump(include=_SCENE) == now.model_dump(include=_SCENE)
+    if same_skill and same_scene and can_restore and state["characters"] == learner.count:
         names = learner.practice.snapshot()
         learner.practice.restore({name: checkpoint.group(f"practice_{name}") for name in names})
-    if not (same_skill and same_engine):
+    same_exam = same_skill and same_engine and same_scene
+    if not same_exam:
         record.met_target = None
-    if not (same_skill and same_engine) or _exam_terms(before) != _exam_terms(now):
+    if not same_exam or _exam_terms(before) != _exam_terms(now):
         record.best_score = None  # scores from another exam do not compare
     return record
 

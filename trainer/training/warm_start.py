@@ -1,16 +1,18 @@
 """Starts a policy from another brain's network."""
 
+import re
 from pathlib import Path
 
 import torch
 
 from animation.errors import InputError
-from trainer.brain.card import describe
+from trainer.brain.card import BrainCard, describe
 from trainer.evaluation.brain_file import BrainFile
 from trainer.training.learner import Learner
 
 # How many samples the other brain's input statistics count for, so that they shift gently.
 _STATISTICS_WEIGHT = 200_000
+_LAYER_BIAS = re.compile(r"actor\.\d+\.bias")
 
 
 @torch.no_grad()
@@ -23,20 +25,27 @@ def warm_start(learner: Learner, path: Path) -> None:
         raise InputError(f"{path} drives other joints, of '{file.card.character.name}'. {way_out}")
     if file.skill.settings.actions != settings.actions:
         raise InputError(f"{path} has skill.actions: {file.skill.settings.actions}. {way_out}")
-    sizes = [len(bias) for name, bias in weights.items() if name.endswith(".bias")][:-1]
+    if "actor.0.weight" not in weights:
+        raise InputError(f"{path} is a composite of several networks. Start from one of its runs.")
+    sizes = [len(bias) for name, bias in weights.items() if _LAYER_BIAS.fullmatch(name)][:-1]
     if sizes != learner.behavior.network_settings.layer_sizes():
         raise InputError(f"{path} has network_settings.hidden_units: {sizes}. {way_out}")
 
-    first_layer = torch.zeros_like(brain.actor.state_dict()["0.weight"])
+    # A heightmap comes first among the features, and has no columns in the first layer.
+    own_map, their_map = (_map_size(each) for each in (card, file.card))
+    actor = brain.actor.state_dict()
+    first_layer = torch.zeros_like(actor["0.weight"])
     theirs = {(span.name, span.size): span.offset for span in file.card.features}
-    for span in card.features:
+    for span in card.features[bool(own_map) :]:
         if (offset := theirs.get((span.name, span.size))) is not None:
             source = slice(offset, offset + span.size)
             place = slice(span.offset, span.offset + span.size)
-            first_layer[:, place] = weights["actor.0.weight"][:, source]
+            columns = weights["actor.0.weight"].narrow(1, offset - their_map, span.size)
+            first_layer.narrow(1, span.offset - own_map, span.size).copy_(columns)
             mean, scale = weights["normaliser.mean"][source], weights["normaliser.scale"][source]
             brain.normaliser.adopt(place, mean, scale, _STATISTICS_WEIGHT)
-    actor = {name: weights[f"actor.{name}"] for name in brain.actor.state_dict()}
+    same_map = card.heightmap == file.card.heightmap
+    actor |= {name: weights[f"actor.{name}"] for name in actor if same_map or name.count(".") == 1}
     # Only one of the two may have an output for the pace. A new one starts at the clip's own.
     for name in list(actor)[-2:]:
         own = torch.zeros_like(brain.actor.state_dict()[name])
@@ -45,3 +54,7 @@ def warm_start(learner: Learner, path: Path) -> None:
     brain.actor.load_state_dict(actor | {"0.weight": first_layer})
     learner.accept_loaded_weights()
     learner.let_critic_catch_up()
+
+
+def _map_size(card: BrainCard) -> int:
+    return sum(span.size for span in card.features if span.name == "heightmap")

@@ -1,0 +1,34 @@
+# A character for a game: it stands, walks, runs and turns on a stick, jumps and strikes on a
+# button, copes with slopes and loose props, and gets up after a knock-down.
+#   mlagents-learn configs/hero.yaml --run-id hero
+# More: docs/hero.md.
+behaviors:
+  Hero:
+    trainer_type: ppo
+    init_path: exports/heading     # it starts from a brain that runs on level ground
+    max_steps: 10000000            # a limit; training stops once the target below is met
+    time_horizon: 8
+    hyperparameters: {buffer_size: 8192, target_kl: 0.05, advantage_clip: 3}
+    network_settings: {hidden_units: [192, 128]}
+    reward_signals: {extrinsic: {gamma: 0.97}}
+    skill:
+      # In this order. Put a file of your own in place of any.
+      motions: [walk, run, jump, leap, strike, get_up_front, get_up_back]
+      task: hero
+      terrain: {kind: slopes, difficulty: 0.5}   # 10°
+      heightmap: {behind_m: 0.9, ahead_m: 1.2, step_m: 0.3, side_m: 0.3, side_step_m: 0.3}
+      loose_props: 0
+      episode_seconds: 39          # scored as 30 s of play, and then a knock-down
+      strength: 2
+      damping: 0.5
+      exploration_rad: 0.14
+      tolerance: auto
+      foresight: true
+      retry_failures: 0.5
+      imitation: {momentum: 0.1}
+      randomisation: {push_newtons: 150}
+      exam_interval: 500000
+      target:
+        min_steps: 4000000
+        survival: 0.99
+        success: 0.99

@@ -1,0 +1,46 @@
+"""The scene that a skill is practised or scored in: its ground and its props."""
+
+import numpy as np
+
+from animation.characters.description import Sphere
+from env_bridge.engine import Engine, Prop
+from env_bridge.engines import EngineSource, make_engine
+from env_bridge.terrain.courses import make_course
+from env_bridge.terrain.terrain import Terrain
+from trainer.tasks.clutter import loose_props
+from trainer.tasks.skill import Skill
+
+_PRACTICE_COURSES = 128
+# Easier courses get learning started, and harder ones leave a margin.
+_PRACTICE_DIFFICULTY = (0.5, 1.2)
+_BALL_COLOUR = (238, 226, 92)
+
+
+def build_stage(
+    skill: Skill, source: EngineSource, count: int, seed: int, scoring: bool, *more: Prop
+) -> Engine:
+    """`more` props come after the skill's own."""
+    settings, props = skill.settings, props_of(skill) + more
+    rates = settings.control_hz, settings.physics_hz
+    terrain = terrain_of(skill, count, seed, scoring)
+    return make_engine(source, skill.character, count, *rates, props, terrain)
+
+
+def terrain_of(skill: Skill, count: int, seed: int, scoring: bool) -> Terrain | None:
+    """Scoring gets a course for each character, and never one that practice has had."""
+    if (asked := skill.settings.terrain) is None:
+        return None
+    rng = np.random.default_rng([abs(seed), scoring])
+    shares = np.ones(count) if scoring else np.linspace(*_PRACTICE_DIFFICULTY, _PRACTICE_COURSES)
+    difficulties = np.minimum(asked.difficulty * shares, 1.0).tolist()
+    return Terrain([make_course(asked.kind, each, rng, not scoring) for each in difficulties])
+
+
+def props_of(skill: Skill) -> tuple[Prop, ...]:
+    """The ball that it holds, if any, and then what lies about."""
+    props = loose_props(skill.settings.loose_props)
+    if ball := skill.perception.steering.ball:
+        shape, through = Sphere(radius_m=ball.radius_m), tuple(ball.passes_through)
+        held = Prop(shape, (0.0, 0.0, 3.0), ball.mass_kg, _BALL_COLOUR, passes_through=through)
+        return (held, *props)
+    return props
