@@ -4,7 +4,7 @@
 behaviors:
   Runner:
     trainer_type: ppo
-    max_steps: 3000000             # a limit; training stops once the target below is met
+    max_steps: 4000000             # a limit; training stops once the target below is met
     time_horizon: 8
     hyperparameters: {buffer_size: 8192, target_kl: 0.05, advantage_clip: 3}
     network_settings: {hidden_units: [192, 128]}
@@ -14,6 +14,7 @@ behaviors:
       task: heading
       strength: 2
       damping: 0.5
+      rewards: {imitation: 0.55, goal: 0.25, smoothness: 0.05, grip: 0.15}
       pretrain: {steps: 200}
       randomisation: {push_newtons: 200}
       exam_interval: 250000

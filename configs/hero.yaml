@@ -21,6 +21,7 @@ behaviors:
       episode_seconds: 39          # scored as 30 s of play, and then a knock-down
       strength: 2
       damping: 0.5
+      rewards: {imitation: 0.55, goal: 0.25, smoothness: 0.05, grip: 0.15}
       exploration_rad: 0.14
       tolerance: auto
       foresight: true

@@ -18,6 +18,7 @@ behaviors:
       heightmap: {behind_m: 0.6, ahead_m: 1.8, step_m: 0.2, side_m: 0.9, side_step_m: 0.1}
       strength: 2
       damping: 0.5
+      rewards: {imitation: 0.55, goal: 0.25, smoothness: 0.05, grip: 0.15}
       episode_seconds: 12
       randomisation: {push_newtons: 100}
       exam_interval: 250000

@@ -18,6 +18,7 @@ behaviors:
       heightmap: {ahead_m: 1.6, step_m: 0.05}
       strength: 2
       damping: 0.5
+      rewards: {imitation: 0.55, goal: 0.25, smoothness: 0.05, grip: 0.15}
       episode_seconds: 20
       randomisation: {push_newtons: 100}
       exam_interval: 250000

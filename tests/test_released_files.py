@@ -44,7 +44,7 @@ def test_a_stored_run_exports_the_brain_that_it_did_then_and_both_score_alike(re
 def test_a_stored_run_resumes_without_its_files(release):
     store = CheckpointStore(release / "run" / "Old", "Old")
     checkpoint = store.latest()
-    assert checkpoint.step == {"format-1": 64, "format-2": 16_000}[release.name]
+    assert checkpoint.step == {"format-1": 64, "format-2": 16_000, "format-3": 64}[release.name]
     flags = {"results_dir": str(release), "run_id": "run", "resume": True}
     config = load_config(release / "recipe.yaml", f"max_steps={checkpoint.step + 64}", **flags)
     assert stored_skill(checkpoint, config.behaviors["Old"].skill) is not None

@@ -25,6 +25,8 @@ ALLOWED_S, AVERAGED_S = 3.0, 0.5
 WITHIN_RAD, LEAST_SPEED_SHARE = math.radians(20.0), 0.8
 SLOWEST_ASKED_SHARE = 0.3  # of the top speed
 
+_SPEED_WIDTH_M_S = 0.25
+
 
 def with_speed(settings: SkillSettings, own_m_s: float, top_m_s: float) -> SkillSettings:
     """With the default speed checked, or else set to the motions' own."""
@@ -115,7 +117,9 @@ class Heading(Task):
 
     def goal_reward(self, seen: Percept, haste: Tensor) -> Tensor:
         if not isinstance(self.steering, NearestClip):
-            return super().goal_reward(seen, haste)
+            # Running slowly is easier, so the speed gets no more room as it grows.
+            speed = 1.0 / (1.0 + (seen.centre_vel_error[0] / _SPEED_WIDTH_M_S).square())
+            return 0.5 * (speed + super().goal_reward(seen, haste))
         # No steering sets a course here, so this is DeepMimic's own term.
         goals = self.state["goals"]
         lack_m_s = goals[3] - (seen.state.centre_vel * goals[:3]).sum(dim=0)

@@ -97,7 +97,8 @@ class HeroSteering(Stick):
             down_s = seen.command[DOWN_S:]
             return torch.cat([self._which(seen.command[MOVE]), down_s, (down_s > 0.0).float()])
 
-        return {"beats": beats_of_each(self._move_seconds, MOVE, first=1), "doing": Feature(doing)}
+        beats = beats_of_each(self._move_seconds, MOVE, first=1)
+        return super().features() | {"beats": beats, "doing": Feature(doing)}
 
     def _which(self, move: Tensor) -> Tensor:
         """[moves, N]: 1 for the move under way, if any."""

@@ -5,7 +5,11 @@ from torch import Tensor
 
 from animation.motions.motion import Axis, MotionTable
 from trainer.brain import rotations
+from trainer.brain.body import BodyModel
+from trainer.brain.features import Feature
+from trainer.brain.perception import Percept
 from trainer.brain.steering import Cue, Goal, Steering
+from trainer.learning.mirror import Mirror
 from trainer.tasks.chase import stepping_m_s
 
 DEAD_ZONE = 0.05
@@ -65,6 +69,14 @@ class Stick(Steering):
         change = torch.minimum(torch.stack([speed, turn]) - last, _SPEEDING_UP * self.step_s)
         command = last + torch.maximum(change, -_SLOWING_DOWN * self.step_s)
         return torch.stack([command[0].clamp(min=low), command[1]])
+
+    def features(self) -> dict[str, Feature]:
+        """The table's gaits are all steady, so nothing else says when to lean into a change."""
+
+        def change(seen: Percept, _: BodyModel) -> Tensor:
+            return (seen.command[:2] - seen.cue.last[:2]) / self.step_s
+
+        return {"acceleration": Feature(change, lambda _: Mirror.of([1, -1]))}
 
 
 class NearestClip(Steering):
