@@ -1,6 +1,6 @@
 # A humanoid that runs along a winding beam.
 #   mlagents-learn configs/terrain_beam.yaml --run-id beam
-# For the paper's dimensions, add --set terrain.difficulty=1. More: docs/terrain.md.
+# Score it at the paper's dimensions with: footwork eval RUN --difficulty 1. More: docs/terrain.md.
 behaviors:
   Crosser:
     trainer_type: ppo
@@ -14,7 +14,7 @@ behaviors:
       motions: [run]
       task: cross
       heading: {speed_m_s: 2.4}
-      terrain: {kind: beam, difficulty: 0.5}
+      terrain: {kind: beam, difficulty: 0.5, hardest_practice: 1}
       heightmap: {behind_m: 0.6, ahead_m: 1.8, step_m: 0.2, side_m: 0.9, side_step_m: 0.1}
       strength: 2
       damping: 0.5

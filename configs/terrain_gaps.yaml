@@ -1,6 +1,6 @@
 # A humanoid that runs over groups of narrow gaps.
 #   mlagents-learn configs/terrain_gaps.yaml --run-id gaps
-# For the paper's dimensions, add --set terrain.difficulty=1. More: docs/terrain.md.
+# Score it at the paper's dimensions with: footwork eval RUN --difficulty 1. More: docs/terrain.md.
 behaviors:
   Crosser:
     trainer_type: ppo
@@ -14,7 +14,7 @@ behaviors:
       motions: [run]
       task: cross
       heading: {speed_m_s: 2.9}
-      terrain: {kind: gaps, difficulty: 0.5}
+      terrain: {kind: gaps, difficulty: 0.5, hardest_practice: 1}
       heightmap: {ahead_m: 3, step_m: 0.05, plan_steps: true}
       strength: 2
       damping: 0.5

@@ -1,6 +1,6 @@
 # A humanoid that walks up uneven stairs.
 #   mlagents-learn configs/terrain_stairs.yaml --run-id stairs
-# For the paper's dimensions, add --set terrain.difficulty=1. More: docs/terrain.md.
+# Score it at the paper's dimensions with: footwork eval RUN --difficulty 1. More: docs/terrain.md.
 behaviors:
   Crosser:
     trainer_type: ppo
@@ -14,7 +14,7 @@ behaviors:
       motions: [walk]
       task: cross
       heading: {speed_m_s: 1.2}
-      terrain: {kind: stairs, difficulty: 0.5}
+      terrain: {kind: stairs, difficulty: 0.5, hardest_practice: 1}
       heightmap: {ahead_m: 1.6, step_m: 0.05}
       strength: 2
       damping: 0.5

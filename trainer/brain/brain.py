@@ -15,7 +15,15 @@ SLOWEST_PACE, FASTEST_PACE = 0.7, 1.4
 _PACE_SCALE = 0.4  # likewise
 
 
-class Brain(nn.Module):
+class Exportable(nn.Module):
+    """What a brain file is traced from. Its `forward` is as `Brain`'s."""
+
+    perception: Perception
+    target_size: int
+    feature_layout: dict[str, int]
+
+
+class Brain(Exportable):
     """The network has an output for each of D joint coordinates, and may have one for the pace."""
 
     def __init__(
@@ -35,7 +43,7 @@ class Brain(nn.Module):
         lag_s = kinematics.damping_nms_rad / kinematics.stiffness_nm_rad
         self._lead_s = column(perception.reference.lead_s + lag_s)
         self.terms = features_of(perception)
-        blank = perception(*self.blank_inputs(1))
+        blank = perception(*perception.blank_inputs(1))
         self.feature_layout = {
             name: len(term.measure(blank, self._body)) for name, term in self.terms.items()
         }
@@ -45,11 +53,6 @@ class Brain(nn.Module):
         self.actor = perceptron(
             feature_count, layer_sizes, self.action_size, generator, 0.01, self.map_shape
         )
-
-    def blank_inputs(self, count: int) -> tuple[Tensor, Tensor]:
-        """Zero inputs and zero memory for `count` characters."""
-        inputs, memory = self.perception.input_layout, self.perception.memory_layout
-        return torch.zeros(count, sum(inputs.values())), torch.zeros(count, sum(memory.values()))
 
     def features(self, seen: Percept) -> Tensor:
         """[N, features], before normalising."""

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from env_bridge.engine import BODY_FIELDS
 from env_bridge.ragdoll import Ragdoll, describe_ragdoll
-from trainer.brain.brain import Brain
+from trainer.brain.brain import Exportable
 from trainer.brain.steering import Ball, Goal
 
 # The newest. A card that a game's older package can follow still says 1.
@@ -60,7 +60,7 @@ class BrainCard(Ragdoll):
     moves: list[str] | None = _only_if_any()  # what the memory's `move` counts, from 1
 
 
-def describe(brain: Brain, control_hz: int, physics_hz: int) -> BrainCard:
+def describe(brain: Exportable, control_hz: int, physics_hz: int) -> BrainCard:
     perception = brain.perception
     kinematics = perception.body.kinematics
     joints = {kinematics.names[body]: len(kinematics.dofs_of(body)) for body in kinematics.jointed}

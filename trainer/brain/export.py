@@ -10,7 +10,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from trainer.brain.brain import Brain
+from trainer.brain.brain import Exportable
 
 OPSET = 15
 IR_VERSION = 8
@@ -27,7 +27,7 @@ _WEIGHTS_PREFIX = "brain."
 
 
 class _Contract(nn.Module):
-    def __init__(self, brain: Brain) -> None:
+    def __init__(self, brain: Exportable) -> None:
         super().__init__()
         self.brain = brain
 
@@ -36,8 +36,8 @@ class _Contract(nn.Module):
         return targets, next_memory.unsqueeze(1)
 
 
-def to_onnx(brain: Brain, metadata: dict[str, str]) -> bytes:
-    inputs, memory = brain.blank_inputs(2)
+def to_onnx(brain: Exportable, metadata: dict[str, str]) -> bytes:
+    inputs, memory = brain.perception.blank_inputs(2)
     examples = {INPUT: inputs, MEMORY_IN: memory.unsqueeze(1)}
     model = trace(_Contract(brain), examples, [TARGETS, MEMORY_OUT])
     model.graph.node.append(onnx.helper.make_node("Identity", [TARGETS], [_SAMPLED_TARGETS]))

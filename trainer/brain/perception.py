@@ -86,6 +86,11 @@ class Perception:
         self.command_names = [*reference.command_names, *steering.notes]
         self.memory_layout = {"phase": 1, "facing": 2} | dict.fromkeys(self.command_names, 1)
 
+    def blank_inputs(self, count: int) -> tuple[Tensor, Tensor]:
+        """Zero inputs and zero memory for `count` characters."""
+        inputs, memory = (sum(each.values()) for each in (self.input_layout, self.memory_layout))
+        return torch.zeros(count, inputs), torch.zeros(count, memory)
+
     def __call__(self, inputs: Tensor, memory: Tensor) -> Percept:
         """`inputs` [N, I] and `memory` [N, M] are laid out as declared. Zero memory is a start."""
         inputs, memory = inputs.T.contiguous(), memory.T.contiguous()

@@ -63,6 +63,8 @@ def evaluate(options: Namespace) -> Result:
         sheet=options.sheet,
         editor_port=options.editor_port,
         timeout_s=options.timeout_wait,
+        difficulty=options.difficulty,
+        loose_props=options.props,
     )
     report(str(brain), scorecard, options)
     return scorecard

@@ -16,6 +16,7 @@ from trainer.cli.arguments import (
 )
 from trainer.cli.bake import add_bake
 from trainer.cli.clip import add_clip
+from trainer.cli.compose import add_compose
 from trainer.cli.doctor import add_doctor
 from trainer.cli.listing import add_list
 from trainer.cli.play import add_play
@@ -41,6 +42,7 @@ def footwork_parser() -> argparse.ArgumentParser:
         ("video", "Film a brain, as an MP4 or a GIF.", add_video),
         ("report", "Score a run in full, and write its report.html anew.", add_report),
         ("export", "Write a run's best brain, or put a brain into a game's project.", _add_export),
+        ("compose", "Join the runs of single skills into one brain.", add_compose),
         ("clip", "Read and retarget an animation, and report what was found.", add_clip),
         ("rig", "Make a ragdoll from a model, as a description that you can edit.", add_rig),
         ("bake", "Write a brain's simulated motion as an animation file.", add_bake),
@@ -116,6 +118,18 @@ def _add_eval(parser: argparse.ArgumentParser) -> None:
         type=number(int, 1, 10**9),
         help="give up on the editor after this many seconds (default: never)",
     )
+    add(
+        "--difficulty",
+        metavar="D",
+        type=number(float, 0.0, 1.0),
+        help="of the terrain, from 0 to 1 (default: the recipe's)",
+    )
+    add(
+        "--props",
+        metavar="N",
+        type=number(int, 0, flags.MOST_LOOSE_PROPS),
+        help="crates and balls that keep turning up in the way (default: the recipe's)",
+    )
     add("--record", metavar="FILE.npz", type=output(".npz"), help="save every body's motion")
     add("--sheet", metavar="FILE.png", type=output(".png"), help="draw poses beside the reference")
     add_shared(parser, commands.evaluate)
@@ -127,7 +141,7 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
         metavar="RUN",
         nargs="?",
         help="a run's folder or id; any brain with -o, or with --unity or --unreal (default: "
-        "the sample scene's, exports/walk and exports/backflip)",
+        "the sample scenes', with exports/hero first)",
     )
     for flag, code in (("--unity", "Unity package"), ("--unreal", "Unreal plugin")):
         parser.add_argument(

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 from animation.errors import InputError
 
+MOST_LOOSE_PROPS = 8
+
 
 class Flag(NamedTuple):
     key: str  # as `--set` takes it

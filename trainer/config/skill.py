@@ -14,9 +14,9 @@ from pydantic import (
 )
 
 from animation.clip_options import ClipOptions
+from trainer.config.flags import MOST_LOOSE_PROPS
 from trainer.config.section import Section, Share
 from trainer.config.skill_tasks import (
-    MOST_LOOSE_PROPS,
     Chase,
     Heading,
     Heightmap,

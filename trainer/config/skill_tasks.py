@@ -9,7 +9,6 @@ from trainer.config.section import Section, Share
 TaskName = Literal[
     "imitate", "chase", "heading", "cross", "strike", "throw", "select", "hero", "composite"
 ]
-MOST_LOOSE_PROPS = 8
 _MOST_RAYS = 1024
 
 
@@ -62,6 +61,7 @@ class Throw(Section):
 class Terrain(Section):
     kind: Literal["mixed", "gaps", "beam", "stairs", "slopes"]
     difficulty: Share = 0.5
+    hardest_practice: Share | None = None  # null: a little over `difficulty`
 
 
 class Heightmap(Section):

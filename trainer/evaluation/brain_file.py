@@ -13,7 +13,7 @@ from torch import Tensor
 from animation.errors import InputError
 from animation.files.atomic import write_atomically
 from trainer.brain import export
-from trainer.brain.brain import Brain
+from trainer.brain.brain import Exportable
 from trainer.brain.card import FORMAT_VERSION, BrainCard, describe
 from trainer.runs.folder import CHARACTER_FILE
 from trainer.tasks.skill import Skill
@@ -22,7 +22,7 @@ from trainer.tasks.storing import skill_from_text, skill_to_text
 _CARD_KEY, _SKILL_KEY = "footwork", "footwork.skill"
 
 
-def write_brain(brain: Brain, skill: Skill, path: Path) -> None:
+def write_brain(brain: Exportable, skill: Skill, path: Path) -> None:
     """Writes the ONNX file, and `character.json` beside it."""
     card = describe(brain, skill.settings.control_hz, skill.settings.physics_hz)
     write_atomically(path, brain_bytes(brain, skill))
@@ -33,7 +33,7 @@ def card_bytes(card: BrainCard) -> bytes:
     return f"{card.model_dump_json(indent=1)}\n".encode()
 
 
-def brain_bytes(brain: Brain, skill: Skill) -> bytes:
+def brain_bytes(brain: Exportable, skill: Skill) -> bytes:
     card = describe(brain, skill.settings.control_hz, skill.settings.physics_hz)
     metadata = {_CARD_KEY: card.model_dump_json(), _SKILL_KEY: skill_to_text(skill)}
     return export.to_onnx(brain, metadata)

@@ -12,7 +12,7 @@ from trainer.tasks.skill import Skill
 
 _PRACTICE_COURSES = 128
 # Easier courses get learning started, and harder ones leave a margin.
-_PRACTICE_DIFFICULTY = (0.5, 1.2)
+_EASIEST_SHARE, _MARGIN = 0.45, 1.2
 _BALL_COLOUR = (238, 226, 92)
 
 
@@ -31,8 +31,11 @@ def terrain_of(skill: Skill, count: int, seed: int, scoring: bool) -> Terrain | 
     if (asked := skill.settings.terrain) is None:
         return None
     rng = np.random.default_rng([abs(seed), scoring])
-    shares = np.ones(count) if scoring else np.linspace(*_PRACTICE_DIFFICULTY, _PRACTICE_COURSES)
-    difficulties = np.minimum(asked.difficulty * shares, 1.0).tolist()
+    difficulties = [asked.difficulty] * count
+    if not scoring:
+        hardest = asked.hardest_practice
+        hardest = min(_MARGIN * asked.difficulty, 1.0) if hardest is None else hardest
+        difficulties = (hardest * np.linspace(_EASIEST_SHARE, 1.0, _PRACTICE_COURSES)).tolist()
     return Terrain([make_course(asked.kind, each, rng, not scoring) for each in difficulties])
 
 

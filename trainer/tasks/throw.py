@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from trainer.tasks.world import World
 
 _CELLS = (2, 3, 2)
+_MISS_WIDTHS_M = rotations.column([HIT_WITHIN_M, 0.7])  # the wide one guides a poor throw
 _BALL = 0  # among the props
 _HALF_GRAVITY = rotations.column([0.0, 0.0, -0.5 * GRAVITY_M_S2])
 _SIGHTING_S = 0.15  # for so long before the release, the network is shown where the ball would go
@@ -141,7 +142,8 @@ class Throw(Aimed):
         miss = rotations.length(miss_m(ball[:3], ball[7:10], state["goals"]))
         # The throw is judged as it leaves the hand, long before the ball gets there.
         leaving = self._held & (seen.phase > self.steering.moment - 0.5 * self.steering.phase_step)
-        promise = torch.where(leaving, 1.0 / (1.0 + (miss / HIT_WITHIN_M) ** 2), state["promise"])
+        closeness = (1.0 / (1.0 + (miss / _MISS_WIDTHS_M) ** 2)).mean(dim=0)
+        promise = torch.where(leaving, closeness, state["promise"])
         state["promise"] = promise * (leaving | ~self._held) * ~state["fresh"]
 
     def before_step(self, world: "World") -> None:

@@ -104,7 +104,7 @@ def test_the_file_describes_itself(exported):
     metadata = {entry.key: entry.value for entry in onnx.load(path).metadata_props}
     assert json.loads(metadata["footwork"]) == card
     assert (card["control_hz"], card["physics_hz"]) == (30, 60)
-    inputs, memory = brain.blank_inputs(1)
+    inputs, memory = brain.perception.blank_inputs(1)
     for key, size in (("inputs", inputs.shape[1]), ("memory", memory.shape[1])):
         assert card[key][-1]["offset"] + card[key][-1]["size"] == size
     file = BrainFile(path)
