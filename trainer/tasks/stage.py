@@ -17,12 +17,18 @@ _BALL_COLOUR = (238, 226, 92)
 
 
 def build_stage(
-    skill: Skill, source: EngineSource, count: int, seed: int, scoring: bool, *more: Prop
+    skill: Skill,
+    source: EngineSource,
+    count: int,
+    seed: int,
+    scoring: bool,
+    *more: Prop,
+    one_course: bool = False,
 ) -> Engine:
-    """`more` props come after the skill's own."""
+    """`more` props come after the skill's own. With `one_course`, scored characters share one."""
     settings, props = skill.settings, props_of(skill) + more
     rates = settings.control_hz, settings.physics_hz
-    terrain = terrain_of(skill, count, seed, scoring)
+    terrain = terrain_of(skill, 1 if one_course else count, seed, scoring)
     return make_engine(source, skill.character, count, *rates, props, terrain)
 
 
