@@ -10,6 +10,7 @@ from animation.characters.kinematics import Kinematics
 from animation.drawing.camera import Camera
 from animation.drawing.ground import paint_ground
 from animation.drawing.raycast import Hits, cast
+from animation.drawing.scenery import Scenery
 from animation.drawing.struts import with_struts
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
@@ -78,6 +79,8 @@ class Figure:
         top_m: float,
         pixel_m: float,
         ghost: bool,
+        scenery: Scenery,
+        step: int,
     ) -> Image.Image:
         """One pose, [B, 3] and [B, 4], with the camera's target `top_m` below the top's middle."""
         columns, rows = (np.arange(side * _RAYS_PER_PIXEL_SIDE) + 0.5 for side in size_px)
@@ -85,18 +88,27 @@ class Figure:
         x_m, y_m = (columns - len(columns) / 2) * ray_m, top_m - rows * ray_m
         solids = self.solids.posed(body_pos, body_quat)
         hull_m = self.kinematics.hull_points(body_pos, body_quat)
-        touching = hull_m[:, 2] - self.kinematics.hull_radii_m < _TOUCHING * self.size_m
-        picture = paint_ground(solids, hull_m[touching], camera, x_m, y_m, self.size_m)
+        gaps_m = scenery.clearance_m(hull_m) - self.kinematics.hull_radii_m
+        contacts_m = hull_m[gaps_m < _TOUCHING * self.size_m]
+        picture, ground_m = paint_ground(
+            solids, contacts_m, camera, x_m, y_m, self.size_m, scenery.blocks
+        )
         hits = cast(solids.in_frame(camera.target_m, camera.axes), x_m, y_m)
-        row, column = seen = np.nonzero(hits.solid >= 0)
+        seen = np.nonzero(hits.solid >= 0)
         normal = hits.normal[seen]
         colour = self.colours(hits.solid[seen], normal, camera.axes, body_quat, ghost)
         colour = _lit(colour, normal, self._occlusion(hits, ray_m)[seen], 0.6 if ghost else 1.0)
 
         # What has sunk shows faintly through the ground.
-        height_m = y_m[row] * camera.axes[1, 2] + hits.z_m[seen] * camera.axes[2, 2]
-        opacity = np.where(height_m < 0.0, 0.3, 1.0)[:, None]
-        picture[row, column] += opacity * (colour - picture[row, column])
+        opacity = np.where(hits.z_m[seen] < ground_m[seen], 0.3, 1.0)[:, None]
+        picture[seen] += opacity * (colour - picture[seen])
+        nearest_m = np.maximum(hits.z_m, ground_m)
+        for thing, posed in sorted(scenery.things_at(step), key=lambda each: -each[0].opacity):
+            hits = cast(posed.in_frame(camera.target_m, camera.axes), x_m, y_m)
+            seen = np.nonzero(hits.z_m > nearest_m)
+            colour = _lit(np.array(thing.colour, float), hits.normal[seen], np.zeros(1), 1.0)
+            picture[seen] += thing.opacity * (colour - picture[seen])
+            nearest_m[seen] = hits.z_m[seen]
         image = Image.fromarray(picture.clip(0, 255).round().astype(np.uint8))
         return image.reduce(_RAYS_PER_PIXEL_SIDE)
 

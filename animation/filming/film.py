@@ -13,6 +13,7 @@ from animation.characters.description import Character
 from animation.characters.skin import Skin
 from animation.drawing.camera import View
 from animation.drawing.figure import Figure
+from animation.drawing.scenery import Thing
 from animation.filming import markers
 from animation.filming.captions import INK_RGB, caption, paint_captions
 from animation.filming.floor import FINE, Caster, FloorStyle, draw_floor
@@ -20,11 +21,14 @@ from animation.filming.following import camera_axes, camera_headings_rad, follow
 from animation.filming.lens import Lens
 from animation.filming.shading import paint
 from animation.filming.take import Poses, Shove, Take
+from animation.filming.terrain import draw_terrain
 from animation.filming.tracing import CORNERS, Surface, trace_mesh, trace_solids
 from animation.geometry.quaternions import Array
+from animation.measures.solids import Solids
 
 FALL_HOLD_S = 1.5  # of the film's time
 _GHOST_OPACITY, _GHOST_SHADOW = 0.75, 0.4
+_THING_SHADOW = 0.6
 _GHOST_GAP = 0.06  # in sizes of the character
 _GHOST_DRIFT_S = 0.5
 _DIRECTIONS = np.vstack([CORNERS, np.eye(3), -np.eye(3)])
@@ -56,11 +60,20 @@ class Film:
             right = camera_axes(headings_rad, view)[:, 0]
             self._ghost = self._placed_beside(take.reference, outline_m, right)
             outline_m = np.concatenate([outline_m, self._outline_m(self._ghost, None)], axis=1)
-        self.camera = follow(outline_m, headings_rad, take.steps_hz, view, size_px)
+        for thing in take.scenery.things:
+            if thing.is_framed:
+                low_m, high_m = thing.solids.posed(
+                    thing.pos[:, None], thing.quat[:, None]
+                ).bounds_m()
+                outline_m = np.concatenate([outline_m, low_m, high_m], axis=1)
+        self.camera = follow(outline_m, headings_rad, take, view, size_px)
 
         # Lettered here, since a font cannot be shared between threads.
         self._always = [caption(f"{speed:g}x speed", INK_RGB, size_px)] * (speed != 1.0)
         self._fell = caption(f"Fell after {take.last_s:.2f} s", INK_RGB, size_px)
+        self._doing = {
+            text: caption(text, INK_RGB, size_px) for text in set(take.scenery.captions) - {""}
+        }
         self._shoved = {
             text: caption(text, markers.SHOVE_RGB, size_px)
             for text in set(map(_shove_text, take.shoves))
@@ -76,10 +89,21 @@ class Film:
         casters: list[tuple[Caster, float]] = [(mesh or figure.solids.posed(*pose), 1.0)]
         if self._ghost:
             casters.append((figure.solids.posed(*self._ghost.at(step)), _GHOST_SHADOW))
-        picture = draw_floor(lens, size_m, casters, self._floor)
+        scenery = take.scenery
+        things = [each for each in scenery.things_at(step) if _is_in_view(lens, each[1])]
+        casters += [(solids, thing.opacity * _THING_SHADOW) for thing, solids in things]
+        level_m = scenery.level_m(round(step))
+        if scenery.blocks is None:
+            picture = draw_floor(lens, size_m, casters, self._floor)
+        else:
+            clear_m = self.camera.distance_m + 0.5 * size_m / lens.axes[2, 2]
+            picture, depth_m = draw_terrain(
+                lens, scenery.blocks, clear_m, size_m, casters, self._floor
+            )
+            lens = replace(lens, terrain_depth_m=depth_m)
         root_m, goals_m = pose[0][0], () if take.goals_m is None else take.goals_m[round(step)]
         for goal_m in goals_m:
-            markers.paint_way(picture, lens, root_m, goal_m, size_m)
+            markers.paint_way(picture, lens, np.array([*root_m[:2], level_m]), goal_m, size_m)
         if self._ghost:
             self._paint_shapes(picture, lens, *self._ghost.at(step), ghost=True)
         surface = None
@@ -90,7 +114,12 @@ class Film:
             surface = hit[0]
         for goal_m in goals_m:
             markers.paint_pin(picture, lens, goal_m, size_m, surface)
+        things.sort(key=lambda each: (each[0].opacity < 1.0, lens.seen(each[1].centre_m)[0, 2]))
+        for thing, solids in things:
+            _paint_thing(picture, lens, thing, solids, size_m, surface)
         captions = list(self._always)
+        if doing := scenery.caption(round(step)):
+            captions.append(self._doing[doing])
         for shove in take.shoves:
             if shove.start_s - markers.ARROW_LEAD_S < time_s < shove.end_s + markers.ARROW_LINGER_S:
                 markers.paint_arrow(picture, lens, shove, time_s, root_m, size_m, surface)
@@ -164,6 +193,24 @@ class Film:
         overlap_m = np.quantile(own_m.max(axis=1) - other_m.min(axis=1), 0.9)
         shift_m -= (overlap_m + _GHOST_GAP * self._figure.size_m) * right
         return replace(reference, body_pos=reference.body_pos + shift_m[:, None])
+
+
+def _is_in_view(lens: Lens, solids: Solids) -> bool:
+    low_m, high_m = solids.in_frame(lens.eye_m, lens.axes).bounds_m()
+    return lens.window(np.concatenate([low_m, high_m])) is not None
+
+
+def _paint_thing(
+    picture: Image.Image,
+    lens: Lens,
+    thing: Thing,
+    solids: Solids,
+    size_m: float,
+    hidden_by: Surface | None,
+) -> None:
+    if hit := trace_solids(lens, solids):
+        colours = np.tile(np.array(thing.colour, float), (len(hit[1]), 1))
+        paint(picture, lens, hit[0], colours, size_m, thing.opacity, hidden_by)
 
 
 def _shove_text(shove: Shove) -> str:

@@ -17,6 +17,7 @@ _FIELD_OF_VIEW_RAD = math.radians(34.0)  # across the picture's shorter side
 _FILL = 0.84  # of the picture's width and height, at the most
 _FOLLOWING_S, _TURNING_S = 0.45, 1.1
 _LEAST_STEERING_RAD = 0.5
+_RISING_LAG_M = 100.0  # as good as no limit: a wall underfoot must not jolt the camera
 _LONGEST_LAG = 0.4  # of the subject's size
 
 
@@ -70,9 +71,14 @@ def camera_axes(headings_rad: Array, view: View) -> Array:
 
 
 def follow(
-    outline_m: Array, headings_rad: Array, steps_hz: float, view: View, size_px: tuple[int, int]
+    outline_m: Array, headings_rad: Array, take: Take, view: View, size_px: tuple[int, int]
 ) -> CameraPath:
     """Keeps points [T, P, 3], and the ground under them, in the picture from one distance."""
+    steps_hz, ground_m = take.steps_hz, np.zeros((len(outline_m), 3))
+    if take.scenery.levels_m is not None:
+        ground_m[:, 2] = take.scenery.levels_m
+        ground_m = smoothed(ground_m, _FOLLOWING_S * steps_hz, _RISING_LAG_M)
+    outline_m = outline_m - ground_m[:, None]
     middle_m = 0.5 * (outline_m.min(axis=1) + outline_m.max(axis=1))
     outline_m = np.concatenate([outline_m, middle_m[:, None] * [1.0, 1.0, 0.0]], axis=1)
     size_m = np.ptp(outline_m[0], axis=0).max()
@@ -87,7 +93,7 @@ def follow(
 
     # Seen from above, near feet reach further down the picture than the head does up it.
     lower_by_m = min(np.linspace(0.0, 0.4, 9) * targets_m[0, 2], key=least_distance_m)
-    lowered_m = targets_m - [0.0, 0.0, lower_by_m]
+    lowered_m = ground_m + targets_m - [0.0, 0.0, lower_by_m]
     return CameraPath(view, size_px, headings_rad, lowered_m, least_distance_m(lower_by_m))
 
 

@@ -44,6 +44,7 @@ class Lens:
     axes: Array  # [3, 3]; the rows point right, up and towards the viewer
     focal_px: float
     size_px: tuple[int, int]
+    terrain_depth_m: Floats | None = None  # for every ray, where there is terrain and no floor
 
     @property
     def whole(self) -> Window:

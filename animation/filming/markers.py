@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from animation.drawing.scenery import GOAL_RGB
 from animation.filming.floor import paint_ring
 from animation.filming.lens import Lens
 from animation.filming.shading import paint
@@ -12,7 +13,7 @@ from animation.filming.tracing import Surface, trace_mesh
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 
-GOAL_RGB, SHOVE_RGB = (255, 190, 20), (226, 64, 72)
+SHOVE_RGB = (226, 64, 72)
 # A shove is over in a blink, so its arrow flies in beforehand and lingers afterwards.
 ARROW_LEAD_S, ARROW_LINGER_S = 0.3, 0.35
 
@@ -29,9 +30,9 @@ _UP = np.array([0.0, 0.0, 1.0])
 def paint_way(
     picture: Image.Image, lens: Lens, from_m: Array, goal_m: Array, size_m: float
 ) -> None:
-    """A ring at the goal, and dots that point to it even while it is out of the picture."""
+    """A ring at the goal, and dots that point to it from `from_m`, even out of the picture."""
     paint_ring(picture, lens, goal_m, (_RING[0] * size_m, _RING[1] * size_m), GOAL_RGB)
-    back_m, spacing_m = (from_m - goal_m) * [1.0, 1.0, 0.0], _DOT_SPACING * size_m
+    back_m, spacing_m = from_m - goal_m, _DOT_SPACING * size_m
     count = float(np.linalg.norm(back_m)) / spacing_m
     # Counted from the goal, so that they stay put on the ground.
     for dot in range(max(2, int(count) - _DOTS), int(count)):

@@ -40,7 +40,10 @@ def paint(
         rgba[:, channel] = lit.clip(0.0, 255.0)
     layer = np.zeros(depth_m.shape, np.uint32)
     layer.put(surface.rays, rgba.view(np.uint32))
-    layer *= depth_m < lens.ground_depth_m(lens.slopes(window, RAYS)[1])
+    if lens.terrain_depth_m is None:
+        layer *= depth_m < lens.ground_depth_m(lens.slopes(window, RAYS)[1])
+    else:
+        layer *= depth_m < lens.terrain_depth_m[window.within(lens.whole, RAYS)]
     if hidden_by and (shared := window.overlap(hidden_by.window)):
         own, other = shared.within(window, RAYS), shared.within(hidden_by.window, RAYS)
         layer[own] *= depth_m[own] < hidden_by.depth_m[other]

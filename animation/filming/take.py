@@ -1,9 +1,10 @@
 """What there is to film: poses over time, with the goals and shoves that went with them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from animation.drawing.scenery import Scenery
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 
@@ -37,9 +38,10 @@ class Take:
     steps_hz: float
     poses: Poses
     reference: Poses | None = None  # drawn beside it, as a ghost
-    goals_m: Array | None = None  # [T, G, 3]
+    goals_m: Array | None = None  # [T, G, 3]: places on the ground to go to
     shoves: tuple[Shove, ...] = ()
     ends_in_fall: bool = False
+    scenery: Scenery = field(default_factory=Scenery)
 
     @property
     def times_s(self) -> Array:

@@ -1,5 +1,6 @@
 """A character's shapes as arrays, in one form that covers spheres, capsules and boxes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,11 +43,12 @@ class Solids:
 
 def solids_of(character: Character) -> Solids:
     """Every shape, in its body's frame and in the description's order."""
-    rows = [
-        (index, *_solid(shape))
-        for index, body in enumerate(character.bodies)
-        for shape in body.shapes
-    ]
+    return solids_from([body.shapes for body in character.bodies])
+
+
+def solids_from(bodies: Sequence[Sequence[Shape]]) -> Solids:
+    """From each body's shapes."""
+    rows = [(index, *_solid(shape)) for index, shapes in enumerate(bodies) for shape in shapes]
     return Solids(*map(np.array, zip(*rows, strict=True)))
 
 

@@ -18,10 +18,11 @@ from animation.filming.take import Poses, Shove, Take
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from env_bridge.cores import usable_cores
-from trainer.brain.card import spans
 from trainer.evaluation.brain_file import BrainFile
+from trainer.evaluation.episodes import Episodes
 from trainer.evaluation.recording import reference_poses
-from trainer.evaluation.showing import clip_index, play_clip
+from trainer.evaluation.scenery import places_to_go, scenery_of
+from trainer.evaluation.showing import clip_index, play_clip, task_seconds
 from trainer.runs.skins import find_skin
 from trainer.tasks.skill import Skill
 
@@ -69,7 +70,7 @@ def film_brain(
         take = play_take(file, index, seconds, seed, push_newtons, ghost)
         floor = PLAIN if is_gif else FINE
         film = Film(skill.character, take, (width, height), fps, view, speed, skin, floor)
-        _write(film, partial, gif_colours if is_gif else None)
+        write_film(film, partial, gif_colours if is_gif else None)
     if take.ends_in_fall:
         warnings.append(
             f"The character fell after {take.last_s:.2f} s. The film ends there. Try another --seed"
@@ -96,39 +97,43 @@ def film_brain(
 
 def usual_seconds(skill: Skill, index: int, push_newtons: float) -> float:
     """A one-shot to its end; a loop for a while, and longer if there are goals or shoves to see."""
+    if seconds := task_seconds(skill):
+        return seconds
     motion = skill.table.motions[index]
     if not motion.loops:
         return motion.seconds + 1.0 / skill.settings.control_hz
-    has_places = any(goal.kind == "position" for goal in skill.perception.steering.goals)
-    return max(motion.seconds, _EVENTFUL_S if has_places or push_newtons else _LOOP_S)
+    is_led = any(goal.kind in ("position", "direction") for goal in skill.perception.steering.goals)
+    return max(motion.seconds, _EVENTFUL_S if is_led or push_newtons else _LOOP_S)
 
 
 def play_take(
     file: BrainFile, index: int, seconds: float, seed: int, push_newtons: float, ghost: bool = False
 ) -> Take:
     """One episode of the clip `index`, up to its fall if it has one."""
-    skill, control_hz = file.skill, file.skill.settings.control_hz
-    played = play_clip(file, index, seconds, seed, push_newtons)
-    fell = bool(played.fell[index, -1])
-    steps = max(int(played.alive[index].sum()) + fell, 1)
-    body_pos, body_quat, goals, push_n = (
-        part[index, :steps].double().numpy()
-        for part in (played.body_pos, played.body_quat, played.goals, played.push_n)
+    return take_of(play_clip(file, index, seconds, seed, push_newtons), file.skill, index, ghost)
+
+
+def take_of(
+    played: Episodes, skill: Skill, episode: int, ghost: bool = False, span: slice = slice(None)
+) -> Take:
+    """`span` keeps only some of its steps."""
+    control_hz, fell = skill.settings.control_hz, bool(played.fell[episode, -1])
+    count = max(int(played.alive[episode].sum()) + fell, 1)
+    steps = np.arange(count)[span]
+    body_pos, body_quat, push_n = (
+        part[episode].double().numpy()[steps]
+        for part in (played.body_pos, played.body_quat, played.push_n)
     )
-    declared = skill.perception.steering.goals
-    places = [
-        range(span.offset, span.offset + span.size)
-        for goal, span in zip(declared, spans({g.name: g.size for g in declared}), strict=True)
-        if goal.kind == "position"
-    ]
-    reference = reference_poses(played, skill, index) if ghost else None
+    places_m = places_to_go(played, skill, episode)
+    reference = reference_poses(played, skill, episode) if ghost else None
     return Take(
         control_hz,
         Poses(body_pos, quat.unit(body_quat)),
-        Poses(reference[0][:steps], reference[1][:steps]) if reference else None,
-        goals[:, np.array(places)] if places else None,
+        Poses(reference[0][steps], reference[1][steps]) if reference else None,
+        None if places_m is None else places_m[steps],
         _shoves(push_n, control_hz),
-        ends_in_fall=fell,
+        ends_in_fall=fell and int(steps[-1]) == count - 1,
+        scenery=scenery_of(played, skill, episode).only(steps),
     )
 
 
@@ -141,7 +146,8 @@ def _shoves(push_n: Array, control_hz: int) -> tuple[Shove, ...]:
     )
 
 
-def _write(film: Film, path: Path, gif_colours: int | None) -> None:
+def write_film(film: Film, path: Path, gif_colours: int | None) -> None:
+    """An MP4 if there are no `gif_colours`."""
     threads, console = min(usable_cores(), _MOST_THREADS), Console(stderr=True)
     frames = track(
         film.frames(range(film.frame_count), threads),

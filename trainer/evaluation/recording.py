@@ -6,18 +6,18 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from animation.drawing.sheet import comparison_sheet, save_png
+from animation.drawing.sheet import SheetRow, comparison_sheet, save_png
 from animation.files.atomic import write_atomically
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from env_bridge.engine import BODY_FIELDS
 from trainer.brain.card import spans
 from trainer.evaluation.episodes import Episodes
+from trainer.evaluation.highlights import highlights
+from trainer.evaluation.scenery import scenery_of
 from trainer.tasks.skill import Skill
 
 FORMAT_VERSION = 1
-_SHEET_POSES = 10
-_SETTLING_S = 4.0
 
 
 def reference_poses(episodes: Episodes, skill: Skill, episode: int) -> tuple[Array, Array]:
@@ -70,26 +70,25 @@ def write_record(episodes: Episodes, skill: Skill, path: Path) -> None:
 
 
 def write_sheet(episodes: Episodes, skill: Skill, title: str, path: Path) -> None:
-    """One cycle of the first episode, or the moments before its fall."""
-    control_hz, motion = skill.settings.control_hz, skill.table.motions[0]
-    alive_steps = int(episodes.alive[0].sum())
-    cycle_steps = max(_SHEET_POSES - 1, round(control_hz * motion.seconds))
-    last = min(alive_steps, episodes.alive.shape[1] - 1)
-    if not episodes.fell[0, -1]:
-        settling = round(_SETTLING_S * control_hz) if motion.loops else 0
-        last = min(last, settling + cycle_steps)
-    steps = np.unique(np.linspace(max(0, last - cycle_steps), last, _SHEET_POSES).round()).astype(
-        int
+    """Of the first episode: one cycle, its obstacle or first move, or the moments before a fall."""
+    control_hz, scenery = skill.settings.control_hz, scenery_of(episodes, skill, 0)
+    steps, wide = highlights(episodes, skill)
+    pos, turn = episodes.body_pos[0].double().numpy(), episodes.body_quat[0].double().numpy()
+    ref_pos, ref_turn = reference_poses(episodes, skill, 0)
+    ref_pos[..., 2] -= episodes.level_m[0, :, None].numpy()
+    label = "Knocked down" if skill.settings.task == "hero" else "From afar"
+    afar = SheetRow(
+        label, wide / control_hz, pos[wide], turn[wide], scenery=scenery.only(wide), is_wide=True
     )
-    body_pos, body_quat = episodes.body_pos[0].double(), episodes.body_quat[0].double()
-    ref_body_pos, ref_body_quat = reference_poses(episodes, skill, 0)
     image = comparison_sheet(
         skill.character,
         steps / control_hz,
-        body_pos.numpy()[steps],
-        body_quat.numpy()[steps],
-        ref_body_pos[steps],
-        ref_body_quat[steps],
+        pos[steps],
+        turn[steps],
+        ref_pos[steps],
+        ref_turn[steps],
         title,
+        scenery.only(steps),
+        [afar] if len(wide) else [],
     )
     save_png(image, path)

@@ -3,8 +3,12 @@
 from animation.errors import InputError, suggest
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import Episodes, run_episodes
+from trainer.evaluation.scenery import is_aimed
+from trainer.tasks.hero import SHORTEST_WITH_KNOCK_DOWN_S
 from trainer.tasks.skill import Skill
 from trainer.threads import one_torch_thread
+
+_GOES, _SKILLS_S, _LONGEST_CROSSING_S = 3, 12.0, 60.0
 
 
 def play_clip(
@@ -21,6 +25,18 @@ def play_clip(
             "mujoco",
             push_newtons,
         )
+
+
+def task_seconds(skill: Skill) -> float | None:
+    """How long it takes to see the task done. None where that depends on the clip alone."""
+    if is_aimed(skill):
+        return _GOES * skill.table.motions[0].seconds
+    return {
+        "cross": _LONGEST_CROSSING_S,  # it ends with the course
+        "hero": SHORTEST_WITH_KNOCK_DOWN_S + 1.0,
+        "select": _SKILLS_S,
+        "composite": _SKILLS_S,
+    }.get(skill.settings.task)
 
 
 def clip_index(skill: Skill, wanted: str | None) -> int:

@@ -16,6 +16,10 @@ Item = dict[str, Any]
 _MOTIONS = {
     "walk": "A walk cycle, for any character with two legs like a person's.",
     "stand": "A relaxed stance, for any character.",
+    "walk_left": "The walk, curving to the left.",
+    "walk_right": "The walk, curving to the right.",
+    "run": "A run cycle, for any character with two legs like a person's.",
+    "leap": "One long, high stride out of the run and back into it.",
 }
 _HEADLINE = ("episodes", "seconds", "survival", "success", "pose_error_cm", "foot_slip_cm_s")
 

@@ -1,0 +1,126 @@
+"""An episode's ground, props, goals and doings, as every picture of it shows them."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from animation.characters.description import Sphere
+from animation.drawing.scenery import GOAL_RGB, Scenery, Thing, arrow_shapes, boxes
+from animation.geometry import quaternions as quat
+from animation.geometry.quaternions import Array
+from animation.measures.solids import Solids
+from trainer.brain.card import spans
+from trainer.evaluation.episodes import Episodes
+from trainer.tasks.aiming import HIT_WITHIN_M, Aiming
+from trainer.tasks.hero_steering import DOWN_S, MOVE, HeroSteering
+from trainer.tasks.skill import Skill
+from trainer.tasks.stage import props_of
+from trainer.tasks.stick import DEAD_ZONE
+
+KNOCKED_DOWN = "knocked down"
+_TARGET_OPACITY, _BULL_M = 0.4, 0.035
+_LANE = 0.4  # to each side of the character's path, in its heights
+_VERDICT_S = 0.6
+_AROUND_M = np.outer([-0.3, 0.0, 0.3], [1.0, 0.0, 0.0])  # so that a wall is not the ground's level
+_NO_TURN = np.array([1.0, 0.0, 0.0, 0.0])
+
+
+def scenery_of(episodes: Episodes, skill: Skill, episode: int) -> Scenery:
+    """Over all of its T steps."""
+    props = episodes.props[episode].double().numpy().swapaxes(0, 1)
+    things = [
+        Thing((prop.shape,), prop.colour, state[:, :3], quat.unit(state[:, 3:7]))
+        for prop, state in zip(props_of(skill), props, strict=False)  # an editor may have none
+    ]
+    if is_aimed(skill):
+        place_m = goals_of(episodes, skill, episode, "position")[:, 0]
+        turn = np.tile(_NO_TURN, (len(place_m), 1))
+        bull = Thing((Sphere(radius_m=_BULL_M),), GOAL_RGB, place_m, turn)
+        sphere = (Sphere(radius_m=HIT_WITHIN_M),)
+        things += [bull, replace(bull, shapes=sphere, opacity=_TARGET_OPACITY, is_framed=True)]
+    if skill.settings.task != "cross":  # where the course itself shows the way
+        ways = goals_of(episodes, skill, episode, "direction").swapaxes(0, 1)
+        things += [_arrow(episodes, skill, episode, way) for way in ways]
+    captions = _captions(episodes, skill, episode)
+    if episodes.terrain is None:
+        return Scenery(things=tuple(things), captions=captions)
+    around_m = episodes.body_pos[episode, :, :1].double().numpy() + _AROUND_M
+    levels_m = np.median(_ground_m(episodes, episode, around_m), axis=1)
+    return Scenery(_blocks(episodes, skill, episode), levels_m, tuple(things), captions)
+
+
+def is_aimed(skill: Skill) -> bool:
+    """Its goal is a target in the air, and not a place to go to."""
+    return isinstance(skill.perception.steering, Aiming)
+
+
+def goals_of(episodes: Episodes, skill: Skill, episode: int, kind: str) -> Array:
+    """[T, G, 3]: its goals of the kind `position` or `direction`."""
+    declared = skill.perception.steering.goals
+    columns = [
+        range(span.offset, span.offset + span.size)
+        for goal, span in zip(declared, spans({g.name: g.size for g in declared}), strict=True)
+        if goal.kind == kind
+    ]
+    return episodes.goals[episode].double().numpy()[:, np.array(columns, np.intp).reshape(-1, 3)]
+
+
+def places_to_go(episodes: Episodes, skill: Skill, episode: int) -> Array | None:
+    """[T, G, 3], on the ground."""
+    places_m = goals_of(episodes, skill, episode, "position")
+    if is_aimed(skill) or not places_m.size:
+        return None
+    places_m[..., 2] = _ground_m(episodes, episode, places_m)
+    return places_m
+
+
+def _ground_m(episodes: Episodes, episode: int, points_m: Array) -> Array:
+    """[...]: the way's height at points [..., 3]."""
+    if (terrain := episodes.terrain) is None:
+        return np.zeros(points_m.shape[:-1])
+    x = torch.tensor(points_m[..., 0]).float().reshape(-1, 1)
+    return terrain.level(torch.tensor([episode]), x).double().numpy().reshape(points_m.shape[:-1])
+
+
+def _blocks(episodes: Episodes, skill: Skill, episode: int) -> Solids:
+    """A course is cut down to a lane, or its steps would hide the feet and its gaps be lines."""
+    assert episodes.terrain is not None
+    centre_m, half_size_m, rotation = episodes.terrain.courses[episode].arrays()
+    if skill.settings.task == "cross":
+        y_m = episodes.body_pos[episode, :, 0, 1].double().numpy()
+        half_m = 0.5 * np.ptp(y_m) + _LANE * skill.kinematics.height_m
+        middle_m = y_m.min() + 0.5 * np.ptp(y_m)
+        is_wide = half_size_m[:, 1] > half_m + np.abs(middle_m - centre_m[:, 1])
+        centre_m[is_wide, 1], half_size_m[is_wide, 1] = middle_m, half_m
+    return boxes(centre_m, half_size_m, rotation)
+
+
+def _arrow(episodes: Episodes, skill: Skill, episode: int, way: Array) -> Thing:
+    """Along `way` [T, 3] from under the root, lying on the slope. A stick let go has none."""
+    size_m, yaw = skill.kinematics.height_m, np.arctan2(way[:, 1], way[:, 0])
+    from_m = episodes.body_pos[episode, :, 0].double().numpy()
+    from_m[:, 2] = _ground_m(episodes, episode, from_m)
+    reach_m = 0.5 * size_m
+    ahead_m = from_m + quat.rotate(quat.from_yaw(yaw), np.array([reach_m, 0.0, 0.0]))
+    half_pitch = 0.5 * np.arctan2(from_m[:, 2] - _ground_m(episodes, episode, ahead_m), reach_m)
+    tilt = np.stack([np.cos(half_pitch), 0.0 * yaw, np.sin(half_pitch), 0.0 * yaw], axis=1)
+    from_m[np.linalg.norm(way[:, :2], axis=1) <= DEAD_ZONE] = np.nan
+    return Thing(arrow_shapes(size_m), GOAL_RGB, from_m, quat.multiply(quat.from_yaw(yaw), tilt))
+
+
+def _captions(episodes: Episodes, skill: Skill, episode: int) -> tuple[str, ...]:
+    """The hero's move, the skill that was chosen, or how the last blow or throw went."""
+    command, table = episodes.command[episode].numpy(), skill.table
+    if isinstance(skill.perception.steering, HeroSteering):
+        moves = ["", *(move.name.partition("_off_")[0].replace("_", " ") for move in table.moves)]
+        return tuple(KNOCKED_DOWN if row[DOWN_S] else moves[round(row[MOVE])] for row in command)
+    if skill.settings.task in ("select", "composite") or skill.settings.best_of_clips:
+        return tuple(table.motions[round(row[0])].name for row in command)
+    if not is_aimed(skill):
+        return ()
+    captions, attempts = np.full(len(command), "", object), episodes.attempts[episode].numpy()
+    for step in np.flatnonzero(attempts * episodes.alive[episode].numpy()):
+        until = step + round(_VERDICT_S * skill.settings.control_hz)
+        captions[step:until] = "hit" if attempts[step] > 0 else "missed"
+    return tuple(captions)
