@@ -14,7 +14,8 @@ PROJECT = REPOSITORY / "unreal_project"
 PLUGIN = PROJECT / "Plugins" / "Footwork"
 CORE = PLUGIN / "Source" / "Footwork" / "Private" / "FootworkCore"
 WALK, BALANCE = REPOSITORY / "exports" / "walk", REPOSITORY / "exports" / "balance"
-FLIP = REPOSITORY / "exports" / "backflip"
+FLIP, HERO = REPOSITORY / "exports" / "backflip", REPOSITORY / "exports" / "hero"
+MIXED, THROW = REPOSITORY / "exports" / "terrain_mixed", REPOSITORY / "exports" / "throw"
 _FLAGS = ["-std=c++20", "-fno-exceptions", "-fno-rtti", "-Wall", "-Wextra", "-Wshadow", "-Werror"]
 
 

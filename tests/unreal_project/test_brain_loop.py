@@ -1,21 +1,15 @@
 """The shipped brains, run by the plugin's core with no Python. Units and axes are Unreal's."""
 
 import json
-import shutil
 
 import numpy as np
 import pytest
 
 from tests.made_dragon import write_standing_dragon
 from tests.unreal_project.building import BALANCE, FLIP, WALK
+from tests.unreal_project.playing import FAR_AWAY, changed, path_cm
 
 COURSE = [[400, 0, 0], [400, 400, 0], [0, 500, 0], [-300, 0, 0], [900, -900, 0]]
-# 900 km from the origin, where a float would be off by centimetres, and 2 km up.
-FAR_AWAY = [9e7, -5e7, 2e5]
-
-
-def path_cm(played):
-    return np.array([position for position, _ in played["root"]])
 
 
 @pytest.fixture(scope="module")
@@ -121,14 +115,14 @@ def test_a_shove_moves_it_and_it_keeps_its_feet(host):
     assert path_cm(played)[:, 1].min() < path_cm(played)[59, 1] - 5
 
 
-def changed_walk(folder, change):
-    card = json.loads((WALK / "character.json").read_text())
-    change(card)
-    # With a byte-order mark and CRLF, as Notepad would leave it.
-    text = json.dumps(card, indent=1)
-    (folder / "character.json").write_text(text, encoding="utf-8-sig", newline="\r\n")
-    shutil.copy(WALK / "brain.onnx", folder)
-    return folder
+def test_a_shove_is_worth_its_velocity_however_long_it_lasts(host):
+    def drift_cm(seconds):
+        script = [{"at": 0, "restart": [0, 0, 5000], "shove": [0, 200, 0], "seconds": seconds}]
+        return path_cm(host.run("play", brain=WALK, seconds=1.01, script=script))[60, 1]
+
+    # In free fall, with nothing to push against. The root strays a little from the centre of mass.
+    assert drift_cm(0) == pytest.approx(200, abs=15)
+    assert drift_cm(0.5) == pytest.approx(150, abs=15)
 
 
 def add_input(card, name, size):
@@ -146,7 +140,7 @@ def test_goals_are_found_by_the_declared_names_and_kinds(host, tmp_path):
         {"at": at, "goal": "pace é😀", "choice": choice}
         for at, choice in [(0, "halt"), (0, "fly"), (2, "go")]
     ]
-    brain = changed_walk(tmp_path, change)
+    brain = changed(WALK, tmp_path, change)
     played = host.run("play", brain=brain, seconds=5, course=[[5000, 0, 0]], script=script)
     assert played["accepted"] == [["pace é😀", known] for known in (True, False, True)]
     assert path_cm(played)[120, 0] < 30 and path_cm(played)[-1, 0] > 180
@@ -157,7 +151,7 @@ def test_goals_are_found_by_the_declared_names_and_kinds(host, tmp_path):
     [
         (lambda card: add_input(card, "heightmap", 64), "'heightmap'"),
         (lambda card: card["goals"][1].update(kind="colour"), "'colour'"),
-        (lambda card: card.update(format_version=2), "newer plugin"),
+        (lambda card: card.update(format_version=3), "newer plugin"),
         (lambda card: card["body_state"].reverse(), "'body_state'"),
         (lambda card: card["inputs"][1].update(offset=10**6), "'inputs'"),
         (lambda card: card["targets"].pop(), "'targets'"),
@@ -170,7 +164,7 @@ def test_goals_are_found_by_the_declared_names_and_kinds(host, tmp_path):
     ],
 )
 def test_a_card_that_cannot_be_served_is_refused_by_name(host, tmp_path, change, named):
-    assert named in host.refusal("play", brain=changed_walk(tmp_path, change), seconds=1)
+    assert named in host.refusal("play", brain=changed(WALK, tmp_path, change), seconds=1)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 // The plugin's core with no Unreal and no Python: `host COMMAND JSON` prints lines of JSON.
 //
-//   play      runs `brain` for `seconds`, and obeys a `script` of gameplay calls
+//   play      runs `brain` for `seconds` on a floor, a sample's `level` or a file of `blocks`, and obeys a `script` of gameplay calls
 //   selftest  runs the self-test of `recording` and `brain`
 //   editor    joins the trainer on `port`, and presses Stop after `steps`
 //   plan      prints what Chaos would be given for `brain`
@@ -8,105 +8,18 @@
 //   bones     finds each body of `brain` among `bones`, with `given` over the default table
 //   record    saves the `take` of a JSON file as a clip
 #include "FootworkCore/BoneNames.h"
-#include "FootworkCore/BrainLoop.h"
 #include "FootworkCore/JsonFields.h"
 #include "FootworkCore/SelfTest.h"
 #include "FootworkCore/SkinBinding.h"
 #include "FootworkCore/Take.h"
 #include "FootworkCore/TrainerClient.h"
 #include "LoopbackStream.h"
-#include "OnnxNetwork.h"
+#include "Play.h"
 
 #include <sys/stat.h>
 
 namespace
 {
-std::string ReadFile(const std::string& Path)
-{
-	std::FILE* File = std::fopen(Path.c_str(), "rb");
-	if (!File) Die("cannot open " + Path);
-	std::string Content;
-	char Block[4096];
-	while (const size_t Size = std::fread(Block, 1, sizeof(Block), File)) Content.append(Block, Size);
-	std::fclose(File);
-	return Content;
-}
-
-std::string Show(double Value) { return std::to_string(Value); }
-std::string Show(const std::string& Text) { return QuoteJson(Text); }
-
-template <class Item>
-std::string Show(const std::vector<Item>& Items)
-{
-	std::string Text;
-	for (const Item& Each : Items) Text += (Text.empty() ? "" : ",") + Show(Each);
-	return "[" + Text + "]";
-}
-
-std::string Show(Vec V) { return Show(std::vector{V.X, V.Y, V.Z}); }
-std::string Show(Quat Q) { return Show(std::vector{Q.W, Q.X, Q.Y, Q.Z}); }
-
-/** Prints `[Kind, Values...]`. */
-template <class... Types>
-void Print(const char* Kind, const Types&... Values)
-{
-	std::puts(("[" + QuoteJson(Kind) + (("," + Show(Values)) + ...) + "]").c_str());
-}
-
-double Option(const JsonValue& Value, double Default) { return Value.IsNull() ? Default : Value.Number; }
-Vec VecOf(const JsonValue& List) { return List.IsNull() ? Vec{} : Vec{List.Items[0].Number, List.Items[1].Number, List.Items[2].Number}; }
-
-BrainCard CardOf(const JsonValue& Options)
-{
-	BrainCard Card;
-	std::string Problem;
-	if (!ReadCard(ReadFile(Options["brain"].Text + "/character.json"), Card, Problem)) Die(Problem);
-	return Card;
-}
-
-void Obey(BrainLoop& Loop, const BrainCard& Card, const JsonValue& Call)
-{
-	const std::string& Goal = Call["goal"].Text;
-	if (!Call["position"].IsNull()) Print("accepted", Goal, Loop.SetPosition(Goal, VecOf(Call["position"])));
-	if (!Call["number"].IsNull()) Print("accepted", Goal, Loop.SetNumber(Goal, Call["number"].Number));
-	if (!Call["choice"].IsNull()) Print("accepted", Goal, Loop.SetChoice(Goal, Call["choice"].Text));
-	if (!Call["hit"].IsNull()) Loop.AddHit(Card.Ragdoll.Find(Call["body"].Text), VecOf(Call["hit"]), VecOf(Call["point"]));
-	if (!Call["restart"].IsNull()) Loop.Restart(VecOf(Call["restart"]), Call["yaw"].Number);
-	Loop.Strength = Option(Call["strength"], Loop.Strength);
-	Loop.bLimp = Option(Call["limp"], Loop.bLimp) != 0;
-}
-
-void Play(const JsonValue& Options, MujocoStage& Stage)
-{
-	const BrainCard Card = CardOf(Options);
-	OnnxNetwork Network(ReadFile(Options["brain"].Text + "/brain.onnx"));
-	BrainLoop Loop(Card, Network);
-	Stage.Build(PlanRagdoll(Card.Ragdoll), {Vec{}}, false);
-	Stage.Step();
-	Loop.Restart(Stage.OriginCm(), 0);
-	const std::vector<JsonValue>&Script = Options["script"].Items, &Course = Options["course"].Items;
-	size_t NextCall = 0, NextGoal = 0;
-	const auto SetNextGoal = [&] { return NextGoal < Course.size() && Loop.SetPosition("goal", Stage.OriginCm() + VecOf(Course[NextGoal++])); };
-	SetNextGoal();
-	double HeadingRad = 0;
-	for (double Seconds = 0; Seconds < Options["seconds"].Number; Seconds += Stage.StepS())
-	{
-		while (NextCall < Script.size() && Script[NextCall]["at"].Number <= Seconds) Obey(Loop, Card, Script[NextCall++]);
-		Loop.Step(*Stage.Find(0), Stage.StepS());
-		if (!Loop.Problem.empty()) Die(Loop.Problem);
-		const EngineBody Root = Stage.Find(0)->Read()[0];
-		Print("root", Root.PositionCm - Stage.OriginCm(), Root.Rotation);
-		Print("heading", HeadingRad = SteadyHeading(Root.Rotation, HeadingRad));
-		for (const LoopEvent& Event : Loop.TakeEvents())
-		{
-			const char* Kinds[] = {"fell", "footstep", "reached"};
-			Print(Kinds[static_cast<int>(Event.Kind)], Seconds, Event.Name, Event.PositionCm - Stage.OriginCm());
-			if (Event.Kind == LoopEvent::EKind::GoalReached) SetNextGoal();
-		}
-		Stage.Step();
-	}
-}
-
 void RunSelfTest(const JsonValue& Options, MujocoStage& Stage)
 {
 	const BrainCard Card = CardOf(Options);
@@ -188,9 +101,6 @@ struct PosixFiles : IFiles
 	}
 };
 
-/** From a position and a rotation in one list. */
-Pose PoseOf(const JsonValue& List) { return {VecOf(List), {List.Items[3].Number, List.Items[4].Number, List.Items[5].Number, List.Items[6].Number}}; }
-
 void Record(const JsonValue& Options)
 {
 	JsonValue Script;
@@ -220,7 +130,7 @@ int main(int Count, char** Arguments)
 	std::string Problem = "usage: host COMMAND JSON";
 	if (Count != 3 || !ParseJson(Arguments[2], Options, Problem)) Die(Problem);
 	MujocoStage Stage({VecOf(Options["origin"]), Option(Options["gain"], 1), Option(Options["gravity"], 1), Option(Options["mass"], 1),
-		Option(Options["spin_sign"], 1), Options["step_s"].Number});
+		Option(Options["spin_sign"], 1), Options["step_s"].Number, LevelOf(Options), Options["floor_depth"].Number});
 	const std::string Command = Arguments[1];
 	if (Command == "play") Play(Options, Stage);
 	else if (Command == "selftest") RunSelfTest(Options, Stage);

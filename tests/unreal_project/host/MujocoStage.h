@@ -5,6 +5,7 @@
 #pragma once
 
 #include "FootworkCore/Host.h"
+#include "FootworkCore/SampleLevels.h"
 
 #include <mujoco/mujoco.h>
 
@@ -31,9 +32,14 @@ struct Conditions
 {
 	Vec OriginCm;
 	double Gain = 1, Gravity = 1, Mass = 1, SpinSign = 1, StepS = 0;
+	std::vector<LevelPiece> Level;
+	double FloorDepthCm = 0;
 };
 
-inline void AddShape(mjsBody* Link, const ShapePlan& Shape)
+/** Rays see this group of geoms alone. */
+constexpr int GroundGroup = 1;
+
+inline mjsGeom* AddShape(mjsBody* Link, const ShapePlan& Shape)
 {
 	mjsGeom* Geom = mjs_addGeom(Link, nullptr);
 	Geom->condim = 1;
@@ -41,6 +47,31 @@ inline void AddShape(mjsBody* Link, const ShapePlan& Shape)
 	Store(Geom->size, Shape.Kind == EShape::Box ? Shape.SizeCm * 0.005 : Vec{Shape.RadiusCm, Shape.LengthCm / 2, 0} * 0.01);
 	Store(Geom->pos, Shape.Frame.Position * 0.01);
 	Store(Geom->quat, Shape.Frame.Rotation);
+	return Geom;
+}
+
+inline void MakeGround(mjsGeom* Geom)
+{
+	Geom->group = GroundGroup;
+	Geom->condim = 3;
+	Geom->priority = 1;
+}
+
+inline mjsBody* AddLoose(mjsBody* Earth, const LevelPiece& Piece)
+{
+	mjsBody* Link = mjs_addBody(Earth, nullptr);
+	mjs_addFreeJoint(Link);
+	mjsGeom* Geom = AddShape(Link, Piece.Shape);
+	Geom->mass = Piece.MassKg;
+	Geom->condim = 3;
+	return Link;
+}
+
+inline void Exclude(mjSpec* Spec, const BodyPlan& First, const BodyPlan& Second)
+{
+	mjsExclude* Pair = mjs_addExclude(Spec);
+	mjs_setString(Pair->bodyname1, First.Name.c_str());
+	mjs_setString(Pair->bodyname2, Second.Name.c_str());
 }
 
 inline void AddJoint(mjSpec* Spec, mjsBody* Link, const BodyPlan& Body)
@@ -75,7 +106,9 @@ inline mjModel* BuildModel(const RagdollPlan& Plan, const Conditions& World)
 	mjsBody* Earth = mjs_findBody(Spec, "world");
 	mjsGeom* Ground = mjs_addGeom(Earth, nullptr);
 	Ground->type = mjGEOM_PLANE;
-	Ground->size[2] = Ground->priority = 1;
+	Ground->size[2] = 1;
+	Ground->pos[2] = -World.FloorDepthCm * 0.01;
+	MakeGround(Ground);
 
 	std::vector<mjsBody*> Links;
 	for (const BodyPlan& Body : Plan.Bodies)
@@ -94,11 +127,17 @@ inline mjModel* BuildModel(const RagdollPlan& Plan, const Conditions& World)
 		if (bRoot) mjs_addFreeJoint(Link);
 		else if (Body.Joint.Kind != EJoint::Weld) AddJoint(Spec, Link, Body);
 	}
-	for (const auto& [First, Second] : Plan.IgnoredPairs)
+	for (const auto& [First, Second] : Plan.IgnoredPairs) Exclude(Spec, Plan.Bodies[First], Plan.Bodies[Second]);
+	for (const LevelPiece& Piece : World.Level)
 	{
-		mjsExclude* Exclude = mjs_addExclude(Spec);
-		mjs_setString(Exclude->bodyname1, Plan.Bodies[First].Name.c_str());
-		mjs_setString(Exclude->bodyname2, Plan.Bodies[Second].Name.c_str());
+		if (Piece.MassKg > 0) AddLoose(Earth, Piece);
+		else MakeGround(AddShape(Earth, Piece.Shape));
+	}
+	if (Plan.Ball) // last, where `ReadBall` looks for it
+	{
+		const BodyPlan& Ball = Plan.Ball->Body;
+		mjs_setName(AddLoose(Earth, {Ball.Shapes[0], Ball.MassKg})->element, Ball.Name.c_str());
+		for (const size_t Body : Plan.Ball->PassesThrough) Exclude(Spec, Plan.Bodies[Body], Ball);
 	}
 	mjModel* Model = mj_compile(Spec, nullptr);
 	if (!Model) Die(mjs_getError(Spec));
@@ -106,7 +145,7 @@ inline mjModel* BuildModel(const RagdollPlan& Plan, const Conditions& World)
 	return Model;
 }
 
-class MujocoBodies final : public IBodies
+class MujocoBodies final : public IBodies, public IGround
 {
 public:
 	MujocoBodies(const RagdollPlan& InPlan, const Conditions& InWorld)
@@ -182,6 +221,31 @@ public:
 		Store(Applied + 3, VecAt(Applied + 3) + Torque * 1e-4);
 	}
 
+	EngineBody ReadBall() override
+	{
+		const double *Place = Data->qpos + Model->nq - 7, *Motion = Data->qvel + Model->nv - 6;
+		return {World.OriginCm + VecAt(Place) * 100, QuatAt(Place + 3), VecAt(Motion) * 100, Rotate(QuatAt(Place + 3), VecAt(Motion + 3))};
+	}
+
+	void WriteBall(const EngineBody& State) override
+	{
+		double *Place = Data->qpos + Model->nq - 7, *Motion = Data->qvel + Model->nv - 6;
+		Store(Place, (State.PositionCm - World.OriginCm) * 0.01), Store(Place + 3, State.Rotation);
+		Store(Motion, State.CentreVelocityCmS * 0.01), Store(Motion + 3, Rotate(Inverse(State.Rotation), State.SpinRadS));
+	}
+
+	std::optional<double> CastDown(Vec FromCm, double LengthCm) override
+	{
+		double From[3], Down[] = {0, 0, -1}, Normal[3];
+		mjtByte Groups[mjNGROUP] = {};
+		int Geom = -1;
+		Groups[GroundGroup] = 1;
+		Store(From, (FromCm - World.OriginCm) * 0.01);
+		const double AwayCm = 100 * mj_ray(Model, Data, From, Down, Groups, true, -1, &Geom, Normal);
+		if (Geom >= 0 && Normal[2] < 0) return FromCm.Z; // an underside, met from within
+		return Geom >= 0 && AwayCm <= LengthCm ? std::optional(FromCm.Z - AwayCm) : std::nullopt;
+	}
+
 	void SetGroundFriction(double Friction) override { Model->geom_friction[0] = Friction; }
 	double StepS() const { return Model->opt.timestep; }
 
@@ -217,7 +281,7 @@ public:
 		}
 	}
 
-	IBodies* Find(size_t Index) override { return bBuilt && Index < Ragdolls.size() ? Ragdolls[Index].get() : nullptr; }
+	MujocoBodies* Find(size_t Index) override { return bBuilt && Index < Ragdolls.size() ? Ragdolls[Index].get() : nullptr; }
 	Vec OriginCm() const override { return World.OriginCm; }
 	void ShowMarker(size_t Index, Vec PositionCm) override { MarkersCm[Index] = PositionCm; }
 	double StepS() const { return Ragdolls.empty() ? 0 : Ragdolls[0]->StepS(); }

@@ -74,7 +74,9 @@ FString operator/(const FString&, const FString&);
 FString operator+(const TCHAR*, const FString&);
 struct FName { FName(EName); FName(const char*); FName(const TCHAR*); bool operator==(FName) const; bool IsNone() const; FString ToString() const; };
 struct FText { static FText FromString(const FString&); };
-struct FColor { static const FColor Red, Green; };
+struct FColor { static const FColor Red, Green, White; };
+struct FLinearColor { FLinearColor(float, float, float); };
+template <class T> struct TEnumAsByte { TEnumAsByte(T); operator T() const; };
 struct FTimespan { static FTimespan FromSeconds(double); };
 
 struct FVector
@@ -82,11 +84,11 @@ struct FVector
 	double X, Y, Z;
 	FVector(); explicit FVector(double); FVector(double, double, double);
 	FVector operator+(const FVector&) const; FVector operator-(const FVector&) const; FVector operator*(double) const;
-	bool IsNearlyZero() const; FVector GetSafeNormal2D() const;
+	bool IsNearlyZero() const; FVector GetSafeNormal2D() const; FVector GetClampedToMaxSize(double) const;
 };
 struct FRotator;
-struct FQuat { double X, Y, Z, W; FQuat(double InX, double InY, double InZ, double InW); FRotator Rotator() const; static const FQuat Identity; };
-struct FRotator { double Pitch, Yaw, Roll; FRotator(double, double, double); FQuat Quaternion() const; };
+struct FQuat { double X, Y, Z, W; FQuat(double InX, double InY, double InZ, double InW); FRotator Rotator() const; FQuat operator*(const FQuat&) const; FVector RotateVector(FVector) const; static const FQuat Identity; };
+struct FRotator { double Pitch, Yaw, Roll; FRotator(double, double, double); FQuat Quaternion() const; FVector Vector() const; };
 struct FTransform
 {
 	FTransform(const FQuat&, const FVector&, const FVector& Scale = FVector(1));
@@ -98,7 +100,7 @@ struct FTransform
 };
 struct FBox {};
 struct FBoxSphereBounds { FBoxSphereBounds(const FBox&); };
-struct FMath { static FVector VInterpTo(const FVector&, const FVector&, float DeltaTime, float Speed); };
+struct FMath { static FVector VInterpTo(const FVector&, const FVector&, float DeltaTime, float Speed); static double FRandRange(double, double); };
 
 struct FPaths { static FString ProjectDir(); static FString ProjectContentDir(); static FString ProjectSavedDir(); static FString ConvertRelativePathToFull(const FString&); static FString ConvertRelativePathToFull(const FString& Base, const FString&); static bool DirectoryExists(const FString&); };
 struct FFileHelper { static bool LoadFileToString(FString&, const TCHAR*); static bool LoadFileToArray(TArray64<uint8>&, const TCHAR*); static bool SaveArrayToFile(TArrayView<const uint8>, const TCHAR*); };

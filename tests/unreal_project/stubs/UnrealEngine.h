@@ -13,16 +13,22 @@ enum class ETeleportType { None, TeleportPhysics };
 enum class EVisibilityBasedAnimTickOption { AlwaysTickPoseAndRefreshBones };
 struct FTickFunction { uint8 bCanEverTick : 1; ETickingGroup TickGroup; };
 struct FActorComponentTickFunction : FTickFunction {};
-struct FHitResult { FVector ImpactPoint; };
-struct FCollisionQueryParams { static FCollisionQueryParams DefaultQueryParam; };
+class UPrimitiveComponent;
+struct FHitResult { FVector ImpactPoint; uint8 bStartPenetrating : 1; UPrimitiveComponent* GetComponent() const; };
+struct FCollisionQueryParams { static FCollisionQueryParams DefaultQueryParam; bool bTraceComplex; void AddIgnoredComponent(const UPrimitiveComponent*); };
 struct FCollisionResponseContainer { bool SetResponse(ECollisionChannel, ECollisionResponse); };
 struct FCollisionResponseParams { FCollisionResponseContainer CollisionResponse; };
 struct FKey {};
-struct EKeys { static const FKey LeftMouseButton, RightMouseButton; };
+struct EKeys
+{
+	static const FKey LeftMouseButton, RightMouseButton, W, A, S, D, Q, E, F, K, R, SpaceBar, LeftShift;
+	static const FKey Gamepad_LeftX, Gamepad_LeftY, Gamepad_RightX, Gamepad_FaceButton_Bottom, Gamepad_FaceButton_Left, Gamepad_FaceButton_Top, Gamepad_FaceButton_Right;
+};
 struct FReferenceSkeleton { int32 GetNum() const; FName GetBoneName(int32) const; int32 GetParentIndex(int32) const; const TArray<FTransform>& GetRefBonePose() const; };
 class USkinnedAsset : public UObject { public: FReferenceSkeleton& GetRefSkeleton(); };
 class UStaticMesh : public UObject {};
-class UMaterialInterface;
+class UMaterialInterface : public UObject {};
+class UMaterialInstanceDynamic : public UMaterialInterface { public: void SetVectorParameterValue(FName, FLinearColor); };
 class AActor;
 
 class UActorComponent : public UObject
@@ -42,7 +48,7 @@ class USceneComponent : public UActorComponent
 {
 public:
 	const FTransform& GetComponentTransform() const; FVector GetComponentLocation() const; FVector GetComponentScale() const; FVector GetForwardVector() const;
-	void SetWorldTransform(const FTransform&); void SetRelativeTransform(const FTransform&); void SetRelativeScale3D(FVector);
+	void SetWorldTransform(const FTransform&); void SetRelativeTransform(const FTransform&); void SetRelativeScale3D(FVector); void SetRelativeLocation(FVector); FVector GetRelativeLocation() const;
 	void SetWorldLocation(FVector, bool bSweep = false, FHitResult* = nullptr, ETeleportType = ETeleportType::None);
 	void SetupAttachment(USceneComponent*); USceneComponent* GetAttachParent() const; void GetChildrenComponents(bool bAllDescendants, TArray<USceneComponent*>&) const;
 	void SetMobility(EComponentMobility::Type); void SetVisibility(bool); bool IsVisible() const;
@@ -56,7 +62,8 @@ public:
 	FBodyInstance BodyInstance;
 	virtual UBodySetup* GetBodySetup();
 	void SetCollisionProfileName(FName); void SetGenerateOverlapEvents(bool); void SetPhysMaterialOverride(UPhysicalMaterial*); void SetMassOverrideInKg(FName Bone, float);
-	void SetPhysicsLinearVelocity(FVector); void SetPhysicsAngularVelocityInRadians(FVector);
+	void SetPhysicsLinearVelocity(FVector); void SetPhysicsAngularVelocityInRadians(FVector); void SetSimulatePhysics(bool); bool IsSimulatingPhysics() const;
+	UMaterialInstanceDynamic* CreateDynamicMaterialInstance(int32, UMaterialInterface*);
 	int32 GetNumMaterials() const; UMaterialInterface* GetMaterial(int32) const; void SetMaterial(int32, UMaterialInterface*);
 };
 
@@ -95,7 +102,7 @@ class APlayerController : public AActor
 {
 public:
 	void SetViewTarget(AActor*); void SetShowMouseCursor(bool);
-	bool DeprojectMousePositionToWorld(FVector& Location, FVector& Direction) const; bool WasInputKeyJustPressed(FKey) const;
+	bool DeprojectMousePositionToWorld(FVector& Location, FVector& Direction) const; bool WasInputKeyJustPressed(FKey) const; bool IsInputKeyDown(FKey) const; float GetInputAnalogKeyState(FKey) const;
 };
 
 class UWorld : public UObject
@@ -111,6 +118,7 @@ template <class T> struct TActorIterator { explicit TActorIterator(const UWorld*
 struct UEngine { void AddOnScreenDebugMessage(int32 Key, float Seconds, FColor, const FString&); };
 extern UEngine* GEngine;
 void DrawDebugSphere(const UWorld*, const FVector&, float Radius, int32 Segments, const FColor&);
+void DrawDebugPoint(const UWorld*, const FVector&, float Size, const FColor&);
 
 class UNNEModelData : public UObject { public: void Init(const FString& Type, TConstArrayView64<uint8>); };
 

@@ -102,13 +102,12 @@ void UFootworkBodyComponent::ShowShapes(const Footwork::BodyPlan& Plan)
 
 void UFootworkBodyComponent::AddMesh(UStaticMesh* Mesh, const Footwork::Pose& Frame, Footwork::Vec SizeCm)
 {
-	constexpr double BasicShapeSizeCm = 100;
 	UStaticMeshComponent* Part = NewObject<UStaticMeshComponent>(GetOwner());
 	Part->SetStaticMesh(Mesh);
 	Part->SetCollisionProfileName(TEXT("NoCollision"));
 	Part->SetupAttachment(this);
 	Part->SetRelativeTransform(Footwork::ToUnreal(Frame));
-	Part->SetRelativeScale3D(Footwork::ToUnreal(SizeCm * (1 / BasicShapeSizeCm)));
+	Part->SetRelativeScale3D(Footwork::ToUnreal(SizeCm * (1 / Footwork::BasicShapeSizeCm)));
 	Part->RegisterComponent();
 }
 

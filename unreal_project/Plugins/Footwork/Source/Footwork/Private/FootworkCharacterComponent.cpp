@@ -1,25 +1,16 @@
 #include "FootworkCharacterComponent.h"
 
+#include "DrawDebugHelpers.h"
 #include "Engine/World.h"
 #include "FootworkBrain.h"
 #include "FootworkCore/BrainLoop.h"
 #include "FootworkGlue.h"
+#include "FootworkGround.h"
 #include "FootworkRagdoll.h"
 #include "FootworkSkinComponent.h"
 #include "GameFramework/Actor.h"
 #include "PBDRigidsSolver.h"
 #include "Physics/Experimental/PhysScene_Chaos.h"
-
-/** The height of what a limb would land on, not counting pawns, ragdolls and loose props. */
-static std::optional<double> FootworkGroundBeneath(const UWorld& World, const FVector& Point)
-{
-	FCollisionResponseParams Responses;
-	Responses.CollisionResponse.SetResponse(ECC_Pawn, ECR_Ignore);
-	Responses.CollisionResponse.SetResponse(ECC_PhysicsBody, ECR_Ignore);
-	FHitResult Hit;
-	const bool bFound = World.LineTraceSingleByChannel(Hit, Point + FVector(0, 0, 30), Point - FVector(0, 0, 500), ECC_PhysicsBody, FCollisionQueryParams::DefaultQueryParam, Responses);
-	return bFound ? std::optional<double>(Hit.ImpactPoint.Z) : std::nullopt;
-}
 
 UFootworkCharacterComponent::UFootworkCharacterComponent()
 {
@@ -55,17 +46,27 @@ bool UFootworkCharacterComponent::EnsureLoaded()
 
 bool UFootworkCharacterComponent::SetGoalPosition(FVector Location, const FString& Goal)
 {
-	return EnsureLoaded() && Loop->SetPosition(Footwork::ToCore(Goal), Footwork::ToCore(Location));
+	return EnsureLoaded() && Loop->Goals.SetPosition(Footwork::ToCore(Goal), Footwork::ToCore(Location));
+}
+
+bool UFootworkCharacterComponent::SetGoalDirection(FVector Direction, const FString& Goal)
+{
+	return EnsureLoaded() && Loop->Goals.SetDirection(Footwork::ToCore(Goal), Footwork::ToCore(Direction));
+}
+
+bool UFootworkCharacterComponent::PressButton(const FString& Button)
+{
+	return EnsureLoaded() && Loop->Goals.Press(Footwork::ToCore(Button));
 }
 
 bool UFootworkCharacterComponent::SetGoalNumber(float Value, const FString& Goal)
 {
-	return EnsureLoaded() && Loop->SetNumber(Footwork::ToCore(Goal), Value);
+	return EnsureLoaded() && Loop->Goals.SetNumber(Footwork::ToCore(Goal), Value);
 }
 
 bool UFootworkCharacterComponent::SetGoalChoice(const FString& Choice, const FString& Goal)
 {
-	return EnsureLoaded() && Loop->SetChoice(Footwork::ToCore(Goal), Footwork::ToCore(Choice));
+	return EnsureLoaded() && Loop->Goals.SetChoice(Footwork::ToCore(Goal), Footwork::ToCore(Choice));
 }
 
 void UFootworkCharacterComponent::SetLimp(bool bLimp)
@@ -127,7 +128,7 @@ void UFootworkCharacterComponent::BuildRagdoll(double GroundZ)
 		Footwork::Tell(FString::Printf(TEXT("The brain '%s' was trained with a gravity of -%.0f, and may fall in this world's."), *BrainName, GravityCmS2), true);
 	}
 	const bool bHasSkin = GetOwner()->FindComponentByClass<UFootworkSkinComponent>() != nullptr;
-	Ragdoll = MakeShared<FFootworkRagdoll>(*GetOwner(), Footwork::PlanRagdoll(Spec), Loop->StartPoses(), /*CollisionGroup*/ 0, !bHasSkin);
+	Ragdoll = MakeShared<FFootworkRagdoll>(*GetOwner(), Footwork::PlanCharacter(Brain->Card), Loop->StartPoses(), /*CollisionGroup*/ 0, !bHasSkin);
 	ActorHeightCm = GetOwner()->GetActorLocation().Z - GroundZ;
 	bToldOfProblem = false;
 	SecondsUntilRestart = 0;
@@ -136,7 +137,8 @@ void UFootworkCharacterComponent::BuildRagdoll(double GroundZ)
 FVector UFootworkCharacterComponent::GroundBeneathActor() const
 {
 	const FVector Location = GetOwner()->GetActorLocation();
-	return FVector(Location.X, Location.Y, FootworkGroundBeneath(*GetWorld(), Location).value_or(Location.Z));
+	const std::optional<double> GroundZ = FFootworkGround(*GetWorld(), GroundChannel).CastDown(Footwork::ToCore(Location + FVector(0, 0, 30)), 530);
+	return FVector(Location.X, Location.Y, GroundZ.value_or(Location.Z));
 }
 
 size_t UFootworkCharacterComponent::FindBody(FName Name) const
@@ -159,25 +161,47 @@ void UFootworkCharacterComponent::AddHit(FVector Impulse, FVector Location, FNam
 	if (Ragdoll.IsValid()) Loop->AddHit(FindBody(Body), Footwork::ToCore(Impulse), Footwork::ToCore(Location));
 }
 
+void UFootworkCharacterComponent::Shove(FVector Velocity, float Seconds)
+{
+	if (Ragdoll.IsValid()) Loop->Shove(Footwork::ToCore(Velocity), Seconds);
+}
+
+FString UFootworkCharacterComponent::GetMove() const
+{
+	return Ragdoll.IsValid() ? Footwork::ToUnreal(Loop->Move()) : FString();
+}
+
+bool UFootworkCharacterComponent::IsDown() const
+{
+	return Ragdoll.IsValid() && Loop->IsDown();
+}
+
+UPrimitiveComponent* UFootworkCharacterComponent::GetBall() const
+{
+	return Ragdoll.IsValid() ? Ragdoll->GetBall() : nullptr;
+}
+
+bool UFootworkCharacterComponent::IsHoldingBall() const
+{
+	return Ragdoll.IsValid() && Loop->IsHoldingBall();
+}
+
 void UFootworkCharacterComponent::AsyncPhysicsTickComponent(float DeltaTime, float SimTime)
 {
 	Super::AsyncPhysicsTickComponent(DeltaTime, SimTime);
-	if (Ragdoll.IsValid() && Ragdoll->IsInSolver()) Loop->Step(*Ragdoll, DeltaTime);
+	if (!Ragdoll.IsValid() || !Ragdoll->IsInSolver()) return;
+	FFootworkGround Ground(*GetWorld(), GroundChannel);
+	Loop->Step(*Ragdoll, Ground, DeltaTime);
 }
 
 void UFootworkCharacterComponent::TickComponent(float DeltaTime, ELevelTick TickType, FActorComponentTickFunction* TickFunction)
 {
 	Super::TickComponent(DeltaTime, TickType, TickFunction);
 	if (!Ragdoll.IsValid()) return;
-	for (size_t Body = 0; Body < Brain->Card.Ragdoll.Bodies.size(); ++Body)
-	{
-		// Over a drop the last height stands, so that sinking past it counts as a fall.
-		const std::optional<double> GroundZ = FootworkGroundBeneath(*GetWorld(), Ragdoll->BodyTransform(Body).GetLocation());
-		if (GroundZ) Loop->SetGround(Body, *GroundZ);
-		if (GroundZ && Body == 0 && bActorFollows) FollowRagdoll(*GroundZ);
-		// Moving the actor runs its overlap events, which may destroy it.
-		if (!Ragdoll.IsValid()) return;
-	}
+	if (bDrawHeightmap) DrawHeightmap();
+	if (bActorFollows) FollowRagdoll();
+	// Moving the actor runs its overlap events, which may destroy it.
+	if (!Ragdoll.IsValid()) return;
 	PhysicsWeight = std::clamp(PhysicsWeight + WeightPerSecond * DeltaTime, 0.0f, 1.0f);
 	if (PhysicsWeight == 0 && WeightPerSecond < 0) Ragdoll.Reset();
 	RaiseEvents();
@@ -188,13 +212,18 @@ void UFootworkCharacterComponent::TickComponent(float DeltaTime, ELevelTick Tick
 	}
 }
 
-void UFootworkCharacterComponent::FollowRagdoll(double GroundZ)
+void UFootworkCharacterComponent::DrawHeightmap() const
+{
+	for (const Footwork::Vec PointCm : Loop->HeightmapCm()) DrawDebugPoint(GetWorld(), Footwork::ToUnreal(PointCm) + FVector(0, 0, 1), 6.0f, FColor::Green);
+}
+
+void UFootworkCharacterComponent::FollowRagdoll()
 {
 	const Footwork::Pose Root = Footwork::ToCore(Ragdoll->BodyTransform(0));
 	const double LastYawRad = GetOwner()->GetActorRotation().Yaw / Footwork::DegreesPerRad;
 	const FRotator Facing(0, Footwork::SteadyHeading(Root.Rotation, LastYawRad) * Footwork::DegreesPerRad, 0);
 	const Footwork::Vec Place = Root.Position - Footwork::Rotate(Footwork::ToCore(Facing.Quaternion()), Footwork::ToCore(RootOffset));
-	GetOwner()->SetActorLocationAndRotation(FVector(Place.X, Place.Y, GroundZ + ActorHeightCm), Facing);
+	GetOwner()->SetActorLocationAndRotation(FVector(Place.X, Place.Y, Loop->GroundHeightCm() + ActorHeightCm), Facing);
 }
 
 void UFootworkCharacterComponent::RaiseEvents()
@@ -208,7 +237,9 @@ void UFootworkCharacterComponent::RaiseEvents()
 		using EKind = Footwork::LoopEvent::EKind;
 		if (Event.Kind == EKind::Fell && bLimpOnFall) SetLimp(true);
 		if (Event.Kind == EKind::Fell) SecondsUntilRestart = RestartAfterFall;
-		const FFootworkEvent& Listeners = Event.Kind == EKind::Fell ? OnFell : Event.Kind == EKind::Footstep ? OnFootstep : OnGoalReached;
+		const FFootworkEvent& Listeners = Event.Kind == EKind::Fell ? OnFell : Event.Kind == EKind::Footstep ? OnFootstep
+			: Event.Kind == EKind::KnockedDown ? OnKnockedDown : Event.Kind == EKind::BackUp ? OnBackUp
+			: Event.Kind == EKind::Thrown ? OnThrown : OnGoalReached;
 		Listeners.Broadcast(FName(*Footwork::ToUnreal(Event.Name)), Footwork::ToUnreal(Event.PositionCm));
 	}
 }

@@ -10,6 +10,9 @@ DECLARE_LOG_CATEGORY_EXTERN(LogFootwork, Log, All);
 
 namespace Footwork
 {
+/** The width of each mesh in /Engine/BasicShapes. */
+constexpr double BasicShapeSizeCm = 100;
+
 inline FVector ToUnreal(Vec V) { return FVector(V.X, V.Y, V.Z); }
 inline FQuat ToUnreal(Quat Q) { return FQuat(Q.X, Q.Y, Q.Z, Q.W); }
 inline FTransform ToUnreal(const Pose& Frame) { return FTransform(ToUnreal(Frame.Rotation), ToUnreal(Frame.Position)); }

@@ -14,6 +14,21 @@ static Chaos::FRigidBodyHandle_Internal* FootworkSolverBody(const TStrongObjectP
 	return Proxy ? Proxy->GetPhysicsThreadAPI() : nullptr;
 }
 
+static Footwork::EngineBody FootworkReadBody(const TStrongObjectPtr<UFootworkBodyComponent>& Component)
+{
+	const Chaos::FRigidBodyHandle_Internal& Body = *FootworkSolverBody(Component);
+	return {Footwork::ToCore(FVector(Body.X())), Footwork::ToCore(FQuat(Body.R())), Footwork::ToCore(FVector(Body.V())), Footwork::ToCore(FVector(Body.W()))};
+}
+
+static void FootworkWriteBody(const TStrongObjectPtr<UFootworkBodyComponent>& Component, const Footwork::EngineBody& State)
+{
+	Chaos::FRigidBodyHandle_Internal& Body = *FootworkSolverBody(Component);
+	Body.SetX(Footwork::ToUnreal(State.PositionCm));
+	Body.SetR(Footwork::ToUnreal(State.Rotation));
+	Body.SetV(Footwork::ToUnreal(State.CentreVelocityCmS));
+	Body.SetW(Footwork::ToUnreal(State.SpinRadS));
+}
+
 static Chaos::FPBDJointConstraintHandle* FootworkSolverJoint(const FConstraintInstance& Joint)
 {
 	Chaos::FConstraintBase* Constraint = Joint.ConstraintHandle.Constraint;
@@ -36,15 +51,24 @@ FFootworkRagdoll::FFootworkRagdoll(AActor& Owner, const Footwork::RagdollPlan& P
 		if (bVisible) Bodies.back()->ShowShapes(Plan.Bodies[Index]);
 		if (Index > 0) Join(Owner, Index, Plan.Bodies[Index]);
 	}
-	for (const auto& [First, Second] : Plan.IgnoredPairs)
-	{
-		FConstraintInstance& Loose = NewConstraint();
-		Loose.SetLinearLimits(LCM_Free, LCM_Free, LCM_Free, 0);
-		Loose.SetAngularTwistLimit(ACM_Free, 0);
-		Loose.SetAngularSwing1Limit(ACM_Free, 0);
-		Loose.SetAngularSwing2Limit(ACM_Free, 0);
-		Loose.InitConstraint(&Bodies[Second]->BodyInstance, &Bodies[First]->BodyInstance, 1.0f, &Owner);
-	}
+	for (const auto& [First, Second] : Plan.IgnoredPairs) LetPassThrough(Owner, *Bodies[First].Get(), *Bodies[Second].Get());
+	if (!Plan.Ball) return;
+	const Footwork::BodyPlan& Held = Plan.Ball->Body;
+	Ball.Reset(NewObject<UFootworkBodyComponent>(&Owner));
+	Ball->BodyInstance.bUseCCD = true; // it flies further than its own width in a step
+	Ball->Simulate(Held, Footwork::ToUnreal(Held.Rest) * Footwork::ToUnreal(Poses[Held.Parent]), /*the default material*/ nullptr, CollisionGroup);
+	Ball->ShowShapes(Held);
+	for (const size_t Body : Plan.Ball->PassesThrough) LetPassThrough(Owner, *Bodies[Body].Get(), *Ball.Get());
+}
+
+void FFootworkRagdoll::LetPassThrough(AActor& Owner, UFootworkBodyComponent& First, UFootworkBodyComponent& Second)
+{
+	FConstraintInstance& Loose = NewConstraint();
+	Loose.SetLinearLimits(LCM_Free, LCM_Free, LCM_Free, 0);
+	Loose.SetAngularTwistLimit(ACM_Free, 0);
+	Loose.SetAngularSwing1Limit(ACM_Free, 0);
+	Loose.SetAngularSwing2Limit(ACM_Free, 0);
+	Loose.InitConstraint(&Second.BodyInstance, &First.BodyInstance, 1.0f, &Owner);
 }
 
 FFootworkRagdoll::~FFootworkRagdoll()
@@ -54,6 +78,7 @@ FFootworkRagdoll::~FFootworkRagdoll()
 	{
 		if (IsValid(Body.Get())) Body->DestroyWithShapes();
 	}
+	if (IsValid(Ball.Get())) Ball->DestroyWithShapes();
 }
 
 FConstraintInstance& FFootworkRagdoll::NewConstraint()
@@ -101,30 +126,29 @@ bool FFootworkRagdoll::IsInSolver() const
 	{
 		if (!FootworkSolverBody(Bodies[Index]) || (Index > 0 && !FootworkSolverJoint(*Constraints[Index - 1]))) return false;
 	}
-	return true;
+	return !Ball.Get() || FootworkSolverBody(Ball);
 }
 
 std::vector<Footwork::EngineBody> FFootworkRagdoll::Read()
 {
 	std::vector<Footwork::EngineBody> States;
-	for (const TStrongObjectPtr<UFootworkBodyComponent>& Component : Bodies)
-	{
-		const Chaos::FRigidBodyHandle_Internal& Body = *FootworkSolverBody(Component);
-		States.push_back({Footwork::ToCore(FVector(Body.X())), Footwork::ToCore(FQuat(Body.R())), Footwork::ToCore(FVector(Body.V())), Footwork::ToCore(FVector(Body.W()))});
-	}
+	for (const TStrongObjectPtr<UFootworkBodyComponent>& Body : Bodies) States.push_back(FootworkReadBody(Body));
 	return States;
 }
 
 void FFootworkRagdoll::Write(const std::vector<Footwork::EngineBody>& States)
 {
-	for (size_t Index = 0; Index < Bodies.size(); ++Index)
-	{
-		Chaos::FRigidBodyHandle_Internal& Body = *FootworkSolverBody(Bodies[Index]);
-		Body.SetX(Footwork::ToUnreal(States[Index].PositionCm));
-		Body.SetR(Footwork::ToUnreal(States[Index].Rotation));
-		Body.SetV(Footwork::ToUnreal(States[Index].CentreVelocityCmS));
-		Body.SetW(Footwork::ToUnreal(States[Index].SpinRadS));
-	}
+	for (size_t Index = 0; Index < Bodies.size(); ++Index) FootworkWriteBody(Bodies[Index], States[Index]);
+}
+
+Footwork::EngineBody FFootworkRagdoll::ReadBall()
+{
+	return FootworkReadBody(Ball);
+}
+
+void FFootworkRagdoll::WriteBall(const Footwork::EngineBody& State)
+{
+	FootworkWriteBody(Ball, State);
 }
 
 void FFootworkRagdoll::Drive(size_t Body, Footwork::Quat Target, double Stiffness, double Damping)

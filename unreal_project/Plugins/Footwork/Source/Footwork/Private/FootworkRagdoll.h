@@ -20,6 +20,8 @@ public:
 
 	/** As drawn, between two physics steps. */
 	FTransform BodyTransform(size_t Body) const { return Bodies[Body]->GetComponentTransform(); }
+	/** Null unless the plan has one. */
+	UFootworkBodyComponent* GetBall() const { return Ball.Get(); }
 	/** Call once a frame. A material can only be changed outside the physics tick. */
 	void UpdateMaterial();
 
@@ -30,12 +32,16 @@ public:
 	virtual void Drive(size_t Body, Footwork::Quat Target, double Stiffness, double Damping) override;
 	virtual void Push(size_t Body, Footwork::Vec Force, Footwork::Vec Torque) override;
 	virtual void SetGroundFriction(double InFriction) override { Friction = static_cast<float>(InFriction); }
+	virtual Footwork::EngineBody ReadBall() override;
+	virtual void WriteBall(const Footwork::EngineBody& State) override;
 
 private:
 	FConstraintInstance& NewConstraint();
 	void Join(AActor& Owner, size_t Child, const Footwork::BodyPlan& Plan);
+	void LetPassThrough(AActor& Owner, UFootworkBodyComponent& First, UFootworkBodyComponent& Second);
 
 	std::vector<TStrongObjectPtr<UFootworkBodyComponent>> Bodies;
+	TStrongObjectPtr<UFootworkBodyComponent> Ball;
 	/** The joint above body i is at i - 1. Those that only stop collisions follow. */
 	std::vector<TUniquePtr<FConstraintInstance>> Constraints;
 	TStrongObjectPtr<UPhysicalMaterial> Material;

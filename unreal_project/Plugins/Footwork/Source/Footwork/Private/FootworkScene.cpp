@@ -42,9 +42,31 @@ void AFootworkScene::UseFixedPhysicsSteps(int32 StepsPerSecond)
 
 void AFootworkScene::SetFloorFriction(float Friction)
 {
+	SetFriction(*Floor, Friction);
+}
+
+void AFootworkScene::SetFriction(UPrimitiveComponent& Part, float Friction)
+{
 	UPhysicalMaterial* Material = NewObject<UPhysicalMaterial>(this);
 	Material->Friction = Material->StaticFriction = Friction;
-	Floor->SetPhysMaterialOverride(Material);
+	Part.SetPhysMaterialOverride(Material);
+}
+
+void AFootworkScene::LowerFloor(double DepthCm)
+{
+	Floor->SetRelativeLocation(Floor->GetRelativeLocation() - FVector(0, 0, DepthCm));
+}
+
+void AFootworkScene::Orbit(const FVector& Subject, double Degrees)
+{
+	const FQuat Turn = FRotator(0, Degrees, 0).Quaternion();
+	const FTransform View = Camera->GetComponentTransform();
+	Camera->SetWorldTransform(FTransform(Turn * View.GetRotation(), Subject + Turn.RotateVector(View.GetLocation() - Subject)));
+}
+
+FVector AFootworkScene::ViewAhead() const
+{
+	return Camera->GetForwardVector().GetSafeNormal2D();
 }
 
 void AFootworkScene::Watch(const FVector& Subject, double DistanceCm, float DeltaTime)

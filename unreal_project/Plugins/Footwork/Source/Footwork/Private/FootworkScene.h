@@ -6,6 +6,7 @@
 #include "FootworkScene.generated.h"
 
 class UCameraComponent;
+class UPrimitiveComponent;
 class UStaticMeshComponent;
 
 /** A floor, with its top at the actor's origin, and a camera that takes over the view. */
@@ -24,6 +25,14 @@ public:
 	void Watch(const FVector& Subject, double DistanceCm, float DeltaTime);
 
 	virtual void BeginPlay() override;
+
+protected:
+	void SetFriction(UPrimitiveComponent& Part, float Friction);
+	void LowerFloor(double DepthCm);
+	/** Swings the camera round `Subject`, to look further to the right. */
+	void Orbit(const FVector& Subject, double Degrees);
+	/** Where the camera looks, along the ground. */
+	FVector ViewAhead() const;
 
 private:
 	UPROPERTY(VisibleAnywhere, Category = "Footwork")

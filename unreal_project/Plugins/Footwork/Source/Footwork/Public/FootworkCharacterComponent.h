@@ -2,12 +2,14 @@
 
 #include "Components/ActorComponent.h"
 #include "CoreMinimal.h"
+#include "Engine/EngineTypes.h"
 
 #include "FootworkCharacterComponent.generated.h"
 
 class FFootworkBrain;
 class FFootworkRagdoll;
 class UNNEModelData;
+class UPrimitiveComponent;
 
 namespace Footwork
 {
@@ -48,7 +50,15 @@ public:
 	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Footwork")
 	float RestartAfterFall = 0;
 
-	/** Subject is the body that hit the ground. */
+	/** Whatever blocks this channel is ground, except pawns and simulated bodies. */
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Footwork")
+	TEnumAsByte<ECollisionChannel> GroundChannel = ECC_PhysicsBody;
+
+	/** Shows the ground that the brain sees, if it has a heightmap. */
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Footwork")
+	bool bDrawHeightmap = false;
+
+	/** Subject is the body that hit the ground. A brain that gets up by itself has On Knocked Down instead. */
 	UPROPERTY(BlueprintAssignable, Category = "Footwork")
 	FFootworkEvent OnFell;
 
@@ -60,9 +70,29 @@ public:
 	UPROPERTY(BlueprintAssignable, Category = "Footwork")
 	FFootworkEvent OnGoalReached;
 
+	/** For a brain that gets up by itself. Subject is the root. */
+	UPROPERTY(BlueprintAssignable, Category = "Footwork")
+	FFootworkEvent OnKnockedDown;
+
+	/** It has finished getting up. Subject is the root. */
+	UPROPERTY(BlueprintAssignable, Category = "Footwork")
+	FFootworkEvent OnBackUp;
+
+	/** Subject is the hand that has let go of the ball. */
+	UPROPERTY(BlueprintAssignable, Category = "Footwork")
+	FFootworkEvent OnThrown;
+
 	/** False if the brain has no such goal. */
 	UFUNCTION(BlueprintCallable, Category = "Footwork")
 	bool SetGoalPosition(FVector Location, const FString& Goal = TEXT("goal"));
+
+	/** In the world, along the ground, until the next call. A length of 1 is a stick pushed right over, and 0 is one let go. */
+	UFUNCTION(BlueprintCallable, Category = "Footwork")
+	bool SetGoalDirection(FVector Direction, const FString& Goal = TEXT("direction"));
+
+	/** Call once for each press. The brain acts on it as soon as its feet allow. False if it has no such button. */
+	UFUNCTION(BlueprintCallable, Category = "Footwork")
+	bool PressButton(const FString& Button = TEXT("jump"));
 
 	/** In the brain's own units, such as metres a second. False if it has no such goal. */
 	UFUNCTION(BlueprintCallable, Category = "Footwork")
@@ -95,6 +125,25 @@ public:
 	UFUNCTION(BlueprintCallable, Category = "Footwork")
 	void AddHit(FVector Impulse, FVector Location, FName Body = NAME_None);
 
+	/** A steady push on the root that is worth this change of the whole body's velocity, in cm/s. */
+	UFUNCTION(BlueprintCallable, Category = "Footwork")
+	void Shove(FVector Velocity, float Seconds = 0.2f);
+
+	/** One of the moves in character.json, or empty while it stands, walks or runs. */
+	UFUNCTION(BlueprintPure, Category = "Footwork")
+	FString GetMove() const;
+
+	/** From On Knocked Down until On Back Up. */
+	UFUNCTION(BlueprintPure, Category = "Footwork")
+	bool IsDown() const;
+
+	/** The ball of a brain that throws, or none. Each new ragdoll has a new one. */
+	UFUNCTION(BlueprintPure, Category = "Footwork")
+	UPrimitiveComponent* GetBall() const;
+
+	UFUNCTION(BlueprintPure, Category = "Footwork")
+	bool IsHoldingBall() const;
+
 	/** The root's if there is no such body, and the actor's while there is no ragdoll. */
 	UFUNCTION(BlueprintPure, Category = "Footwork")
 	FTransform GetBodyTransform(FName Body) const;
@@ -114,7 +163,8 @@ private:
 	bool EnsureLoaded();
 	void BuildRagdoll(double GroundZ);
 	FVector GroundBeneathActor() const;
-	void FollowRagdoll(double GroundZ);
+	void FollowRagdoll();
+	void DrawHeightmap() const;
 	void RaiseEvents();
 	size_t FindBody(FName Name) const;
 

@@ -7,7 +7,7 @@ class UWorld;
 
 namespace Footwork
 {
-/** Spawns "Walker", "TrainingField" or "SelfTest" into a running world, in place of the last one. */
+/** Spawns "Hero", "Course", "Throw", "Walker", "TrainingField" or "SelfTest" into a running world, in place of the last one. */
 FOOTWORK_API void SpawnSample(UWorld& World, const FString& Name);
 
 /** The slowest rate of physics steps that suits every brain in the project. */

@@ -32,6 +32,9 @@ private:
 		{
 			Section.AddMenuEntry(Name, Label, Label, FSlateIcon(), FUIAction(FExecuteAction::CreateLambda(Action)));
 		};
+		Add("Hero", INVTEXT("Play Hero"), [this] { Play(TEXT("Hero")); });
+		Add("Course", INVTEXT("Play Course"), [this] { Play(TEXT("Course")); });
+		Add("Throw", INVTEXT("Play Throw"), [this] { Play(TEXT("Throw")); });
 		Add("Walker", INVTEXT("Play Walker"), [this] { Play(TEXT("Walker")); });
 		Add("TrainingField", INVTEXT("Play Training Field"), [this] { Play(TEXT("TrainingField")); });
 		Add("SelfTest", INVTEXT("Play Self-Test"), [this] { Play(TEXT("SelfTest")); });

@@ -4,7 +4,7 @@ namespace Footwork
 {
 namespace
 {
-constexpr double GoalReachedWithinCm = 50, GoalLeftBeyondCm = 60;
+constexpr double GroundSoughtAboveCm = 10, GroundSoughtBelowCm = 500;
 constexpr double FootLiftedAboveM = 0.015;
 // At exactly 0, rounding would decide whether a character starts in contact.
 constexpr double StartClearanceM = 0.001;
@@ -19,9 +19,8 @@ int StepsPerDecision(const RagdollSpec& Ragdoll, double StepS)
 	return std::abs(std::round(Steps) / Steps - 1) < 0.01 ? static_cast<int>(std::round(Steps)) : 0;
 }
 
-BrainLoop::BrainLoop(const BrainCard& InCard, INetwork& InNetwork) : Card(InCard), Network(InNetwork)
+BrainLoop::BrainLoop(const BrainCard& InCard, INetwork& InNetwork) : Goals(InCard.Goals), Card(InCard), Network(InNetwork)
 {
-	for (const GoalSpec& Goal : Card.Goals) Goals.emplace_back().Number = Goal.Default;
 	Restart({}, 0);
 }
 
@@ -39,25 +38,22 @@ void BrainLoop::Restart(Vec GroundCm, StartState State, double Phase)
 	const RagdollSpec& Ragdoll = Card.Ragdoll;
 	const std::vector<BodyState> States = ForwardKinematics(Ragdoll, State);
 	double Lowest = 0;
-	for (size_t Body = 0; Body < States.size(); ++Body) Lowest = std::min(Lowest, LowestPoint(Ragdoll.Bodies[Body], States[Body]) - StartClearanceM);
+	for (size_t Body = 0; Body < States.size(); ++Body) Lowest = std::min(Lowest, LowestPoint(Ragdoll.Bodies[Body], States[Body]).Z - StartClearanceM);
 	State.Root.Position.Z -= Lowest;
 
 	Memory.assign(Card.MemorySize, 0.0f);
-	for (const NamedSpan& Span : Card.Memory)
-	{
-		if (Span.Name == "phase" && Span.Size == 1) Memory[Span.Offset] = static_cast<float>(Phase);
-	}
-	for (GoalValue& Goal : Goals)
-	{
-		if (!Goal.bGiven) Goal.PositionCm = GroundCm + ToEngine(State.Root.Position);
-	}
+	if (const std::optional<size_t> Slot = Card.InMemory("phase")) Memory[*Slot] = static_cast<float>(Phase);
+	Goals.StartAt(GroundCm + ToEngine(State.Root.Position));
+	Goals.ReleaseButtons();
 	GroundHeightsCm.assign(States.size(), GroundCm.Z);
 	FootLifted.assign(Ragdoll.Feet.size(), false);
 	TargetsRad = State.JointPos;
 	Placement = std::move(State);
 	PlacementOriginCm = GroundCm;
 	StepsUntilDecision = DecisionsUntilUpright = 0;
-	bLimp = false;
+	bLimp = bDown = bHolding = false;
+	Shoving = {};
+	HeightmapPointsCm.clear();
 	Hits.clear();
 	Events.clear();
 	Problem.clear();
@@ -70,42 +66,19 @@ std::vector<Pose> BrainLoop::StartPoses() const
 	return Poses;
 }
 
-BrainLoop::GoalValue* BrainLoop::FindGoal(std::string_view Name, EGoal Kind)
+double BrainLoop::Recall(std::string_view Name) const
 {
-	for (size_t Index = 0; Index < Goals.size(); ++Index)
-	{
-		if (Card.Goals[Index].Name == Name && Card.Goals[Index].Kind == Kind) return &Goals[Index];
-	}
-	return nullptr;
+	const std::optional<size_t> Slot = Card.InMemory(Name);
+	return Slot ? Memory[*Slot] : 0.0;
 }
 
-bool BrainLoop::SetPosition(std::string_view Goal, Vec PositionCm)
+std::string BrainLoop::Move() const
 {
-	GoalValue* Value = FindGoal(Goal, EGoal::Position);
-	if (!Value) return false;
-	Value->PositionCm = PositionCm;
-	Value->bGiven = true;
-	return true;
+	const double Number = std::round(Recall("move"));
+	return Number >= 1 && Number <= static_cast<double>(Card.Moves.size()) ? Card.Moves[static_cast<size_t>(Number) - 1] : std::string();
 }
 
-bool BrainLoop::SetNumber(std::string_view Goal, double Value)
-{
-	GoalValue* Found = FindGoal(Goal, EGoal::Number);
-	if (Found) Found->Number = Value;
-	return Found != nullptr;
-}
-
-bool BrainLoop::SetChoice(std::string_view Goal, std::string_view Choice)
-{
-	GoalValue* Value = FindGoal(Goal, EGoal::Choice);
-	if (!Value) return false;
-	const std::vector<std::string>& Choices = Card.Goals[static_cast<size_t>(Value - Goals.data())].Choices;
-	const auto Found = std::find(Choices.begin(), Choices.end(), Choice);
-	if (Found != Choices.end()) Value->Number = static_cast<double>(Found - Choices.begin());
-	return Found != Choices.end();
-}
-
-void BrainLoop::Step(IBodies& Bodies, double StepS)
+void BrainLoop::Step(IBodies& Bodies, IGround& Ground, double StepS)
 {
 	if (Placement) Puppet{Card.Ragdoll, Bodies, PlacementOriginCm}.Place(*Placement);
 	Placement.reset();
@@ -118,9 +91,20 @@ void BrainLoop::Step(IBodies& Bodies, double StepS)
 	if (--StepsUntilDecision <= 0)
 	{
 		StepsUntilDecision = Steps;
-		Decide(Bodies);
+		Decide(Bodies, Ground);
 	}
 	for (const PendingHit& Hit : std::exchange(Hits, {})) Land(Hit, Bodies, StepS);
+	KeepShoving(Bodies, StepS);
+}
+
+void BrainLoop::KeepShoving(IBodies& Bodies, double StepS)
+{
+	if (!(Length(Shoving.VelocityCmS) > 0)) return;
+	double MassKg = 0;
+	for (const BodySpec& Body : Card.Ragdoll.Bodies) MassKg += Body.MassKg;
+	const Vec NowCmS = Shoving.VelocityCmS * (StepS / std::max(Shoving.Seconds, StepS));
+	Bodies.Push(0, NowCmS * (MassKg / StepS), {});
+	Shoving = {Shoving.VelocityCmS - NowCmS, Shoving.Seconds - StepS};
 }
 
 void BrainLoop::Land(const PendingHit& Hit, IBodies& Bodies, double StepS) const
@@ -137,10 +121,11 @@ void BrainLoop::Land(const PendingHit& Hit, IBodies& Bodies, double StepS) const
 	Bodies.Push(Struck, Force, Cross(ArmsCm[Struck], Force));
 }
 
-void BrainLoop::Decide(IBodies& Bodies)
+void BrainLoop::Decide(IBodies& Bodies, IGround& Ground)
 {
-	// The origin follows the character, so that the brain's floats stay small anywhere in a world.
 	const std::vector<EngineBody> Raw = Bodies.Read();
+	if (Problem.empty()) FeelGround(Raw, Ground);
+	// The origin follows the character, so that the brain's floats stay small anywhere in a world.
 	Vec OriginCm{Raw[0].PositionCm.X, Raw[0].PositionCm.Y, 0};
 	for (const size_t Foot : Card.Ragdoll.Feet) OriginCm.Z += GroundHeightsCm[Foot] / static_cast<double>(Card.Ragdoll.Feet.size());
 	const Puppet Body{Card.Ragdoll, Bodies, OriginCm};
@@ -148,25 +133,47 @@ void BrainLoop::Decide(IBodies& Bodies)
 
 	Watch(States, OriginCm);
 	if (!bLimp && Problem.empty()) Think(States, OriginCm);
-	const double Scale = bLimp || !Problem.empty() ? 0 : std::max(Strength, 0.0);
+	const bool bAwake = !bLimp && Problem.empty();
+	Goals.ReleaseButtons();
+	WatchKnockDown(Raw[0].PositionCm);
+	if (Card.Ball) Carry(*Card.Ball, States[Card.Ball->Hand], OriginCm, Bodies, bAwake);
+	const double Scale = bAwake ? std::max(Strength, 0.0) : 0;
 	Body.Drive(TargetsRad, Scale, std::max(Scale, LimpDampingScale));
+}
+
+void BrainLoop::FeelGround(const std::vector<EngineBody>& Raw, IGround& Ground)
+{
+	for (size_t Body = 0; Body < Raw.size(); ++Body)
+	{
+		// Not under the body's origin: a knee may be over the next stair while its shin is well clear.
+		const Vec LowestCm = Raw[Body].PositionCm + ToEngine(LowestPoint(Card.Ragdoll.Bodies[Body], {{}, Mirror(Raw[Body].Rotation), {}, {}}));
+		const std::optional<double> HeightCm = Ground.CastDown(LowestCm + Vec{0, 0, GroundSoughtAboveCm}, GroundSoughtAboveCm + GroundSoughtBelowCm);
+		// Over a drop the root's last height stands, so that sinking past it counts as a fall.
+		GroundHeightsCm[Body] = HeightCm.value_or(GroundHeightsCm[0]);
+	}
+	if (!Card.Heightmap || bLimp) return;
+	const float* Facing = &Memory[*Card.InMemory("facing", 2)];
+	HeightmapPointsCm = SampleHeightmap(*Card.Heightmap, Raw[0], {Facing[0], Facing[1], 0}, Ground);
+}
+
+void BrainLoop::Carry(const BallSpec& Ball, const BodyState& Hand, Vec OriginCm, IBodies& Bodies, bool bAwake)
+{
+	const bool bWasHolding = std::exchange(bHolding, bAwake && Recall("holding") > 0.5);
+	if (bWasHolding && !bHolding && bAwake) Events.push_back({LoopEvent::EKind::Thrown, Card.Ragdoll.Bodies[Ball.Hand].Name, Bodies.ReadBall().PositionCm});
+	if (!bHolding) return;
+	const Vec ArmM = Rotate(Hand.Rotation, Ball.OffsetM);
+	const EngineBody Held = ToEngine({Hand.Position + ArmM, Hand.Rotation, Hand.Velocity + Cross(Hand.Spin, ArmM), Hand.Spin}, {}, OriginCm);
+	// The hand bears whatever it takes to bring the ball along.
+	if (bWasHolding) AddHit(Ball.Hand, (Bodies.ReadBall().CentreVelocityCmS - Held.CentreVelocityCmS) * Ball.MassKg, Held.PositionCm);
+	Bodies.WriteBall(Held);
 }
 
 void BrainLoop::Think(const std::vector<BodyState>& States, Vec OriginCm)
 {
 	std::vector<float> Inputs(Card.InputSize), Targets(Card.Ragdoll.DofCount), NextMemory(Card.MemorySize);
 	for (size_t Body = 0; Body < States.size(); ++Body) Pack(States[Body], &Inputs[Card.BodiesOffset + Body * BodyStateSize]);
-	for (size_t Index = 0; Index < Goals.size(); ++Index)
-	{
-		const GoalSpec& Goal = Card.Goals[Index];
-		float* Slot = &Inputs[Goal.Offset];
-		if (Goal.Kind == EGoal::Position)
-		{
-			const Vec Position = FromEngine(Goals[Index].PositionCm - OriginCm);
-			for (const double Part : {Position.X, Position.Y, Position.Z}) *Slot++ = static_cast<float>(Part);
-		}
-		else *Slot = static_cast<float>(std::clamp(Goals[Index].Number, Goal.Low, Goal.High));
-	}
+	Goals.Write(Inputs, OriginCm);
+	for (size_t Ray = 0; Ray < HeightmapPointsCm.size(); ++Ray) Inputs[Card.Heightmap->Offset + Ray] = static_cast<float>(FromEngine(HeightmapPointsCm[Ray] - OriginCm).Z);
 
 	if (!Network.Run(Inputs, Memory, Targets, NextMemory)) Problem = "brain.onnx did not run; it may not belong to this character.json";
 	else if (!std::all_of(Targets.begin(), Targets.end(), [](float Target) { return std::isfinite(Target); }))
@@ -183,7 +190,7 @@ void BrainLoop::Think(const std::vector<BodyState>& States, Vec OriginCm)
 void BrainLoop::Watch(const std::vector<BodyState>& States, Vec OriginCm)
 {
 	const RagdollSpec& Ragdoll = Card.Ragdoll;
-	const auto Clearance = [&](size_t Body) { return LowestPoint(Ragdoll.Bodies[Body], States[Body]) - (GroundHeightsCm[Body] - OriginCm.Z) / CmPerM; };
+	const auto Clearance = [&](size_t Body) { return LowestPoint(Ragdoll.Bodies[Body], States[Body]).Z - (GroundHeightsCm[Body] - OriginCm.Z) / CmPerM; };
 	const auto Report = [&](LoopEvent::EKind Kind, size_t Body)
 	{
 		const Vec AtCm = OriginCm + ToEngine(States[Body].Position);
@@ -199,21 +206,20 @@ void BrainLoop::Watch(const std::vector<BodyState>& States, Vec OriginCm)
 		if (DecisionsUntilUpright == 0) Report(LoopEvent::EKind::Fell, Body);
 		DecisionsUntilUpright = Ragdoll.ControlHz;
 	}
-	const bool bActive = DecisionsUntilUpright == 0 && !bLimp;
+	const bool bActive = DecisionsUntilUpright == 0 && !bLimp && !bDown;
 	for (size_t Foot = 0; Foot < Ragdoll.Feet.size(); ++Foot)
 	{
 		const double HeightM = Clearance(Ragdoll.Feet[Foot]);
 		if (bActive && FootLifted[Foot] && HeightM <= TouchingWithinM) Report(LoopEvent::EKind::Footstep, Ragdoll.Feet[Foot]);
 		FootLifted[Foot] = HeightM > (FootLifted[Foot] ? TouchingWithinM : FootLiftedAboveM);
 	}
-	for (size_t Index = 0; Index < Goals.size(); ++Index)
-	{
-		GoalValue& Goal = Goals[Index];
-		const double AwayCm = std::hypot(Goal.PositionCm.X - OriginCm.X, Goal.PositionCm.Y - OriginCm.Y);
-		if (AwayCm > GoalLeftBeyondCm) Goal.bReached = false;
-		if (!bActive || !Goal.bGiven || Goal.bReached || !(AwayCm <= GoalReachedWithinCm)) continue;
-		Goal.bReached = true;
-		Events.push_back({LoopEvent::EKind::GoalReached, Card.Goals[Index].Name, Goal.PositionCm});
-	}
+	for (const auto& [Goal, AtCm] : Goals.NewlyReached(OriginCm, bActive)) Events.push_back({LoopEvent::EKind::GoalReached, Goal, AtCm});
+}
+
+void BrainLoop::WatchKnockDown(Vec RootCm)
+{
+	const bool bWasDown = std::exchange(bDown, Recall("down_s") > 0 || Move().rfind("get_up_", 0) == 0);
+	if (bDown == bWasDown) return;
+	Events.push_back({bDown ? LoopEvent::EKind::KnockedDown : LoopEvent::EKind::BackUp, Card.Ragdoll.Bodies[0].Name, {RootCm.X, RootCm.Y, GroundHeightsCm[0]}});
 }
 } // namespace Footwork

@@ -1,15 +1,15 @@
 // Runs a brain on a ragdoll, and is all that gameplay code asks of it. Unreal's axes and units.
 #pragma once
 
+#include "FootworkCore/Goals.h"
+#include "FootworkCore/Ground.h"
 #include "FootworkCore/Puppet.h"
-
-#include <optional>
 
 namespace Footwork
 {
 struct LoopEvent
 {
-	enum class EKind { Fell, Footstep, GoalReached };
+	enum class EKind { Fell, Footstep, GoalReached, KnockedDown, BackUp, Thrown };
 
 	EKind Kind = EKind::Fell;
 	std::string Name; // of the body or the goal
@@ -33,54 +33,66 @@ public:
 	/** [B]: where the last restart puts the bodies. Ask before the next step. */
 	std::vector<Pose> StartPoses() const;
 
-	/** Each is false if the brain has no goal of that name and kind. */
-	bool SetPosition(std::string_view Goal, Vec PositionCm);
-	bool SetNumber(std::string_view Goal, double Value);
-	bool SetChoice(std::string_view Goal, std::string_view Choice);
-
-	void SetGround(size_t Body, double HeightCm) { GroundHeightsCm[Body] = HeightCm; }
 	/** If there is no such body, the one whose centre of mass is nearest takes the hit. */
 	void AddHit(size_t Body, Vec ImpulseKgCmS, Vec PointCm) { Hits.push_back({Body, ImpulseKgCmS, PointCm}); }
+	/** A steady push on the root, in place of any under way, that would change the whole body's velocity by so much. */
+	void Shove(Vec VelocityCmS, double Seconds) { Shoving = {VelocityCmS, Seconds}; }
 
 	/** Call before every physics step. After a failure, `Problem` says why and the body is limp. */
-	void Step(IBodies& Bodies, double StepS);
+	void Step(IBodies& Bodies, IGround& Ground, double StepS);
 	std::vector<LoopEvent> TakeEvents() { return std::exchange(Events, {}); }
 
+	/** The move under way. Empty in the gait, and for a brain with no moves. */
+	std::string Move() const;
+	/** From a knock-down until it has got up. */
+	bool IsDown() const { return bDown; }
+	bool IsHoldingBall() const { return bHolding; }
+	/** The height of the last ground that was beneath the root. */
+	double GroundHeightCm() const { return GroundHeightsCm[0]; }
+	/** Where the rays of the last heightmap ended. */
+	const std::vector<Vec>& HeightmapCm() const { return HeightmapPointsCm; }
+
+	GoalBoard Goals;
 	double Strength = 1; // a factor on every joint's torque
 	bool bLimp = false;
 	std::string Problem;
 
 private:
-	struct GoalValue
-	{
-		double Number = 0;
-		Vec PositionCm;
-		bool bGiven = false, bReached = false;
-	};
-
 	struct PendingHit
 	{
 		size_t Body;
 		Vec ImpulseKgCmS, PointCm;
 	};
 
-	GoalValue* FindGoal(std::string_view Name, EGoal Kind);
+	struct PendingShove
+	{
+		Vec VelocityCmS; // what is left of each
+		double Seconds = 0;
+	};
+
+	double Recall(std::string_view Name) const;
+	void KeepShoving(IBodies& Bodies, double StepS);
 	void Land(const PendingHit& Hit, IBodies& Bodies, double StepS) const;
-	void Decide(IBodies& Bodies);
+	void Decide(IBodies& Bodies, IGround& Ground);
+	void FeelGround(const std::vector<EngineBody>& Raw, IGround& Ground);
+	void Carry(const BallSpec& Ball, const BodyState& Hand, Vec OriginCm, IBodies& Bodies, bool bAwake);
 	void Think(const std::vector<BodyState>& States, Vec OriginCm);
 	void Watch(const std::vector<BodyState>& States, Vec OriginCm);
+	void WatchKnockDown(Vec RootCm);
 
 	const BrainCard& Card;
 	INetwork& Network;
-	std::vector<GoalValue> Goals;
 	std::vector<double> GroundHeightsCm, TargetsRad;
 	std::vector<float> Memory;
 	std::vector<bool> FootLifted;
+	std::vector<Vec> HeightmapPointsCm;
 	std::vector<PendingHit> Hits;
+	PendingShove Shoving;
 	std::vector<LoopEvent> Events;
 	std::optional<StartState> Placement;
 	Vec PlacementOriginCm;
 	int StepsUntilDecision = 0;
 	int DecisionsUntilUpright = 0;
+	bool bDown = false, bHolding = false;
 };
 } // namespace Footwork

@@ -6,7 +6,7 @@ namespace Footwork
 {
 namespace
 {
-constexpr double NewestCardFormat = 1;
+constexpr double NewestCardFormat = 2;
 
 size_t BodyNamed(JsonFields& Read, const RagdollSpec& Ragdoll, const std::string& Name)
 {
@@ -71,16 +71,32 @@ GoalSpec ReadGoal(JsonFields& Read, const JsonValue& Source, const NamedSpan& In
 	Goal.Name = Input.Name;
 	Goal.Offset = Input.Offset;
 	const std::string& Kind = Read.Text(Source, "kind");
-	Goal.Kind = Kind == "position" ? EGoal::Position : Kind == "choice" ? EGoal::Choice : EGoal::Number;
+	Goal.Kind = Kind == "position" ? EGoal::Position : Kind == "direction" ? EGoal::Direction
+		: Kind == "choice" ? EGoal::Choice : Kind == "button" ? EGoal::Button : EGoal::Number;
 	Read.Require(Goal.Kind != EGoal::Number || Kind == "number",
 		"the goal '" + Goal.Name + "' is of the kind '" + Kind + "', which needs a newer plugin");
-	Read.Require(Input.Size == (Goal.Kind == EGoal::Position ? 3u : 1u), "the goal '" + Goal.Name + "' has the wrong size");
+	Read.Require(Input.Size == (Goal.IsVector() ? 3u : 1u), "the goal '" + Goal.Name + "' has the wrong size");
 	Goal.Low = Source["low"].IsNull() ? -1e30 : Source["low"].Number;
 	Goal.High = Source["high"].IsNull() ? 1e30 : Source["high"].Number;
 	Read.Require(Goal.Low <= Goal.High, "the goal '" + Goal.Name + "' has an empty range");
 	Goal.Default = Source["default"].Number;
 	for (const JsonValue& Choice : Source["choices"].Items) Goal.Choices.push_back(Choice.Text);
 	return Goal;
+}
+
+HeightmapSpec ReadHeightmap(JsonFields& Read, const JsonValue& Source, const NamedSpan& Input)
+{
+	const auto Places = [&](const char* Key) { return Read.Numbers(Source[Key], Key, Read.List(Source, Key).size()); };
+	const HeightmapSpec Rays{Places("along_m"), Places("left_m"), Read.Positive(Source, "above_m"), Read.Positive(Source, "below_m"), Input.Offset};
+	Read.Require(Rays.AlongM.size() * Rays.LeftM.size() == Input.Size, "the input 'heightmap' does not fit its grid");
+	return Rays;
+}
+
+BallSpec ReadBall(JsonFields& Read, const JsonValue& Source, const RagdollSpec& Ragdoll)
+{
+	BallSpec Ball{BodyNamed(Read, Ragdoll, Read.Text(Source, "hand")), Read.Vector(Source, "offset_m"), Read.Positive(Source, "radius_m"), Read.Positive(Source, "mass_kg"), {}};
+	for (const JsonValue& Name : Read.List(Source, "passes_through")) Ball.PassesThrough.push_back(BodyNamed(Read, Ragdoll, Name.Text));
+	return Ball;
 }
 
 void ReadInputs(JsonFields& Read, const JsonValue& Card, BrainCard& Out)
@@ -101,6 +117,7 @@ void ReadInputs(JsonFields& Read, const JsonValue& Card, BrainCard& Out)
 			bHasBodies = Input.Size == Out.Ragdoll.Bodies.size() * BodyStateSize;
 			Out.BodiesOffset = Input.Offset;
 		}
+		else if (Input.Name == "heightmap" && !Card["heightmap"].IsNull()) Out.Heightmap = ReadHeightmap(Read, Card["heightmap"], Input);
 		else if (Read.Require(Goal != Goals.end(), "the brain takes the input '" + Input.Name + "', which needs a newer plugin"))
 		{
 			Out.Goals.push_back(ReadGoal(Read, *Goal, Input));
@@ -115,6 +132,15 @@ size_t RagdollSpec::Find(std::string_view Name) const
 	size_t Index = 0;
 	while (Index < Bodies.size() && Bodies[Index].Name != Name) ++Index;
 	return Index;
+}
+
+std::optional<size_t> BrainCard::InMemory(std::string_view Name, size_t Size) const
+{
+	for (const NamedSpan& Span : Memory)
+	{
+		if (Span.Name == Name && Span.Size == Size) return Span.Offset;
+	}
+	return std::nullopt;
 }
 
 bool ReadRagdoll(const JsonValue& Source, RagdollSpec& Out, std::string& Problem)
@@ -187,6 +213,10 @@ bool ReadCard(std::string_view Text, BrainCard& Out, std::string& Problem)
 	}
 	ReadInputs(Read, Card, Out);
 	Out.Memory = ReadSpans(Read, Card, "memory", Out.MemorySize);
+	if (!Card["ball"].IsNull()) Out.Ball = ReadBall(Read, Card["ball"], Out.Ragdoll);
+	for (const JsonValue& Move : Card["moves"].Items) Out.Moves.push_back(Move.Text);
+	Read.Require(!Out.Heightmap || Out.InMemory("facing", 2), "a heightmap needs the memory 'facing'");
+	Read.Require(!Out.Ball || Out.InMemory("holding"), "a ball needs the memory 'holding'");
 	size_t TargetCount = 0;
 	for (const NamedSpan& Target : ReadSpans(Read, Card, "targets", TargetCount))
 	{

@@ -4,13 +4,14 @@
 #include "FootworkCore/Axes.h"
 #include "FootworkCore/JsonValue.h"
 
+#include <optional>
 #include <utility>
 
 namespace Footwork
 {
 enum class EShape { Sphere, Capsule, Box };
 enum class EJoint { Weld, Hinge, Ball };
-enum class EGoal { Position, Number, Choice };
+enum class EGoal { Position, Direction, Number, Choice, Button };
 
 struct ShapeSpec
 {
@@ -70,6 +71,25 @@ struct GoalSpec
 	size_t Offset = 0; // in the brain's input
 	double Low = 0, High = 0, Default = 0;
 	std::vector<std::string> Choices;
+
+	bool IsVector() const { return Kind == EGoal::Position || Kind == EGoal::Direction; }
+};
+
+/** Rays cast down from a grid that turns with the character: each of `LeftM`, row by row. */
+struct HeightmapSpec
+{
+	std::vector<double> AlongM, LeftM;
+	double AboveM = 0, BelowM = 0; // from the root
+	size_t Offset = 0;             // in the brain's input
+};
+
+/** What a hand carries while the memory's `holding` is 1. */
+struct BallSpec
+{
+	size_t Hand = 0;
+	Vec OffsetM; // in the hand's frame
+	double RadiusM = 0, MassKg = 0;
+	std::vector<size_t> PassesThrough;
 };
 
 struct BrainCard
@@ -80,6 +100,12 @@ struct BrainCard
 	std::vector<GoalSpec> Goals;
 	std::vector<NamedSpan> Memory;
 	size_t BodiesOffset = 0, InputSize = 0, MemorySize = 0;
+	std::optional<HeightmapSpec> Heightmap;
+	std::optional<BallSpec> Ball;
+	std::vector<std::string> Moves; // what the memory's `move` counts, from 1
+
+	/** Where the memory's span of that name and size begins. */
+	std::optional<size_t> InMemory(std::string_view Name, size_t Size = 1) const;
 };
 
 /** On failure, `Problem` names the field at fault. */

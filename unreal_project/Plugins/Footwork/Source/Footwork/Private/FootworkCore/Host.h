@@ -18,6 +18,18 @@ public:
 	/** On the centre of mass, for the coming step only. */
 	virtual void Push(size_t Body, Vec Force, Vec Torque) = 0;
 	virtual void SetGroundFriction(double Friction) = 0;
+	/** Only if the plan has a ball. */
+	virtual EngineBody ReadBall() = 0;
+	virtual void WriteBall(const EngineBody& State) = 0;
+};
+
+/** What a character can stand on: neither characters nor loose props. Called only just before a physics step. */
+class IGround
+{
+public:
+	virtual ~IGround() = default;
+	/** The Z of the first ground on a ray straight down, which is its start if that is underground. */
+	virtual std::optional<double> CastDown(Vec FromCm, double LengthCm) = 0;
 };
 
 /** Level ground with ragdolls that never touch each other, stepped at the plan's rate. */

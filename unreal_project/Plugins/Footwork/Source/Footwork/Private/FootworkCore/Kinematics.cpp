@@ -67,15 +67,17 @@ StartState StateFromPoses(const RagdollSpec& Ragdoll, const std::vector<BodyStat
 	return State;
 }
 
-double LowestPoint(const BodySpec& Body, const BodyState& State)
+Vec LowestPoint(const BodySpec& Body, const BodyState& State)
 {
 	const Vec Up = Rotate(Inverse(State.Rotation), {0, 0, 1});
-	double Lowest = 1e30;
+	std::optional<Vec> Lowest;
 	for (const ShapeSpec& Shape : Body.Shapes)
 	{
-		const double Corner = Dot({std::abs(Up.X), std::abs(Up.Y), std::abs(Up.Z)}, Shape.SizeM) / 2;
-		Lowest = std::min(Lowest, std::min(Dot(Up, Shape.FromM), Dot(Up, Shape.ToM)) - Shape.RadiusM - Corner);
+		const Vec End = Dot(Up, Shape.FromM) < Dot(Up, Shape.ToM) ? Shape.FromM : Shape.ToM;
+		const Vec Corner{std::copysign(Shape.SizeM.X, Up.X), std::copysign(Shape.SizeM.Y, Up.Y), std::copysign(Shape.SizeM.Z, Up.Z)};
+		const Vec Point = End - Up * Shape.RadiusM - Corner * 0.5;
+		if (!Lowest || Dot(Up, Point) < Dot(Up, *Lowest)) Lowest = Point;
 	}
-	return State.Position.Z + Lowest;
+	return State.Position + Rotate(State.Rotation, *Lowest);
 }
 } // namespace Footwork

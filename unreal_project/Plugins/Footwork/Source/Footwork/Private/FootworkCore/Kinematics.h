@@ -20,6 +20,6 @@ std::vector<double> JointPositions(const RagdollSpec& Ragdoll, const std::vector
 /** The state that moves from one pose [B] to the next in `Seconds`, kept within the joints' ranges. */
 StartState StateFromPoses(const RagdollSpec& Ragdoll, const std::vector<BodyState>& Before, const std::vector<BodyState>& Now, double Seconds);
 
-/** The height of a body's lowest point, in metres. */
-double LowestPoint(const BodySpec& Body, const BodyState& State);
+/** A body's lowest point, in metres. */
+Vec LowestPoint(const BodySpec& Body, const BodyState& State);
 } // namespace Footwork

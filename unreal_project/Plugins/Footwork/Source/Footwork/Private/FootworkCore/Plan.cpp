@@ -62,6 +62,18 @@ RagdollPlan PlanRagdoll(const RagdollSpec& Ragdoll)
 	return Plan;
 }
 
+RagdollPlan PlanCharacter(const BrainCard& Card)
+{
+	RagdollPlan Plan = PlanRagdoll(Card.Ragdoll);
+	if (!Card.Ball) return Plan;
+	const BallSpec& Ball = *Card.Ball;
+	const double RadiusCm = Ball.RadiusM * CmPerM, MomentKgCm2 = 0.4 * Ball.MassKg * RadiusCm * RadiusCm;
+	const ShapePlan Sphere{EShape::Sphere, {}, RadiusCm, 0, {}};
+	const BodyPlan Body{"held ball", Ball.Hand, {ToEngine(Ball.OffsetM), {}}, Ball.MassKg, {}, Vec{1, 1, 1} * MomentKgCm2, {Sphere}, {}};
+	Plan.Ball = BallPlan{Body, Ball.PassesThrough};
+	return Plan;
+}
+
 Quat DriveTarget(const BodySpec& Body, const std::vector<double>& TargetsRad)
 {
 	const Vec Turn = AlongAxes(Body, TargetsRad);

@@ -35,16 +35,26 @@ struct BodyPlan
 	JointPlan Joint;
 };
 
+/** A free body. Its `Parent` is the hand, and its `Rest` is in the hand's frame. */
+struct BallPlan
+{
+	BodyPlan Body;
+	std::vector<size_t> PassesThrough;
+};
+
 struct RagdollPlan
 {
 	std::vector<BodyPlan> Bodies;
 	/** Pairs that must not collide, beside those that share a joint. */
 	std::vector<std::pair<size_t, size_t>> IgnoredPairs;
+	std::optional<BallPlan> Ball;
 	int PhysicsHz = 0;
 	double GravityCmS2 = 0;
 };
 
 RagdollPlan PlanRagdoll(const RagdollSpec& Ragdoll);
+/** With the brain's ball, if it has one. */
+RagdollPlan PlanCharacter(const BrainCard& Card);
 
 /** The child's joint frame relative to the parent's, for the body's part of `TargetsRad` [D]. */
 Quat DriveTarget(const BodySpec& Body, const std::vector<double>& TargetsRad);

@@ -96,7 +96,7 @@ void SelfTest::StepTrial(IBodies& Bodies)
 	for (size_t Index = 0; Index < Measured.size(); ++Index) bOk &= std::abs(Measured[Index] - Current.Recorded[Index]) <= Current.Tolerance;
 	Note(bOk, Current.Name + ": " + ShowNumbers(Measured) + "; recorded " + ShowNumbers(Current.Recorded) + (bOk ? "" : ". " + Current.Advice));
 	StepsDone = 0;
-	if (++TrialIndex == Trials.size()) Stage.Build(PlanRagdoll(Card.Ragdoll), {Vec{}}, true);
+	if (++TrialIndex == Trials.size()) Stage.Build(PlanCharacter(Card), {Vec{}}, true);
 }
 
 void SelfTest::StepWalk(IBodies& Bodies, double StepS)
@@ -108,7 +108,8 @@ void SelfTest::StepWalk(IBodies& Bodies, double StepS)
 		SetNextGoal();
 	}
 	const double Seconds = static_cast<double>(StepsDone++) * StepS;
-	Loop.Step(Bodies, StepS);
+	LevelGround Floor(Stage.OriginCm().Z);
+	Loop.Step(Bodies, Floor, StepS);
 	std::string Fault = Loop.Problem;
 	for (const LoopEvent& Event : Loop.TakeEvents())
 	{
@@ -126,7 +127,7 @@ void SelfTest::StepWalk(IBodies& Bodies, double StepS)
 
 void SelfTest::SetNextGoal()
 {
-	for (const GoalSpec& Goal : Card.Goals) bHasGoal |= Loop.SetPosition(Goal.Name, Stage.OriginCm() + CourseCm[GoalsReached % std::size(CourseCm)]);
+	for (const GoalSpec& Goal : Card.Goals) bHasGoal |= Loop.Goals.SetPosition(Goal.Name, Stage.OriginCm() + CourseCm[GoalsReached % std::size(CourseCm)]);
 }
 
 void SelfTest::Note(bool bOk, const std::string& Text)

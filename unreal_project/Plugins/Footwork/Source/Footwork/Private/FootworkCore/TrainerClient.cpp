@@ -86,7 +86,7 @@ EditorRequest TrainerClient::Observe()
 		for (size_t Part = 0; Part < States.size(); ++Part)
 		{
 			Pack(States[Part], &Values[2 + Part * BodyStateSize]);
-			Values.push_back(LowestPoint(Ragdoll.Bodies[Part], States[Part]) <= TouchingWithinM ? 1.0f : 0.0f);
+			Values.push_back(LowestPoint(Ragdoll.Bodies[Part], States[Part]).Z <= TouchingWithinM ? 1.0f : 0.0f);
 		}
 		Request.Observations.push_back(std::move(Values));
 	}
