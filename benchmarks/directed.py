@@ -1,0 +1,180 @@
+"""Tasks, terrain and many skills, beside DeepMimic's. Rewrites docs/deepmimic-tasks.md.
+
+python -m benchmarks.directed [tasks] [terrain] [hero] [skills] [aiming] [heightmap]
+
+The first three score the brains of exports/. The others train, one core to a run, and carry on
+where they stopped: delete results/benchmarks to measure afresh.
+"""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from benchmarks.runs import RESULTS, ROOT, Rows, measure, run_benchmarks, sweep
+from trainer.evaluation.brain_file import BrainFile
+from trainer.evaluation.episodes import run_episodes
+from trainer.evaluation.scoring import score_brain
+from trainer.tasks.rewards import Choice, Rewards
+from trainer.tasks.world import World
+from trainer.threads import one_torch_thread
+
+EPISODES, SEED = 200, 1
+ABLATION_SAMPLES = 1_200_000  # about three minutes of one core
+SKILLS = ("jump", "strike", "throw", "backflip")
+# The paper's samples, in millions, and its success where it gives one.
+PAPER = {
+    "heading": "85 M",
+    "strike": "0.99, 85 M",
+    "throw": "0.75, 221 M",
+    "terrain_mixed": "466 M",
+    "terrain_gaps": "265 M",
+    "terrain_beam": "124 M",
+    "terrain_stairs": "174 M (Atlas)",
+}
+PAPER_ABLATION = {"strike": ("", "0.99", "0.19", "0.55"), "throw": ("", "0.75", "0.05", "0.93")}
+
+
+def tasks() -> Rows:
+    """Each episode holds two attempts."""
+    for name, seconds, floor in (("heading", 6.1, 0.9), ("strike", 2.5, 0.9), ("throw", 3.5, 0.6)):
+        card = _scored(_shipped(name), seconds=seconds)
+        row = {"Brain": f"`{name}`", **_figures(card), "Attempts": str(card["attempts"])}
+        yield row | _cost(name) | {"The paper's": PAPER[name]}, card["success"] >= floor
+
+
+def terrain() -> Rows:
+    for name in (name for name in PAPER if name.startswith("terrain")):
+        half, whole = (_scored(_shipped(name), difficulty=each) for each in (0.5, 1.0))
+        row = {"Brain": f"`{name}`", **_crossed(half, whole)}
+        row |= {"Speed": f"{half['gait']['speed_m_s']:.1f} m/s"}
+        yield row | _cost(name) | {"The paper's": PAPER[name]}, half["success"] >= 0.7
+
+
+def hero() -> Rows:
+    scenes = {"Slopes of 10°": 0, "The same, with a crate and a ball": 2}
+    for label, props in scenes.items():
+        card = _scored(_shipped("hero"), episodes=220, loose_props=props)
+        row = {"Scene": label, "`survival`": f"{card['survival']:.3f}"}
+        row |= {"Back up in 6 s": f"{card['success']:.3f} of {card['attempts']}"}
+        met = card["survival"] >= 0.85 and card["success"] >= 0.8
+        yield row | _motion(card) | _cost("hero"), met
+
+
+def skills() -> Rows:
+    card = _scored(_shipped("selector"))
+    row = {"Brain": "`selector`", **_survived(card), **_cost("selector")}
+    yield row, card["survival"] >= 0.85
+
+    varied = [f"motions={','.join(f'[{name}]' for name in SKILLS)}"]
+    changes = "strength=2", "target.min_steps=600000", "first_frame_starts=0.25"
+    cells = _cells("imitate", "composite", *changes, vary=varied)
+    brain = RESULTS / "composite" / "composite.onnx"
+    measure("compose", *(str(Path(cell["brain"]).parent) for cell in cells), "-o", str(brain))
+    card = _scored(brain)
+    row = {"Brain": "A composite", **_survived(card), **_spent([c["summary"] for c in cells])}
+    yield row, card["survival"] >= 0.85
+
+    (cell,) = _cells("multi_clip", "multi-clip")
+    card, shares = _scored(cell["brain"]), ", ".join(_best_shares(Path(cell["brain"])))
+    row = {"Brain": f"`multi_clip.yaml`: best were {shares}", **_survived(card)}
+    yield row | _spent([cell["summary"]]), True
+
+
+def aiming() -> Rows:
+    for task in ("strike", "throw"):
+        plain, none = f"{task}: {{aim: false}}", "smoothness: 0, grip: 0"
+        changes = {
+            "The recipe": "{}",
+            "Both rewards, no aiming": f"{{{plain}}}",
+            "Imitation alone": f"{{{plain}, rewards: {{goal: 0}}}}",
+            "The task's reward alone": f"{{{plain}, rewards: {{imitation: 0, {none}}}}}",
+        }
+        cells = _ablation(task, changes)
+        for label, cell, paper in zip(changes, cells, PAPER_ABLATION[task], strict=True):
+            card = _scored(cell["brain"], seconds=3.5)
+            row = {"Task": f"`{task}`", "Trained with": label, **_figures(card)}
+            yield row | {"The paper's `success`": paper} | _spent([cell["summary"]]), True
+
+
+def heightmap() -> Rows:
+    changes = {
+        "The recipe": "{}",
+        "No planning of steps": "{heightmap: {plan_steps: false}}",
+        "No heightmap": "{heightmap: false}",
+    }
+    for label, cell in zip(changes, _ablation("terrain_mixed", changes), strict=True):
+        half, whole = (_scored(cell["brain"], difficulty=each) for each in (0.5, 1.0))
+        yield {"`terrain_mixed`": label, **_crossed(half, whole), **_spent([cell["summary"]])}, True
+
+
+def _ablation(recipe: str, changes: dict[str, str]) -> list[dict[str, Any]]:
+    budget = f"max_steps={ABLATION_SAMPLES}", "target=false", "exam_interval=500000"
+    varied = [f"skill={','.join(changes.values())}"]
+    return _cells(recipe, f"ablation-{recipe}", *budget, vary=varied)
+
+
+def _cells(recipe: str, run_id: str, *changes: str, **options: Any) -> list[dict[str, Any]]:
+    runs = sweep(recipe, run_id, *changes, seeds=1, episodes=8, **options)
+    return [cell for (cell,) in runs.by_setting]
+
+
+def _shipped(name: str) -> Path:
+    return ROOT / "exports" / name / "brain.onnx"
+
+
+def _scored(brain: Path | str, episodes: int = EPISODES, **options: Any) -> dict[str, Any]:
+    return score_brain(Path(brain), episodes, seed=SEED, **options)
+
+
+def _best_shares(brain: Path) -> Iterator[str]:
+    """How often each clip is the one that the reward goes by."""
+    file, counts = BrainFile(brain), []
+    rewards, still = Rewards(file.skill), Choice(torch.zeros(1, 1), torch.ones(1))
+
+    def act(world: World) -> tuple[torch.Tensor, torch.Tensor]:
+        counts.append(rewards.best_imitation(world, still)[1])
+        return file(world.inputs, world.memory)
+
+    with one_torch_thread():
+        run_episodes(file.skill, act, 32, 12.0, SEED, "mujoco", 0.0)
+    best = np.concatenate(counts)
+    for index, motion in enumerate(file.skill.table.motions):
+        yield f"{motion.name} {np.mean(best == index):.0%}"
+
+
+def _figures(card: dict[str, Any]) -> dict[str, str]:
+    return {f"`{key}`": f"{card[key]:.3f}" for key in ("success", "survival")} | _motion(card)
+
+
+def _survived(card: dict[str, Any]) -> dict[str, str]:
+    return {"Seconds": f"{card['seconds']:g}", **_figures(card)}
+
+
+def _crossed(half: dict[str, Any], whole: dict[str, Any]) -> dict[str, str]:
+    shares = {"Crossed at 0.5": f"{half['success']:.3f}", "At 1": f"{whole['success']:.3f}"}
+    return shares | _motion(half)
+
+
+def _motion(card: dict[str, Any]) -> dict[str, str]:
+    slip = f"{card['foot_slip_cm_s']:.0f} cm/s"
+    return {"Pose error": f"{card['pose_error_cm']:.1f} cm", "Foot slip": slip}
+
+
+def _cost(name: str) -> dict[str, str]:
+    card = json.loads(_shipped(name).with_name("scorecard.json").read_text(encoding="utf-8"))
+    return _spent([card["training"]])
+
+
+def _spent(summaries: list[dict[str, Any]]) -> dict[str, str]:
+    samples, cpu_s = (sum(each[key] for each in summaries) for key in ("samples", "cpu_seconds"))
+    return {"Samples": f"{samples / 1e6:.1f} M", "CPU time": f"{cpu_s / 60:.1f} min"}
+
+
+if __name__ == "__main__":
+    benchmarks = tasks, terrain, hero, skills, aiming, heightmap
+    sys.exit(run_benchmarks("deepmimic-tasks.md", benchmarks, __doc__))
