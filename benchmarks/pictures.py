@@ -7,19 +7,24 @@ With names of exports, or 'readme', only those are filmed anew.
 
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from animation.filming.film import Film
+from animation.filming.floor import PLAIN
 from benchmarks.doc_tables import write_table
+from benchmarks.picture_scenes import SCENES
 from benchmarks.runs import ROOT, markdown_table
 from trainer.evaluation.brain_file import BrainFile
-from trainer.evaluation.filming import film_brain, play_take, usual_seconds
+from trainer.evaluation.filming import film_brain, play_take, usual_seconds, write_film
 from trainer.runs.locating import find_brain
 
 IMAGES, PAGE = ROOT / "docs" / "images", ROOT / "docs" / "gallery.md"
 README_BYTES, GALLERY_BYTES = 1_190_000, 240_000
-_COLOURS = 64
+DIRECTED_BYTES, HERO_BYTES = 150_000, 300_000  # the hero's film is three times as long
+_COLOURS, _DIRECTED_COLOURS, _DIRECTED_FPS = 64, 40, 14
+_GALLERY_PX, _DIRECTED_PX = (352, 264), (320, 216)
 _LOOP_S, _LONGEST_S, _LATEST_SHOVE_S = 3.0, 6.0, 1.5
 
 
@@ -35,20 +40,51 @@ def main(names: list[str]) -> None:
     for folder in folders:
         if not names or folder.name in names:
             brain, picture = find_brain(str(folder)), IMAGES / f"gallery-{folder.name}.gif"
-            film_within(GALLERY_BYTES, brain, picture, (352, 264), fps=16, **scene_for(brain))
+            film_for_gallery(brain, picture)
     write_table(PAGE, "gallery", "\n\n".join(map(section, folders)))
+
+
+def film_for_gallery(brain: Path, picture: Path) -> None:
+    file = BrainFile(brain)
+    if not (scene := SCENES.get(task := file.skill.settings.task)):
+        film_within(GALLERY_BYTES, brain, picture, _GALLERY_PX, fps=16, **scene_for(brain))
+        return
+    take, view = scene(file)
+    if take.ends_in_fall:
+        print(f"{picture.name} ends in a fall.")
+
+    def write(size_px: tuple[int, int]) -> None:
+        film = Film(file.skill.character, take, size_px, _DIRECTED_FPS, view, floor=PLAIN)
+        write_film(film, picture, _DIRECTED_COLOURS)
+
+    shrink_to(HERO_BYTES if task == "hero" else DIRECTED_BYTES, picture, _DIRECTED_PX, write)
 
 
 def film_within(
     most_bytes: int, brain: Path, picture: Path, size_px: tuple[int, int], **how: Any
 ) -> dict[str, Any]:
-    """At `size_px`, or as much smaller as it takes."""
+    def write(size_px: tuple[int, int]) -> dict[str, Any]:
+        return film_brain(brain, picture, size_px=size_px, gif_colours=_COLOURS, **how)
+
+    result: dict[str, Any] = shrink_to(most_bytes, picture, size_px, write)
+    for warning in result["warnings"]:
+        print(warning)
+    return result
+
+
+def shrink_to(
+    most_bytes: int,
+    picture: Path,
+    size_px: tuple[int, int],
+    write: Callable[[tuple[int, int]], Any],
+) -> Any:
+    """Writes `picture` at `size_px`, or as much smaller as it takes. Returns what `write` did."""
     while True:
-        result = film_brain(brain, picture, size_px=size_px, gif_colours=_COLOURS, **how)
-        print(picture.name, size_px, f"{result['bytes']:,} bytes", *result["warnings"], flush=True)
-        if result["bytes"] <= most_bytes:
+        result, size = write(size_px), picture.stat().st_size
+        print(picture.name, size_px, f"{size:,} bytes", flush=True)
+        if size <= most_bytes:
             return result
-        scale = 0.98 * (most_bytes / result["bytes"]) ** 0.7
+        scale = 0.98 * (most_bytes / size) ** 0.7
         size_px = (int(scale * size_px[0]), int(scale * size_px[1]))
 
 

@@ -169,7 +169,7 @@ def _plan(figure: Figure, row: SheetRow) -> list[_Shot]:
     shots = []
     for column, frame, heading_rad in zip(columns, frames, headings, strict=True):
         camera = camera_at(row.body_pos[frame, 0], heading_rad, row.view)
-        target_m = camera.target_m + [0.0, 0.0, row.scenery.level_m(frame)]
+        target_m = np.array([*camera.target_m[:2], row.scenery.level_m(frame)])
         framed = [figure.solids.posed(row.body_pos[frame], row.body_quat[frame])]
         if row.is_wide:
             framed += [solids for thing, solids in row.scenery.things_at(frame) if thing.is_framed]

@@ -1,6 +1,7 @@
 """`footwork bake`: runs a brain as scoring does, and writes what happened as an animation."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
@@ -21,7 +22,14 @@ from animation.readers.model import SkinnedMesh
 from animation.writers.formats import write_clip
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import Episodes
-from trainer.evaluation.showing import clip_index, play_clip
+from trainer.evaluation.scenery import CHOOSING, is_aimed
+from trainer.evaluation.showing import (
+    clip_index,
+    keeping_to,
+    play_clip,
+    straight_ahead,
+    task_seconds,
+)
 from trainer.runs.skins import find_skin
 from trainer.tasks.skill import Skill
 
@@ -45,11 +53,20 @@ def bake_brain(
     in_place: bool = False,
 ) -> dict[str, Any]:
     """Writes `output`, and returns what it holds."""
-    file = BrainFile(brain)
+    file, warnings = BrainFile(brain), []
+    if file.skill.settings.task == "cross":
+        warnings.append("An animation holds no ground, so it is baked on a level floor.")
+    if file.skill.settings.terrain or file.skill.settings.loose_props:
+        bare = file.skill.settings.model_copy(update={"terrain": None, "loose_props": 0})
+        file.skill = replace(file.skill, settings=bare)
     skill, control_hz = file.skill, file.skill.settings.control_hz
     index = clip_index(skill, clip)
     reference = skill.table.motions[index]
-    if loop and not reference.loops:
+    is_medley = skill.settings.task in CHOOSING and clip is None
+    if loop and is_medley:
+        raise InputError("This brain changes its skill as it goes. Name one to loop with --clip.")
+    # These come round to their start by themselves.
+    if loop and not (reference.loops or is_aimed(skill) or skill.settings.task in CHOOSING):
         raise InputError(
             f"'{reference.name}' does not repeat, so it has no cycle. Leave out --loop, or train "
             "it with --set clips.loop=true."
@@ -58,6 +75,8 @@ def bake_brain(
     if fps == "source" and not binding.fps:
         raise InputError(f"No frame rate is known for {binding.source}. Give --fps a number.")
     rate = (binding.fps if fps == "source" else fps) or control_hz
+    if is_medley or (skill.settings.task == "hero" and not loop):
+        seconds = seconds or task_seconds(skill)
     seconds = seconds or _usual_seconds(reference, loop, control_hz)
     if seconds * rate * len(binding.joints) > MAX_JOINT_FRAMES:
         raise InputError(
@@ -65,10 +84,11 @@ def bake_brain(
             f"more than {MAX_JOINT_FRAMES:,} keys. Lower --seconds or --fps."
         )
 
-    played = play_clip(file, index, seconds, seed, push_newtons)
+    director = keeping_to(skill, clip) or (straight_ahead(skill) if loop else None)
+    played = play_clip(file, index, seconds, seed, push_newtons, director)
     alive, fell = int(played.alive[-1].sum()), bool(played.fell[-1, -1])
     motion = cropped(_as_motion(skill, played, output.stem), slice(max(alive + fell, 2)))
-    fell_at_s, warnings = motion.seconds if fell else None, []
+    fell_at_s = motion.seconds if fell else None
     if loop:
         turn_rad = reference.cycle_turn_rad if skill.settings.task == "imitate" else 0.0
         phase = played.phase[-1, :alive].double().numpy()

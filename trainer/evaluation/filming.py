@@ -21,8 +21,8 @@ from env_bridge.cores import usable_cores
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import Episodes
 from trainer.evaluation.recording import reference_poses
-from trainer.evaluation.scenery import places_to_go, scenery_of
-from trainer.evaluation.showing import clip_index, play_clip, task_seconds
+from trainer.evaluation.scenery import CHOOSING, places_to_go, scenery_of
+from trainer.evaluation.showing import clip_index, keeping_to, play_clip, task_seconds
 from trainer.runs.skins import find_skin
 from trainer.tasks.skill import Skill
 
@@ -65,9 +65,11 @@ def film_brain(
     file = BrainFile(brain)
     skill, index = file.skill, clip_index(file.skill, clip)
     skin = None if shapes else find_skin(brain, skill.character)
+    changes_clip = skill.settings.task in (*CHOOSING, "hero")
     with replacing(output) as partial:
         seconds = seconds or usual_seconds(skill, index, push_newtons)
-        take = play_take(file, index, seconds, seed, push_newtons, ghost)
+        played = play_clip(file, index, seconds, seed, push_newtons, keeping_to(skill, clip))
+        take = take_of(played, skill, index, ghost)
         floor = PLAIN if is_gif else FINE
         film = Film(skill.character, take, (width, height), fps, view, speed, skin, floor)
         write_film(film, partial, gif_colours if is_gif else None)
@@ -85,7 +87,7 @@ def film_brain(
         "frames": film.frame_count,
         "fps": fps,
         "seconds": film.frame_count / fps,
-        "clip": skill.table.motions[index].name,
+        "clip": skill.table.motions[index].name if clip or not changes_clip else None,
         "drawn_as": "skin" if skin else "shapes",
         "seed": seed,
         "push_newtons": push_newtons,
@@ -106,11 +108,9 @@ def usual_seconds(skill: Skill, index: int, push_newtons: float) -> float:
     return max(motion.seconds, _EVENTFUL_S if is_led or push_newtons else _LOOP_S)
 
 
-def play_take(
-    file: BrainFile, index: int, seconds: float, seed: int, push_newtons: float, ghost: bool = False
-) -> Take:
+def play_take(file: BrainFile, index: int, seconds: float, seed: int, push_newtons: float) -> Take:
     """One episode of the clip `index`, up to its fall if it has one."""
-    return take_of(play_clip(file, index, seconds, seed, push_newtons), file.skill, index, ghost)
+    return take_of(play_clip(file, index, seconds, seed, push_newtons), file.skill, index)
 
 
 def take_of(

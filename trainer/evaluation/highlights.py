@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from env_bridge.terrain.terrain import BOTTOMLESS_M
 from trainer.evaluation.episodes import Episodes
-from trainer.evaluation.scenery import goals_of, is_aimed
+from trainer.evaluation.scenery import CHOOSING, goals_of, is_aimed
 from trainer.tasks.hero_moves import GET_UP_FRONT
 from trainer.tasks.hero_steering import MOVE
 from trainer.tasks.skill import Skill
@@ -24,10 +24,10 @@ def highlights(episodes: Episodes, skill: Skill) -> tuple[Steps, Steps]:
     task, none = skill.settings.task, np.zeros(0, np.intp)
     fell, end = bool(episodes.fell[0, -1]), int(episodes.alive[0].sum())
     end = max(end - (not fell), 0)
-    if task in ("select", "composite"):
+    if task in CHOOSING:
         motion = skill.table.motions[round(episodes.command[0, end * fell, 0].item())]
     length = max(_POSES - 1, round(control_hz * motion.seconds))
-    is_loop = motion.loops and task not in ("select", "composite") and not is_aimed(skill)
+    is_loop = motion.loops and task not in CHOOSING and not is_aimed(skill)
     last = end if fell else min(end, round(_SETTLING_S * control_hz) * is_loop + length)
     first = max(0, last - length)
     if is_aimed(skill):

@@ -18,7 +18,7 @@ from trainer.tasks.skill import Skill
 from trainer.tasks.stage import props_of
 from trainer.tasks.stick import DEAD_ZONE
 
-KNOCKED_DOWN = "knocked down"
+CHOOSING = ("select", "composite")  # the tasks in which one skill follows another
 _TARGET_OPACITY, _BULL_M = 0.4, 0.035
 _LANE = 0.4  # to each side of the character's path, in its heights
 _VERDICT_S = 0.6
@@ -114,8 +114,8 @@ def _captions(episodes: Episodes, skill: Skill, episode: int) -> tuple[str, ...]
     command, table = episodes.command[episode].numpy(), skill.table
     if isinstance(skill.perception.steering, HeroSteering):
         moves = ["", *(move.name.partition("_off_")[0].replace("_", " ") for move in table.moves)]
-        return tuple(KNOCKED_DOWN if row[DOWN_S] else moves[round(row[MOVE])] for row in command)
-    if skill.settings.task in ("select", "composite") or skill.settings.best_of_clips:
+        return tuple("knocked down" if row[DOWN_S] else moves[round(row[MOVE])] for row in command)
+    if skill.settings.task in CHOOSING or skill.settings.best_of_clips:
         return tuple(table.motions[round(row[0])].name for row in command)
     if not is_aimed(skill):
         return ()

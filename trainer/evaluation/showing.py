@@ -1,30 +1,64 @@
 """One episode of one of a brain's clips, for baking and filming."""
 
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
 from animation.errors import InputError, suggest
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import Episodes, run_episodes
-from trainer.evaluation.scenery import is_aimed
+from trainer.evaluation.scenery import CHOOSING, is_aimed
 from trainer.tasks.hero import SHORTEST_WITH_KNOCK_DOWN_S
 from trainer.tasks.skill import Skill
+from trainer.tasks.world import World
 from trainer.threads import one_torch_thread
+
+# Gives the goals [G, N] or [G, 1] that the brain gets in place of the task's own.
+Director = Callable[[World], Tensor]
 
 _GOES, _SKILLS_S, _LONGEST_CROSSING_S = 3, 12.0, 60.0
 
 
 def play_clip(
-    file: BrainFile, index: int, seconds: float, seed: int, push_newtons: float
+    file: BrainFile,
+    index: int,
+    seconds: float,
+    seed: int,
+    push_newtons: float,
+    director: Director | None = None,
 ) -> Episodes:
     """As scoring does. Episodes take the clips in turn, so the last follows the clip `index`."""
+    first = file.skill.perception.input_layout["bodies"]
+
+    def act(world: World) -> tuple[Tensor, Tensor]:
+        if director:
+            goals = world.task.state["goals"]
+            goals[:] = director(world)
+            if not world.memory.any():  # later steps have read the goals of the step before
+                world.inputs[:, first : first + len(goals)] = goals.T
+        return file(world.inputs, world.memory)
+
     with one_torch_thread():
-        return run_episodes(
-            file.skill,
-            lambda world: file(world.inputs, world.memory),
-            index + 1,
-            seconds,
-            seed,
-            "mujoco",
-            push_newtons,
-        )
+        return run_episodes(file.skill, act, index + 1, seconds, seed, "mujoco", push_newtons)
+
+
+def keeping_to(skill: Skill, wanted: str | None) -> Director | None:
+    """Asks a brain that chooses among skills for the one that was named, again and again."""
+    if wanted is None or skill.settings.task not in CHOOSING:
+        return None
+    (goal,) = skill.perception.steering.goals
+    choice = len(goal.choices) - len(skill.table.motions) + clip_index(skill, wanted)
+    return lambda _: torch.tensor([[float(choice)]])
+
+
+def straight_ahead(skill: Skill) -> Director | None:
+    """Holds a brain's stick along +X at its default speed, with no button pressed."""
+    goals = skill.perception.steering.goals
+    if not any(goal.kind == "direction" for goal in goals):
+        return None
+    rows = [[1.0, 0.0, 0.0] if g.kind == "direction" else [g.default or 0.0] for g in goals]
+    return lambda _: torch.tensor([[value] for row in rows for value in row])
 
 
 def task_seconds(skill: Skill) -> float | None:
@@ -34,15 +68,20 @@ def task_seconds(skill: Skill) -> float | None:
     return {
         "cross": _LONGEST_CROSSING_S,  # it ends with the course
         "hero": SHORTEST_WITH_KNOCK_DOWN_S + 1.0,
-        "select": _SKILLS_S,
-        "composite": _SKILLS_S,
+        **dict.fromkeys(CHOOSING, _SKILLS_S),
     }.get(skill.settings.task)
 
 
 def clip_index(skill: Skill, wanted: str | None) -> int:
-    names = [motion.name for motion in skill.table.motions[: len(skill.settings.motions)]]
     if wanted is None:
         return 0
+    task, has_choice = skill.settings.task, skill.settings.task in ("imitate", *CHOOSING)
+    if not has_choice and len(skill.settings.motions) > 1:
+        raise InputError(
+            f"In the task '{task}' the goals decide the motion, so no clip can be asked for. "
+            "Leave out --clip, and try another --seed for other goals."
+        )
+    names = [motion.name for motion in skill.table.motions[: None if has_choice else 1]]
     if wanted in names:
         return names.index(wanted)
     if wanted.isdecimal() and int(wanted) < len(names):

@@ -36,5 +36,10 @@ class Standing:
         return " ".join(["--resume", *(f"--set {each}" for each in assignments)])
 
 
+def percent(share: float) -> str:
+    """A tenth is kept where rounding would make it look perfect."""
+    return f"{share:.1%}" if 0.99 < share < 1.0 else f"{share:.0%}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

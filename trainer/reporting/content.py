@@ -29,6 +29,7 @@ _ENDINGS = {
 }
 _EXAMS = {  # the title, the scale, the unit, and what the axis takes in
     "survival": ("Survival", 100.0, "%", (0.0, 100.0)),
+    "success": ("Success", 100.0, "%", (0.0, 100.0)),
     "pose_error_cm": ("Pose error", 1.0, " cm", (0.0, 0.0)),
     "foot_slip_cm_s": ("Foot slip", 1.0, " cm/s", (0.0, 0.0)),
 }
@@ -109,7 +110,11 @@ def skill_content(run: Run, trial: Trial, skin: Skin | None) -> dict[str, Any]:
         "exams": exams,
         "terms": [each for tag in terms for each in chart(tag.removeprefix(TERMS), tag)],
         "clips": [(profile, charts.clip_charts(profile)) for profile in profiles],
-        "footfalls": [(each.label, charts.footfalls(trial, each.episode)) for each in shown],
+        "footfalls": [
+            (each.label, charts.footfalls(trial, each.episode))
+            for each in shown
+            if not each.is_knock_down
+        ],
         "loads": loads,
     }
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from env_bridge.terrain.courses import COURSE_LENGTH_M
 from trainer.config.skill import Target
 from trainer.evaluation.figures import (
     FOLLOWING_DISTANCE_SHARE,
     FOLLOWING_POSE_ERROR_M,
     ground_covered,
 )
-from trainer.reporting.advice import Advice, Standing, counted
+from trainer.reporting.advice import Advice, Standing, counted, percent
 from trainer.reporting.places import ClipProfile, JointLoad
 from trainer.reporting.trial import Trial
 
@@ -23,6 +24,19 @@ _ALWAYS_THERE = 0.9  # a joint's share of steps at its limit, at one place in th
 _AFTER_A_PUSH_S, _MOSTLY = 2.5, 0.8
 _MOST_STRENGTH, _MOST_PHYSICS_HZ, _MOST_WEIGHT = 10.0, 10_000, 1000.0
 _MOST_CLIPS_NAMED = 3
+_FALL_FAILS = "A fall fails the attempt under way."
+_AIM = "If falls do not explain it, reward the hit more."
+_KEEP_UP = "If falls do not explain it, reward keeping its speed and course more."
+_TRAIN_ON = "Train on. If it has stalled, "
+# For each task: the title, the next step, and the reward to raise, if any.
+_MISSES = {
+    "heading": ("It is slow to follow the stick", _KEEP_UP, "goal"),
+    "strike": ("It misses its targets", _AIM, "goal"),
+    "throw": ("It misses its targets", _AIM, "goal"),
+    "cross": ("It does not always get across", f"{_TRAIN_ON}lower terrain.difficulty.", None),
+    "select": ("It does not finish every skill", f"{_TRAIN_ON}make the character stronger.", None),
+    "hero": ("It does not always get up in time", f"{_TRAIN_ON}make the character stronger.", None),
+}
 
 
 @dataclass(frozen=True)
@@ -64,7 +78,7 @@ class Faults:
         steps_left = trial.alive.sum(axis=1, keepdims=True) - np.arange(trial.alive.shape[1])
         lately = (steps_left >= 0) & (steps_left < _AFTER_A_PUSH_S / trial.step_s)
         pushed = (trial.episodes.push_n.any(dim=2).numpy() & lately).any(axis=1) & trial.fell
-        if pushed.sum() >= _MOSTLY * count:
+        if trial.push_newtons and pushed.sum() >= _MOSTLY * count:
             practice, mass_kg = trial.skill.settings.randomisation, trial.skill.kinematics.masses_kg
             practised_n = practice.strongest_push_n(mass_kg.sum()) if practice else 0.0
             harder_n = min(1.5 * max(practised_n, trial.push_newtons), 100_000)
@@ -77,6 +91,18 @@ class Faults:
                 f"with up to {practised_n:.0f} N.",
                 "Practise with harder pushes.",
                 self.standing.resume(f"randomisation.push_newtons={harder_n:.0f}"),
+            )
+            return
+        if trial.skill.settings.task == "cross":
+            reached_m = np.median(trial.episodes.body_pos[:, -1, 0, 0].numpy()[trial.fell])
+            yield Advice(
+                "falls_on_course",
+                "bad",
+                "It falls on the course",
+                f"It falls in {count} of {counted(trial.count, 'episode')}, typically after "
+                f"{reached_m:.1f} of the course's {COURSE_LENGTH_M:g} m.",
+                f"Watch where it trips. {_TRAIN_ON}lower terrain.difficulty.",
+                self.standing.resume(),
             )
             return
         worst = sorted(self.profiles, key=lambda clip: -len(clip.fall_phases))[:_MOST_CLIPS_NAMED]
@@ -138,19 +164,23 @@ class Faults:
     def goals(self) -> Iterator[Advice]:
         success, attempts = (self.trial.figures[key] for key in ("success", "attempts"))
         if success is not None and success < (self.target.success or 0.0):
+            task = self.trial.skill.settings.task
+            title, step, reward = _MISSES.get(task, ("It misses goals", _KEEP_UP, "goal"))
+            counts = "Each knock-down is one." if self.trial.is_hero else _FALL_FAILS
             yield Advice(
                 "goals",
                 "fair",
-                "It misses goals",
-                f"{success:.0%} of {counted(attempts, 'attempt')} succeed, where the target is "
-                f"{self.target.success:.0%}. A fall fails the attempt under way.",
-                "If falls do not explain it, reward keeping its speed and course more.",
-                self._more("goal"),
+                title,
+                f"{percent(success)} of {counted(attempts, 'attempt')} succeed, where the target is "
+                f"{percent(self.target.success or 0.0)}. {counts}",
+                step,
+                self._more(reward) if reward else self.standing.resume(),
             )
 
     def jitter(self) -> Iterator[Advice]:
         trial, jitter = self.trial, self.trial.figures["jitter_rad_s2"] or 0.0
-        change = trial.episodes.joint_vel_error.diff(dim=1).numpy() * trial.alive[:, 1:, None]
+        change = trial.episodes.joint_vel_error.diff(dim=1).numpy()
+        change = change * trial.on_its_feet[:, 1:, None]
         shakes = np.vdot(change[:, 1:], change[:, :-1]) < _SHAKING * np.vdot(change, change)
         if shakes and jitter > (smooth := _JITTER_RAD_S2 / self._size):
             yield Advice(
@@ -165,7 +195,7 @@ class Faults:
 
     def sliding(self) -> Iterator[Advice]:
         trial, slip_cm_s = self.trial, self.trial.figures["foot_slip_cm_s"] or 0.0
-        down = trial.episodes.foot_down.numpy() & trial.alive[..., None]
+        down = trial.episodes.foot_down.numpy() & trial.on_its_feet[..., None]
         # Landing and lifting off are most of a good run's slip, and do not look like sliding.
         planted = trial.episodes.foot_slip_m_s.numpy()[:, 1:-1][
             down[:, :-2] & down[:, 1:-1] & down[:, 2:]

@@ -21,7 +21,7 @@ _ONE_PLACE = 0.1
 
 @dataclass(frozen=True)
 class ClipProfile:
-    """One clip, or else the stride, cut into N equal bins. J joints. NaN where nothing reached."""
+    """One clip, move or the stride, cut into N equal bins. J joints. NaN where nothing reached."""
 
     name: str
     seconds: float | None  # None for the stride, whose length varies
@@ -86,13 +86,15 @@ class JointLoad:
 
 
 def clip_profiles(trial: Trial) -> list[ClipProfile]:
-    """Of each clip that an episode followed."""
+    """Of each clip or move that an episode followed."""
     sources = dict(enumerate(trial.skill.source_frames if trial.has_clips else ()))
-    return [_profile(trial, int(clip), sources.get(clip)) for clip in np.unique(trial.clip)]
+    falls_in = trial.motion[np.arange(trial.count), trial.fall_step][trial.fell]
+    followed = np.unique(np.r_[trial.motion[:, 0], trial.motion[trial.following], falls_in])
+    return [_profile(trial, int(clip), sources.get(clip)) for clip in followed]
 
 
 def joint_loads(trial: Trial, profiles: list[ClipProfile]) -> list[JointLoad]:
-    kinematics, effort = trial.skill.kinematics, _joint_effort(trial)[trial.alive]
+    kinematics, effort = trial.skill.kinematics, _joint_effort(trial)[trial.following]
     if not len(effort):
         return []
     usual, high, peak = np.percentile(effort, [50, 95, 100], axis=0).tolist()
@@ -118,28 +120,30 @@ def joint_loads(trial: Trial, profiles: list[ClipProfile]) -> list[JointLoad]:
 
 def _profile(trial: Trial, clip: int, source: SourceFrames | None) -> ClipProfile:
     motion, names = trial.skill.table.motions[clip], trial.skill.kinematics.names
+    is_timed = trial.has_clips or clip > 0
+    is_one_go = clip > 0 if trial.is_hero else trial.skill.settings.task == "select"
     count = round(motion.seconds / trial.step_s / _STEPS_PER_BIN)
-    count = int(np.clip(count, _FEWEST_BINS, _MOST_BINS)) if trial.has_clips else _STRIDE_BINS
-    phase, own = trial.episodes.phase.numpy(), trial.clip == clip
-    steps = trial.alive & own[:, None]
+    count = int(np.clip(count, _FEWEST_BINS, _MOST_BINS)) if is_timed else _STRIDE_BINS
+    phase, own = trial.episodes.phase.numpy(), trial.motion == clip
+    steps = trial.following & own
     bins = _bin_of(phase[steps], count)
     visits = np.bincount(bins, minlength=count)
 
     def means(values: Array) -> Array:
         return np.bincount(bins, values, count) / np.where(visits, visits, np.nan)
 
-    falls = np.flatnonzero(trial.fell & own)
+    falls = np.flatnonzero(trial.fell & own[np.arange(trial.count), trial.fall_step])
     down = [np.flatnonzero(trial.forbidden_contacts(episode)) for episode in falls.tolist()]
     at_limit = _joint_effort(trial)[steps] >= AT_LIMIT
     return ClipProfile(
-        name=motion.name,
-        seconds=motion.seconds if trial.has_clips else None,
-        loops=motion.loops,
+        name=motion.name if is_timed else "the gait",
+        seconds=motion.seconds if is_timed else None,
+        loops=motion.loops and not is_one_go,
         source=source,
-        episodes=int(own.sum()),
+        episodes=int(own.any(axis=1).sum()),
         pose_error_cm=100.0 * means(trial.episodes.pose_error_m.numpy()[steps]),
         at_limit=np.stack([means(joint) for joint in at_limit.T], axis=1),
-        fall_phases=phase[falls, -1],
+        fall_phases=phase[falls, trial.fall_step[falls]],
         first_down=[names[bodies[0]] if len(bodies) else None for bodies in down],
     )
 

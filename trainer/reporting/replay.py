@@ -11,16 +11,19 @@ from scipy.ndimage import gaussian_filter1d
 
 from animation.characters.skin import Skin
 from animation.drawing.figure import SIDES_RGB, Figure
+from animation.drawing.scenery import Scenery, Thing
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
-from trainer.brain.card import spans
+from animation.measures.solids import Solids
 from trainer.evaluation.recording import reference_poses
+from trainer.evaluation.scenery import places_to_go, scenery_of
 from trainer.reporting.trial import Trial
 
 _STRUT_RGB = (70, 78, 98)
 _MOST_CLIPS, _MOST_VERTICES, _CONTACTS = 4, 16_000, 16
 _MOST_POSES = 28_000  # of one body and its ghost, at 28 bytes each
 _FRAMES_HZ, _TYPICAL_S, _BEFORE_A_FAILURE_S = 30, 12.0, 5.0
+_BEFORE_A_KNOCK_DOWN_S = 2.0
 _TOUCHING = 0.008  # in sizes of the character
 
 
@@ -29,10 +32,11 @@ class Shown:
     label: str
     episode: int
     fails: bool
+    is_knock_down: bool = False  # which is at the episode's end
 
 
 def episodes_to_show(trial: Trial) -> list[Shown]:
-    """A typical one of each of the first clips, and a failure unless one of those is."""
+    """A typical one of each of the first clips, a failure unless one is, and a knock-down."""
     shown, clips = [], np.unique(trial.clip)
     for clip in clips[:_MOST_CLIPS]:
         episode = trial.typical(trial.clip == clip)
@@ -40,6 +44,12 @@ def episodes_to_show(trial: Trial) -> list[Shown]:
         shown.append(Shown(label, episode, not trial.survived[episode]))
     if not trial.survived.all() and not any(each.fails for each in shown):
         shown.append(Shown("A failure", trial.typical(~trial.survived), True))
+    if trial.is_hero:
+        verdicts = trial.episodes.attempts.sum(dim=1).numpy()
+        for label, among in (("Getting up", verdicts > 0), ("Not up in time", verdicts < 0)):
+            if among.any():
+                episode = trial.typical(among)
+                shown.append(Shown(label, episode, bool(verdicts[episode] < 0), True))
     return shown
 
 
@@ -49,12 +59,11 @@ def replay(trial: Trial, shown: list[Shown], skin: Skin | None) -> dict[str, Any
     colours = SIDES_RGB[figure.sides[solids.body]]
     colours[figure.is_strut] = _STRUT_RGB
     rest = solids.posed(*figure.kinematics.rest_pose())
-    columns = [solids.body, solids.radius_m, solids.half_size_m, rest.centre_m, colours]
     most_frames = max(2, _MOST_POSES // (len(shown) * len(figure.rest_quat)))
     return {
         "size": figure.size_m,
         "rest": _packed(figure.kinematics.rest_pose()[0]),
-        "solids": _packed(np.column_stack([*columns, rest.axes.reshape(-1, 9)]), np.float32),
+        "solids": _solids(rest, colours),
         "skin": skin and _skin(skin),
         "episodes": [_episode(trial, each, figure, most_frames) for each in shown],
     }
@@ -66,9 +75,11 @@ def _episode(trial: Trial, shown: Shown, figure: Figure, most_frames: int) -> di
     motion, frame_s = trial.skill.table.motions[trial.clip[index]], stride * trial.step_s
     fell = bool(episodes.fell[index, -1])
     seconds = _BEFORE_A_FAILURE_S if fell else max(_TYPICAL_S, motion.seconds + 1.0)
+    if shown.is_knock_down:
+        seconds = (end - trial.on_its_feet[index].argmin()) * trial.step_s + _BEFORE_A_KNOCK_DOWN_S
     count = min(round(seconds / frame_s) + 1, most_frames, math.ceil(end / stride))
     steps = stride * np.arange(count)
-    steps += (end - 1 - steps[-1]) * fell
+    steps += (end - 1 - steps[-1]) * (fell or shown.is_knock_down)
 
     def own(values: Any) -> Array:
         return values[index].numpy()[steps].astype(float)
@@ -83,51 +94,68 @@ def _episode(trial: Trial, shown: Shown, figure: Figure, most_frames: int) -> di
     ghost_pos, ghost_rot = (part[steps] for part in reference_poses(episodes, trial.skill, index))
     # The reference covers its own ground, and would wander out of the picture.
     ghost_pos[..., :2] += smoothed(pos[:, 0, :2] - ghost_pos[:, 0, :2], 1.0)[:, None]
-    focus = smoothed(pos[:, 0] * [1.0, 1.0, 0.0], 0.3)
+    scenery = scenery_of(episodes, trial.skill, index).only(steps)
+    levels_m = [scenery.level_m(frame) for frame in range(count)]
+    under = smoothed(np.column_stack([pos[:, 0, :2], levels_m]), 0.3)
+    targets = [(thing.pos - under) * [1.0, 1.0, 0.0] for thing in scenery.things if thing.is_framed]
+    focus = under + (0.5 * smoothed(targets[0], 1.0) if targets else 0.0)
     facing = own(episodes.facing)
     heading = smoothed(np.unwrap(np.arctan2(facing[:, 1], facing[:, 0]))[:, None], 1.2)
-    goal = _goal(trial, own(episodes.goals))
+    goals = places_to_go(episodes, trial.skill, index)
+    goal = np.zeros((count, 3)) if goals is None else goals[steps, 0]
     push = own(episodes.push_n)[:, :2] / (trial.push_newtons or 1.0)
-    contacts = _contacts(figure, pos, rot, own(episodes.on_ground) > 0.0)
+    contacts = _contacts(figure, scenery, pos, rot, own(episodes.on_ground) > 0.0)
     contacts[..., :2] -= focus[:, None, :2]
     turns = quat.multiply(np.stack([rot, ghost_rot], axis=1), quat.inverse(figure.rest_quat))
     places = np.stack([pos, ghost_pos], axis=1) - focus[:, None, None]
-    hull = figure.kinematics.hull_points(places, np.stack([rot, ghost_rot], axis=1))
+    hull = figure.kinematics.hull_points(
+        places + (focus - under)[:, None, None], np.stack([rot, ghost_rot], axis=1)
+    )
     radii_m = figure.kinematics.hull_radii_m
     girths_m = (np.linalg.norm(hull[..., :2], axis=-1) + radii_m).max(axis=-1)
+    top_m, girth_m = max((hull[..., 2] + radii_m).max(), 0.3 * size_m), np.percentile(girths_m, 75)
     return {
         "frames": count,
         "frameSeconds": frame_s,
         "startSeconds": float(steps[0] * trial.step_s),
         "fell": fell,
         "culprits": np.flatnonzero(trial.forbidden_contacts(index) & fell).tolist(),
-        "top": float(max((hull[..., 2] + radii_m).max(), 0.3 * size_m)),
-        "girth": float(np.percentile(girths_m, 75)),
-        "hasGoal": goal is not None,
+        "top": float(top_m),
+        "girth": float(girth_m),
+        "toTarget": 0.5 * float(np.linalg.norm(targets[0], axis=1).max()) if targets else 0.0,
+        "blocks": scenery.blocks and _solids(scenery.blocks, np.zeros(3)),
+        "things": [_thing(thing) for thing in scenery.things],
+        "captions": scenery.captions,
+        "hasGoal": goals is not None,
         "places": _packed(places),
         "turns": _packed(turns),
         "contacts": _packed(contacts),
-        "track": _packed(
-            np.hstack([focus[:, :2], heading, push, push * 0.0 if goal is None else goal]),
-            np.float32,
-        ),
+        "track": _packed(np.hstack([focus, heading, push, goal]), np.float32),
     }
 
 
-def _goal(trial: Trial, goals: Array) -> Array | None:
-    """[T, 2]: the first goal that is a place."""
-    declared = trial.skill.perception.steering.goals
-    for goal, span in zip(declared, spans({g.name: g.size for g in declared}), strict=True):
-        if goal.kind == "position":
-            return goals[:, span.offset : span.offset + 2]
-    return None
+def _solids(solids: Solids, colours: Array) -> dict[str, Any]:
+    """`colours` is [S, 3], or [3] for all."""
+    colours = np.broadcast_to(colours, solids.centre_m.shape)
+    columns = [solids.body, solids.radius_m, solids.half_size_m, solids.centre_m, colours]
+    return _packed(np.column_stack([*columns, solids.axes.reshape(-1, 9)]), np.float32)
 
 
-def _contacts(figure: Figure, pos: Array, rot: Array, on_ground: NDArray[np.bool_]) -> Array:
+def _thing(thing: Thing) -> dict[str, Any]:
+    return {
+        "solids": _solids(thing.solids, np.array(thing.colour)),
+        "isClear": thing.opacity < 1.0,
+        "poses": _packed(np.hstack([thing.quat, thing.pos]), np.float32),
+    }
+
+
+def _contacts(
+    figure: Figure, scenery: Scenery, pos: Array, rot: Array, on_ground: NDArray[np.bool_]
+) -> Array:
     """[T, C, 3]: x, y, and 1 where a point touches the ground there."""
     kinematics = figure.kinematics
     points = kinematics.hull_points(pos, rot)
-    heights_m = points[..., 2] - kinematics.hull_radii_m
+    heights_m = scenery.clearance_m(points) - kinematics.hull_radii_m
     points[..., 2] = on_ground[:, kinematics.hull_body] & (heights_m < _TOUCHING * figure.size_m)
     first = np.argsort(-points[..., 2], axis=1, kind="stable")[:, :_CONTACTS]
     return np.take_along_axis(points, first[..., None], axis=1)

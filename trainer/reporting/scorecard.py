@@ -1,18 +1,38 @@
 """A skill's verdict, and its figures against the recipe's target."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from trainer.config.skill import Target
-from trainer.reporting.advice import Advice, Level, counted
+from trainer.reporting.advice import Advice, Level, counted, percent
 from trainer.reporting.trial import Trial
 from trainer.training.exams import in_words, meets
 
-_FIGURES = {
-    "survival": ("Survival", "{:.0%}", "or more", "Episodes that stay up and follow the reference"),
-    "success": ("Success", "{:.0%}", "or more", "Attempts that reach their goal in time"),
-    "pose_error_cm": ("Pose error", "{:.1f} cm", "or less", "Distance from the reference's pose"),
-    "foot_slip_cm_s": ("Foot slip", "{:.1f} cm/s", "or less", "Speed of a foot on the ground"),
+_FIGURES: dict[str, tuple[str, Callable[[float], str], str, str]] = {
+    "survival": ("Survival", percent, "or more", "Episodes that stay up and follow the reference"),
+    "success": ("Success", percent, "or more", "Attempts that reach their goal in time"),
+    "pose_error_cm": (
+        "Pose error",
+        "{:.1f} cm".format,
+        "or less",
+        "Distance from the reference's pose",
+    ),
+    "foot_slip_cm_s": (
+        "Foot slip",
+        "{:.1f} cm/s".format,
+        "or less",
+        "Speed of a foot on the ground",
+    ),
 }
+_SUCCESSES = {
+    "heading": "Changes of the stick that it follows in time",
+    "cross": "Courses that it gets across",
+    "strike": "Blows that land on the target",
+    "throw": "Throws that hit the target",
+    "select": "Skills that it finishes",
+    "hero": "Knock-downs that it gets up from in time",
+}
+_ENDS_EARLY = ("cross", "hero")  # on success too
 
 
 @dataclass(frozen=True)
@@ -36,10 +56,12 @@ def scores(trial: Trial, target: Target | None) -> list[Score]:
     found = []
     for key, (label, form, side, meaning) in _FIGURES.items():
         value, wanted = trial.figures[key], target and getattr(target, key)
+        if key == "success":
+            meaning = _SUCCESSES.get(trial.skill.settings.task, meaning)
         if value is not None:
-            asked = "" if wanted is None else f"{form.format(wanted)} {side}"
+            asked = "" if wanted is None else f"{form(wanted)} {side}"
             is_met = meets(trial.figures, Target.model_validate({"survival": None, key: wanted}))
-            found.append(Score(label, form.format(value), meaning, asked, is_met))
+            found.append(Score(label, form(value), meaning, asked, is_met))
     return found
 
 
@@ -47,11 +69,13 @@ def details(trial: Trial) -> dict[str, str]:
     figures, gait = trial.figures, trial.figures["gait"]
     found = {
         "Strength": f"{figures['strength']:g} \N{MULTIPLICATION SIGN} the character's own",
-        "Time upright": f"{figures['seconds_upright']:.1f} s on average",
+        "An episode lasts"
+        if trial.skill.settings.task in _ENDS_EARLY
+        else "Time upright": f"{figures['seconds_upright']:.1f} s on average",
     }
     if figures["jitter_rad_s2"] is not None:
         found["Jitter"] = f"{figures['jitter_rad_s2']:.1f} rad/s²"
-    if gait:
+    if gait and not trial.is_hero and trial.skill.settings.task != "select":  # they keep to none
         found["Gait"] = f"{gait['speed_m_s']:.2f} m/s, {gait['steps_per_min']:.0f} steps a minute"
     return found
 

@@ -12,6 +12,9 @@ from animation.geometry.quaternions import Array
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import Episodes, run_episodes
 from trainer.evaluation.figures import all_figures, survivors
+from trainer.evaluation.scenery import is_aimed
+from trainer.tasks.hero_moves import GET_UP_FRONT
+from trainer.tasks.hero_steering import DOWN_S, MOVE
 from trainer.tasks.skill import Skill
 from trainer.tasks.world import World
 
@@ -44,8 +47,13 @@ class Trial:
 
     @property
     def has_clips(self) -> bool:
-        """If not, it follows a table of strides."""
-        return self.skill.settings.task == "imitate"
+        """If not, it follows a table of strides, and perhaps moves."""
+        axes = self.skill.table.axes
+        return not axes or axes[0].name == "clip" or is_aimed(self.skill)
+
+    @property
+    def is_hero(self) -> bool:
+        return self.skill.settings.task == "hero"
 
     @cached_property
     def figures(self) -> dict[str, Any]:
@@ -69,10 +77,38 @@ class Trial:
 
     @cached_property
     def clip(self) -> NDArray[np.intp]:
-        """[E]: which one each episode follows. Strides count as one."""
-        if not (self.has_clips and self.skill.table.axes):
-            return np.zeros(self.count, np.intp)
-        return self.episodes.command[:, 0, 0].numpy().round().astype(np.intp)
+        """[E]: which one each episode keeps to. 0 for all, where episodes keep to none."""
+        return self.motion[:, 0] * (self.skill.settings.task == "imitate")
+
+    @cached_property
+    def motion(self) -> NDArray[np.intp]:
+        """[E, T]: the table's clip or move. All strides count as 0, as do all aims."""
+        table, command = self.skill.table, self.episodes.command.numpy().round().astype(np.intp)
+        if self.is_hero:
+            return np.where(command[..., MOVE], table.grid_size - 1 + command[..., MOVE], 0)
+        if table.axes and table.axes[0].name == "clip":
+            return command[..., 0]
+        return np.zeros(self.alive.shape, np.intp)
+
+    @cached_property
+    def following(self) -> NDArray[np.bool_]:
+        """[E, T]: alive, and not a hero that lies where it was knocked down."""
+        if not self.is_hero:
+            return self.alive
+        return self.alive & (self.episodes.command[..., DOWN_S] == 0.0).numpy()
+
+    @cached_property
+    def on_its_feet(self) -> NDArray[np.bool_]:
+        """[E, T]: alive, and neither down nor getting up."""
+        if not self.is_hero:
+            return self.alive
+        return self.alive & (self.episodes.command[..., MOVE] < GET_UP_FRONT).numpy()
+
+    @cached_property
+    def fall_step(self) -> NDArray[np.intp]:
+        """[E]: the step whose motion a fall is put down to. A hero that is down has moved on."""
+        last = np.full(self.count, self.alive.shape[1] - 1)
+        return np.maximum(self.alive.sum(axis=1) - 1, 0) if self.is_hero else last
 
     def forbidden_contacts(self, episode: int) -> NDArray[np.bool_]:
         """[B]: the bodies on the ground at its end that the reference keeps clear of it."""

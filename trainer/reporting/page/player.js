@@ -1,6 +1,7 @@
 // Plays the episodes that replay.py packed.
 
-const TRACK_NUMBERS = 7; // the focus (2), the heading, the push (2) and the goal (2)
+const TRACK_NUMBERS = 9; // the focus (3), the heading, the push (2) and the goal (3)
+const TELEPORT_M = 0.8; // a thing that goes further in one frame has been put there
 const HOLD_S = 1.2; // on the last frame, before it starts again
 const FIRST_YAW = -1.0; // of the camera, from where the character faces
 const byId = (id) => document.getElementById(id);
@@ -19,10 +20,13 @@ class Player {
     const figure = replay.skin ? skinMesh(replay.skin) : solidsMesh(unpack(replay.solids));
     [this.figure, this.pin, this.arrow] = [figure, pinMesh(this.size), arrowMesh(this.size)]
       .map((mesh) => this.renderer.upload(mesh));
+    const upload = (solids) => this.renderer.upload(solidsMesh(unpack(solids)));
     this.episodes = replay.episodes.map((episode) => ({
       ...episode,
       ...Object.fromEntries(["places", "turns", "contacts", "track"].map((key) => [key, unpack(episode[key])])),
       seconds: (episode.frames - 1) * episode.frameSeconds,
+      blocks: episode.blocks && upload(episode.blocks),
+      things: episode.things.map((thing) => ({ ...thing, mesh: upload(thing.solids), poses: unpack(thing.poses) })),
     }));
     this.choose(0);
     this.setPlaying(!matchMedia("(prefers-reduced-motion: reduce)").matches);
@@ -62,8 +66,8 @@ class Player {
     const share = frame - before, nearest = share < 0.5 ? before : after;
     const row = (values, index, width) => Array.from(values.subarray(index * width, (index + 1) * width));
     const mix = (a, b, sign = 1) => a.map((x, i) => x + share * (sign * b[i] - x));
-    const [x, y, heading] = mix(...[before, after].map((at) => row(episode.track, at, TRACK_NUMBERS)));
-    const [nearX, nearY, , pushX, pushY, goalX, goalY] = row(episode.track, nearest, TRACK_NUMBERS);
+    const [x, y, z, heading] = mix(...[before, after].map((at) => row(episode.track, at, TRACK_NUMBERS)));
+    const [nearX, nearY, , , pushX, pushY, goalX, goalY, goalZ] = row(episode.track, nearest, TRACK_NUMBERS);
     const yaw = heading + this.yaw, isDown = episode.fell && nearest === episode.frames - 1;
 
     // The pair stands side by side across the first view, and stays so as the camera orbits.
@@ -78,12 +82,20 @@ class Player {
       poses.push(...moved(mix(...both(episode.places, 3)), index < bodies ? -1 : 1), Number(blush));
       poses.push(...row(this.rest, index % bodies, 3), 0);
     }
-    const solid = [[this.figure, 0]], goal = moved([goalX - x, goalY - y, 0]);
-    const add = (mesh, turn, place) => {
-      solid.push([mesh, poses.length / 12]);
+    const inView = ([px, py, pz]) => moved([px - x, py - y, pz - z]);
+    const solid = [[this.figure, 0]], clear = [], blocks = [], goal = inView([goalX, goalY, goalZ]);
+    const add = (mesh, turn, place, list = solid) => {
+      list.push([mesh, poses.length / 12]);
       poses.push(...turn, ...place, 0, 0, 0, 0, 0);
     };
     if (episode.hasGoal) add(this.pin, [1, 0, 0, 0], goal);
+    if (episode.blocks) add(episode.blocks, [1, 0, 0, 0], inView([0, 0, 0]), blocks);
+    for (const thing of episode.things) {
+      const [from, to, near] = [before, after, nearest].map((at) => row(thing.poses, at, 7));
+      const glides = Math.hypot(...[4, 5, 6].map((i) => to[i] - from[i])) < TELEPORT_M;
+      const place = (glides ? mix(from, to) : near).slice(4);
+      if (place.every(Number.isFinite)) add(thing.mesh, near.slice(0, 4), inView(place), thing.isClear ? clear : solid);
+    }
     const push = Math.hypot(pushX, pushY);
     if (push) add(this.arrow, unit([push, -pushY, pushX, 0]), poses.slice(4, 7));
     const count = episode.contacts.length / episode.frames / 3;
@@ -95,16 +107,17 @@ class Player {
     const canvas = byId("view"), sharpness = Math.min(devicePixelRatio, 2);
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * sharpness) || 1);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    const wide = (0.5 * apart + episode.girth + 0.1 * size) * Math.min(1, height / width);
+    const wide = (0.5 * apart + episode.girth + 0.8 * episode.toTarget + 0.1 * size) * Math.min(1, height / width);
     this.renderer.draw({
-      poses: new Float32Array(poses), solid, ghosts: ghost === "hidden" ? [] : [[this.figure, bodies]],
+      poses: new Float32Array(poses), solid, clear, blocks, ghosts: ghost === "hidden" ? [] : [[this.figure, bodies]],
       yaw, pitch: this.pitch, height: 0.49 * episode.top, reach: Math.max(0.66 * episode.top, wide), size,
       focus: [x + aside[0], y + aside[1], 0], own: moved([0, 0, 0]), contacts,
       goal: [goal[0], goal[1], Number(episode.hasGoal)],
     });
     byId("scrub").value = seconds;
     byId("clock").value = `${(episode.startSeconds + seconds).toFixed(2)} s`;
-    Object.assign(byId("event"), { hidden: !(isDown || push), textContent: isDown ? "Fell" : "Pushed" });
+    const alarm = (isDown && "Fell") || (push && "Pushed"), words = alarm || episode.captions[nearest] || "";
+    Object.assign(byId("event"), { hidden: !words, textContent: words, className: alarm ? "" : "calm" });
   }
 }
 

@@ -51,16 +51,17 @@ void main() {
   vec3 light = mix(vec3(0.22, 0.22, 0.26), vec3(0.44, 0.48, 0.56), 0.5 + 0.5 * n.z)
     + vec3(0.68, 0.63, 0.54) * lit + 0.08 * max(dot(n, toEye), 0.0);
   float gloss = 0.22 * lit * pow(max(dot(n, normalize(sun + toEye)), 0.0), 40.0);
-  pixel = vec4(pow(pow(paint, vec3(2.2)) * light + gloss + 0.03 * rim, vec3(1.0 / 2.2)), 1.0);
+  pixel = vec4(pow(pow(paint, vec3(2.2)) * light + gloss + 0.03 * rim, vec3(1.0 / 2.2)), isGhost == 2 ? 0.35 + 0.4 * rim : 1.0);
 }`;
 const GROUND_VERTEX = `
-out vec3 point;
+out vec3 point, facing;
 void main() {
+  facing = vec3(0.0, 0.0, 1.0);
   point = 24.0 * size * vec3(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0, 0.0);
   gl_Position = camera * vec4(point, 1.0);
 }`;
 const GROUND_FRAGMENT = `${SUNLIGHT}
-in vec3 point; uniform vec3 focus, own, goal, contacts[${MOST_CONTACTS}]; uniform float tile; out vec4 pixel;
+in vec3 point, facing; uniform vec3 focus, own, goal, contacts[${MOST_CONTACTS}]; uniform float tile; out vec4 pixel;
 float within(float apart, float reach) { return clamp((reach - apart) / (fwidth(apart) + 1e-6) + 0.5, 0.0, 1.0); }
 void main() {
   vec2 cell = (point.xy + focus.xy) / tile, blur = fwidth(cell) + 1e-5;
@@ -76,6 +77,7 @@ void main() {
   for (int i = 0; i < ${MOST_CONTACTS}; i++)
     if (contacts[i].z > 0.5) nearest = min(nearest, distance(point.xy, contacts[i].xy));
   colour = mix(colour, vec3(0.13, 0.76, 0.45), 0.85 * within(nearest, 0.026 * size));
+  colour = facing.z > 0.5 ? colour - 0.25 * facing.x : mix(vec3(0.68, 0.72, 0.8), vec3(0.56, 0.6, 0.7), abs(facing.x));
   pixel = vec4(mix(colour, SKY, smoothstep(1.0, 6.0, length(point) / size)), 1.0);
 }`;
 
@@ -96,6 +98,7 @@ class Renderer {
     this.body = this.#program(BODY_VERTEX, BODY_FRAGMENT);
     this.shade = this.#program(BODY_VERTEX, "void main() {}");
     this.ground = this.#program(GROUND_VERTEX, GROUND_FRAGMENT);
+    this.terrain = this.#program(BODY_VERTEX, GROUND_FRAGMENT);
     const depth = this.#texture(1, gl.LINEAR);
     gl.texStorage2D(gl.TEXTURE_2D, 1, gl.DEPTH_COMPONENT24, SHADOW_PIXELS, SHADOW_PIXELS);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
@@ -123,8 +126,9 @@ class Renderer {
     return { vertices, count: mesh.faces.length };
   }
 
-  // `solid` and `ghosts` list [mesh, its first row of `poses`]. `reach` is what must be in view.
-  draw({ poses, solid, ghosts, yaw, pitch, height, reach, size, ...marks }) {
+  // `solid`, `clear`, `blocks` and `ghosts` list [mesh, its first row of `poses`]. Any blocks take
+  // the floor's place. `reach` is what must be in view.
+  draw({ poses, solid, clear, blocks, ghosts, yaw, pitch, height, reach, size, ...marks }) {
     const gl = this.gl, { width: across, height: down } = gl.canvas;
     const zoom = 3.4, [x, y] = across > down ? [zoom * down / across, zoom] : [zoom, zoom * across / down];
     const back = bearing(yaw, pitch), sun = bearing(yaw - 0.75, 0.95);
@@ -145,13 +149,19 @@ class Renderer {
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     this.#drawAll(this.body, { ...shared, isGhost: 0 }, solid);
     gl.bindVertexArray(null);
-    this.#use(this.ground, { ...shared, ...marks, tile: 2 ** Math.round(Math.log2(0.3 * size)) });
-    gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
+    const ground = { ...shared, ...marks, tile: 2 ** Math.round(Math.log2(0.3 * size)) };
+    if (blocks.length) {
+      this.#drawAll(this.terrain, ground, blocks);
+    } else {
+      this.#use(this.ground, ground);
+      gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
+    }
     // Depth first, so that only the ghost's nearest surface shows.
     gl.enable(gl.BLEND);
     for (const paints of [false, true]) {
       gl.colorMask(paints, paints, paints, paints);
       this.#drawAll(this.body, { isGhost: 1 }, ghosts);
+      this.#drawAll(this.body, { isGhost: 2 }, clear);
     }
     gl.disable(gl.BLEND);
   }
