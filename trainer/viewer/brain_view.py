@@ -9,8 +9,10 @@ import viser
 from animation.characters.skin import Skin
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
-from trainer.viewer import goal_controls, page, playback
+from trainer.tasks.crossing import Cross
+from trainer.viewer import page, playback, telling
 from trainer.viewer.goal_controls import GoalControls
+from trainer.viewer.meddling import KNOCK_DOWN
 from trainer.viewer.picking import pick
 from trainer.viewer.playback import Playback
 from trainer.viewer.playground import Playground
@@ -19,15 +21,12 @@ from trainer.viewer.stage import Stage
 from trainer.viewer.user_input import Ray, UserInput, looking
 
 _CROWDS = (1, 5, 20, 50, 100)
-_SHOVE_KEY, _THROW_KEY, _RESET_KEY = "KeyF", "KeyB", "KeyR"
-_HELP = [
-    ("Click a limb, or F", "Shove"),
-    ("Drag a limb", "Pull"),
-    ("B", "Throw a ball"),
-    *playback.KEY_HELP,
-    ("R", "Reset"),
-    ("Drag, scroll", "Orbit, zoom"),
-]
+_SHOVE, _THROW, _KNOCK_DOWN = "Shove", "Throw a ball", "Knock down"
+_DISTURBING_KEYS = {"KeyF": _SHOVE, "KeyB": _THROW, "KeyK": _KNOCK_DOWN}
+_RESET_KEY, _COURSE_KEY = "KeyR", "KeyC"
+_SHARE_OF_AIM, _COURSE_AHEAD_SIZES = 0.4, 0.45
+# The camera goes by the mean height along here, so that a wall is no jolt.
+_CAMERA_LEVEL_SIZES = np.linspace(-0.5, 0.5, 21)[:, None] * [1.0, 0.0, 0.0]
 # Straight from the camera, a ball would hide what it hits.
 _ASLANT = quat.from_yaw(math.radians(45.0))
 _STATUS_PERIOD_S = 0.5
@@ -43,15 +42,19 @@ class BrainView:
         self._owed_s, self._shown, self._grabbed_at_m = 0.0, playground.frame, 0.0
         self._mouse_m: Array | None = None  # in the scene, while it drags
         self._status_at, self._status_seconds = time.monotonic(), 0.0
+        self._doing = ""
         self._add_panel()
         self._frame_the_crowd()
 
-        own_keys = [playback.PAUSE_KEY, playback.STEP_KEY, _SHOVE_KEY, _THROW_KEY, _RESET_KEY]
-        UserInput(self.stage, own_keys + goal_controls.KEYS, self._keys, self._mouse)
+        codes = [*playback.KEYS, *_DISTURBING_KEYS, _RESET_KEY, _COURSE_KEY]
+        self._input = UserInput(
+            self.stage, codes + self._goal_controls.codes, self._keys, self._mouse
+        )
 
     def draw(self, elapsed_s: float) -> None:
         """Steps as far as the clock asks, and shows the moment between the last two steps."""
         playground = self.playground
+        self._input.repeat_held_keys()
         self._goal_controls.advance(elapsed_s)
         if (pull := playground.meddling.pull) and self._mouse_m is not None:
             # Even a mouse that is still moves with the camera.
@@ -66,9 +69,22 @@ class BrainView:
                 self._owed_s = min(self._owed_s, playground.step_s)
         share = self._owed_s / playground.step_s
         frame = self._shown = playground.earlier.towards(playground.frame, share)
-        self.stage.follow(frame.bodies[0].mean(axis=0), elapsed_s)
-        self._scenery.show(frame, self._ghost.value, self._contacts.value)
+        self._scenery.lay_the_land()
+        middle_m = frame.bodies[0, :, :3].mean(axis=0)
+        ground_m = playground.land.levels_m(middle_m + self.stage.size_m * _CAMERA_LEVEL_SIZES)
+        self.stage.follow(
+            middle_m + np.array([self._ahead_m, 0.0, 0.0]), elapsed_s, ground_m.mean()
+        )
+        self._scenery.show(frame, self._ghost.value, self._contacts.value, self._heightmap.value)
         self._show_status()
+
+    @property
+    def _ahead_m(self) -> float:
+        """The camera looks between a character and what it aims at, or is about to cross."""
+        if aiming := self.playground.aiming:
+            return _SHARE_OF_AIM * aiming.spans.distance_m[1]
+        crosses = isinstance(self.playground.world.task, Cross)
+        return _COURSE_AHEAD_SIZES * self.stage.size_m * crosses
 
     def _add_panel(self) -> None:
         gui, later, meddling = self.stage.server.gui, self.stage.later, self.playground.meddling
@@ -76,6 +92,8 @@ class BrainView:
         self._playback = Playback(self.stage, self._step)
         buttons = gui.add_button_group("Time", ["Step", "Reset"])
         buttons.on_click(self.stage.later_with_value(self._press_time_button))
+        if self.playground.land.course:
+            gui.add_button("New course").on_click(later(lambda _: self.playground.change_course()))
         self._goal_controls = GoalControls(self.stage, self.playground)
         with gui.add_folder("Disturb"):
             step_n = 10.0 ** math.floor(math.log10(meddling.weight_n / 30.0))
@@ -83,8 +101,11 @@ class BrainView:
             most_n = step_n * round(2.0 * meddling.weight_n / step_n)
             strength = gui.add_slider("Shove, N", 0.0, most_n, step_n, meddling.shove_n, marks=())
             strength.on_update(later(lambda _: setattr(meddling, "shove_n", strength.value)))
-            acts = gui.add_button_group("Now", ["Shove", "Throw a ball"])
+            acts = gui.add_button_group("Now", [_SHOVE, _THROW])
             acts.on_click(later(lambda event: self._disturb(acts.value, looking(event.client))))
+            if self.playground.gets_up:
+                knock = later(lambda event: self._disturb(_KNOCK_DOWN, looking(event.client)))
+                gui.add_button(_KNOCK_DOWN).on_click(knock)
         with gui.add_folder("Show"):
             counts = [str(count) for count in sorted({*_CROWDS, self.playground.count})]
             crowd = gui.add_dropdown("Characters", counts, initial_value=str(self.playground.count))
@@ -92,21 +113,46 @@ class BrainView:
             hint = "A ghost of the motion that the brain is following."
             self._ghost = gui.add_dropdown("Reference", GHOST_PLACES, hint=hint)
             self._contacts = gui.add_checkbox("Contacts", True)
+            self._heightmap = gui.add_checkbox(
+                "Heightmap",
+                False,
+                hint="The points of the ground that the brain is told. Red ones are holes.",
+                visible=self.playground.world.perception.heightmap is not None,
+            )
             self._scenery.cast.add_switch()
         with gui.add_folder("Mouse and keys"):
-            gui.add_html(page.table(self._goal_controls.help + _HELP))
+            gui.add_html(page.table(self._help()))
+
+    def _help(self) -> list[tuple[str, str]]:
+        playground, clock = self.playground, playback.KEY_HELP
+        if "Space" in self._goal_controls.codes:
+            clock = [(keys.removeprefix("Space, "), act) for keys, act in clock]
+        return [
+            *self._goal_controls.help,
+            ("Click a limb, or F", _SHOVE),
+            ("Drag a limb", "Pull"),
+            ("B", _THROW),
+            *[("K", _KNOCK_DOWN)] * playground.gets_up,
+            *clock,
+            ("R", "Reset"),
+            *[("C", "New course")] * bool(playground.land.course),
+            ("Drag, scroll", "Orbit, zoom"),
+        ]
 
     def _show_status(self) -> None:
         playground, elapsed_s = self.playground, time.monotonic() - self._status_at
-        if elapsed_s < _STATUS_PERIOD_S:
+        doing = telling.doing(playground)
+        if elapsed_s < _STATUS_PERIOD_S and doing == self._doing:
             return
-        speed = np.linalg.norm(playground.world.seen.state.centre_vel[:2, 0].numpy())
-        facts = ["Fallen" if playground.is_down[0] else f"{speed:.1f} m/s"]
-        facts.append(f"{playground.falls} fall{'s' * (playground.falls != 1)}")
+        facts, self._doing = telling.record(playground), doing
         pace = (playground.seconds - self._status_seconds + playground.step_s) / elapsed_s
-        if pace < 0.8 * self._playback.rate and elapsed_s < 4.0 * _STATUS_PERIOD_S:
+        if (
+            pace < 0.8 * self._playback.rate
+            and _STATUS_PERIOD_S <= elapsed_s < 4.0 * _STATUS_PERIOD_S
+        ):
             facts.append(f"slowed to {pace:.0%}")
-        self._status.content = page.paragraph(" · ".join(facts), "opacity:.65")
+        headline = page.paragraph(doing, "font-size:1em;padding-bottom:.1em") if doing else ""
+        self._status.content = headline + page.paragraph(" · ".join(facts), "opacity:.65")
         self._status_at, self._status_seconds = time.monotonic(), playground.seconds
 
     def _step(self) -> None:
@@ -124,23 +170,28 @@ class BrainView:
             self._frame_the_crowd()
 
     def _frame_the_crowd(self) -> None:
-        self.stage.frame(float(np.linalg.norm(self.playground.origins_m[-1])))
+        reach_m = float(np.linalg.norm(self.playground.origins_m[-1]))
+        room_m = self.stage.size_m * bool(self.playground.land.course)
+        self.stage.frame(reach_m + max(self._ahead_m, room_m))
 
     def _keys(self, pressed: set[str], held: set[str], ahead: Array) -> None:
-        self._playback.press(pressed)
+        self._playback.press(pressed.difference(self._goal_controls.codes))
         self._goal_controls.keys(pressed, held, ahead)
         if _RESET_KEY in pressed:
             self._reset(self.playground.count)
-        for key, act in ((_SHOVE_KEY, "Shove"), (_THROW_KEY, "Throw")):
-            if key in pressed:
-                self._disturb(act, ahead)
+        if _COURSE_KEY in pressed and self.playground.land.course:
+            self.playground.change_course()
+        for key in pressed.intersection(_DISTURBING_KEYS):
+            self._disturb(_DISTURBING_KEYS[key], ahead)
 
     def _disturb(self, act: str, ahead: Array) -> None:
         playground, way = self.playground, quat.rotate(_ASLANT, ahead)
-        if act == "Shove":
-            playground.meddling.shove(0, 0, np.zeros(3), way)
+        if act == _THROW:
+            ground_m = float(playground.land.levels_m(playground.bodies[0, 0, :3]))
+            playground.meddling.throw(playground.world.engine, playground.bodies, way, ground_m)
         else:
-            playground.meddling.throw(playground.world.engine, playground.bodies, way)
+            weights = KNOCK_DOWN if act == _KNOCK_DOWN else None
+            playground.meddling.shove(0, 0, np.zeros(3), way, weights)
 
     def _mouse(self, kind: str, ray: Ray) -> bool:
         playground, meddling = self.playground, self.playground.meddling

@@ -51,7 +51,7 @@ class ClipView:
             self._bones = Copies(server, "/source", _BONE, _BONE_RGB, flat_shading=True)
         self.time_s = 0.0
         self._add_panel(clip, skin)
-        UserInput(self.stage, [playback.PAUSE_KEY, playback.STEP_KEY, *_STEP_KEYS], self._keys)
+        UserInput(self.stage, [*playback.KEYS, *_STEP_KEYS], self._keys)
 
     def draw(self, elapsed_s: float) -> None:
         motion, stage = self._motion, self.stage

@@ -1,4 +1,4 @@
-"""A control for each goal that a brain declares. Nothing here knows any one task."""
+"""A control for each goal that a brain declares."""
 
 import functools
 import math
@@ -12,25 +12,45 @@ from trainer.brain.steering import Goal
 from trainer.viewer import page
 from trainer.viewer.playground import Playground
 from trainer.viewer.stage import Stage
+from trainer.viewer.telling import as_label
 
 _UP, _DOWN = {"KeyW", "ArrowUp"}, {"KeyS", "ArrowDown"}
 _RIGHT, _LEFT = {"KeyD", "ArrowRight"}, {"KeyA", "ArrowLeft"}
-# The keys that lower and raise a number. The last two pairs are free only if no position is.
+# The keys that lower and raise a number. The last two pairs are free only if nothing steers.
 _PAIRS = {"Q, E": ({"KeyQ"}, {"KeyE"}), "S, W": (_DOWN, _UP), "D, A": (_RIGHT, _LEFT)}
 _DIGITS = [f"Digit{digit}" for digit in range(1, 10)]
-KEYS = [*_UP, *_DOWN, *_RIGHT, *_LEFT, "KeyQ", "KeyE", *_DIGITS]
+_BUTTON_KEYS = {"Space": "Space", "KeyX": "X", "KeyZ": "Z", "KeyV": "V"}
+_GENTLY, _GENTLE_PUSH = {"ShiftLeft", "ShiftRight"}, 0.5
 _SWEEP_S = 2.0  # for a held key to take a number across its range
 _LURE_SIZES, _LEAST_LURE_M, _COASTING_S = 1.5, 2.0, 0.8
 _FARTHEST_CLICK_SIZES = 30.0
+_TARGET_SHARE_PER_S = 0.6  # of the farthest that it is aimed
 
 
 class GoalControls:
     def __init__(self, stage: Stage, playground: Playground) -> None:
         self._stage, self._playground, self._goals = stage, playground, playground.goals
         self._positions = self._goals.of_kind("position")
+        self._sticks = self._goals.of_kind("direction")[:1]
         self._choices = self._goals.of_kind("choice")
-        numbers = [goal for goal in self._goals.of_kind("number") if _span(goal)]
-        pairs = list(_PAIRS)[:1] if self._positions else list(_PAIRS)[::-1]
+        self._buttons = dict(zip(_BUTTON_KEYS, self._goals.of_kind("button"), strict=False))
+        # The height of a sphere to hit gets the controls of a number.
+        self._height: Goal | None = None
+        self._scalars = [goal for goal in self._goals.declared if goal.kind in ("number", "choice")]
+        if aiming := playground.aiming:
+            low, high = aiming.spans.height_m
+            description = f"In metres. It has practised from {low:g} to {high:g}."
+            margin = 0.5 * (high - low)
+            self._height = Goal(
+                name="height",
+                kind="number",
+                description=description,
+                low=max(low - margin, 0.0),
+                high=high + margin,
+            )
+            self._scalars.append(self._height)
+        numbers = [goal for goal in self._scalars if goal.kind == "number" and _span(goal)]
+        pairs = list(_PAIRS)[:1] if self._positions or self._sticks else list(_PAIRS)[::-1]
         self._keyed = dict(zip(pairs, numbers, strict=False))
         self._held: set[str] = set()
         self._way = np.zeros(3)
@@ -40,27 +60,41 @@ class GoalControls:
                 self._add_controls()
 
     @property
+    def codes(self) -> list[str]:
+        """Of the keys that it answers."""
+        steering = [*_UP, *_DOWN, *_RIGHT, *_LEFT, "KeyQ", "KeyE", *_DIGITS]
+        return [*steering, *self._buttons, *(_GENTLY if self._sticks else ())]
+
+    @property
     def help(self) -> list[tuple[str, str]]:
-        rows = [(keys, f"Lower, raise {goal.name}") for keys, goal in self._keyed.items()]
+        rows = []
         if self._positions:
             name = self._positions[0].name if len(self._positions) == 1 else "position"
-            rows = [("Click the ground", f"Set the {name}"), ("W A S D", "Steer"), *rows]
+            rows.append(("Click the ground", f"Set the {name}"))
+        if self._positions or self._sticks:
+            rows.append(("W A S D", "Move the goal" if self._height else "Steer"))
+        rows += [("Shift", "Half speed") for _ in self._sticks]
+        rows += [(_BUTTON_KEYS[key], as_label(goal.name)) for key, goal in self._buttons.items()]
+        rows += [(keys, f"Lower, raise {goal.name}") for keys, goal in self._keyed.items()]
         return rows + [("1 to 9", f"Choose the {goal.name}") for goal in self._choices[:1]]
 
     def click(self, origin_m: Array, direction: Array) -> None:
         """A ray, in the world."""
-        if self._positions and direction[2] * origin_m[2] < 0.0:
-            reach = min(-origin_m[2] / direction[2], _FARTHEST_CLICK_SIZES * self._stage.size_m)
-            self._goals.hold(self._position(), (origin_m + reach * direction) * [1.0, 1.0, 0.0])
+        farthest_m = _FARTHEST_CLICK_SIZES * self._stage.size_m
+        place_m = self._playground.land.hit(origin_m, direction, farthest_m)
+        if self._positions and place_m is not None:
+            place_m[2] = self._value(self._height) if self._height else 0.0
+            self._goals.hold(self._position(), place_m)
 
     def keys(self, pressed: set[str], held: set[str], ahead: Array) -> None:
-        self._held, was_steering = held, self._way.any()
+        was_steering = self._way.any()
         right = np.array([ahead[1], -ahead[0], 0.0])
         way = ahead * _lean(held, _DOWN, _UP) + right * _lean(held, _LEFT, _RIGHT)
-        self._way = quat.unit(way) * bool(self._positions)
+        self._held, self._way = held, quat.unit(way) * bool(self._positions or self._sticks)
         if was_steering and not self._way.any():
-            velocity = self._playground.world.seen.state.centre_vel.T.double().numpy()
-            self._lure(_COASTING_S * velocity)
+            self._let_go()
+        for key in pressed.intersection(self._buttons):
+            self._goals.hold(self._buttons[key], 1.0)
         for goal in self._choices[:1]:
             for index in range(len(_options(goal))):
                 if pressed.intersection(_DIGITS[index : index + 1]):
@@ -69,32 +103,47 @@ class GoalControls:
     def advance(self, elapsed_s: float) -> None:
         """Does what the held keys ask, and shows the goals as they now are."""
         if self._way.any():
-            self._lure(self._way * max(_LURE_SIZES * self._stage.size_m, _LEAST_LURE_M))
+            self._steer(elapsed_s)
         for keys, goal in self._keyed.items():
             if lean := _lean(self._held, *_PAIRS[keys]):
-                change = lean * _span(goal) * elapsed_s / _SWEEP_S
-                self._goals.hold(goal, self._playground.goal(goal.name) + change)
-        for goal in self._goals.declared:
-            if goal.kind != "position":
-                self._show(goal, self._playground.goal(goal.name).item())
+                self._set(goal, self._value(goal) + lean * _span(goal) * elapsed_s / _SWEEP_S)
+        for goal in self._scalars:
+            self._show(goal, self._value(goal))
         if self._goals.declared:
             self._automatic.value = not self._goals.values
+
+    def _steer(self, elapsed_s: float) -> None:
+        if self._sticks:
+            push = _GENTLE_PUSH if self._held & _GENTLY else 1.0
+            self._goals.hold(self._sticks[0], push * self._way)
+        elif aiming := self._playground.aiming:
+            step_m = _TARGET_SHARE_PER_S * aiming.spans.distance_m[1] * elapsed_s * self._way
+            self._goals.hold(self._position(), self._target_m() + step_m)
+        else:
+            self._lure(self._way * max(_LURE_SIZES * self._stage.size_m, _LEAST_LURE_M))
+
+    def _let_go(self) -> None:
+        if self._sticks:
+            self._goals.hold(self._sticks[0], np.zeros(3))
+        elif not self._height:
+            self._lure(
+                _COASTING_S * self._playground.world.seen.state.centre_vel.T.double().numpy()
+            )
 
     def _add_controls(self) -> None:
         gui, later = self._stage.server.gui, self._stage.later
         self._automatic: Any = gui.add_checkbox(
-            "Automatic", True, hint="The task sets its own goals, until you set one."
+            "Automatic",
+            not self._goals.values,
+            hint="The task sets its own goals, until you set one.",
         )
         self._automatic.on_update(later(lambda _: self._switch()))
         if len(self._positions) > 1:
             names = [page.plain(goal.name) for goal in self._positions]
             self._clicked = gui.add_dropdown("A click sets", names)
-        for goal in self._goals.declared:
-            label, hint = page.plain(goal.name).replace("_", " "), page.plain(goal.description)
-            label = label[:1].upper() + label[1:]
+        for goal in self._scalars:
+            label, hint = as_label(page.plain(goal.name)), page.plain(goal.description)
             control: Any
-            if goal.kind == "position":
-                continue
             if goal.kind == "choice":
                 control = gui.add_dropdown(label, _options(goal), hint=hint)
             elif _span(goal):
@@ -105,14 +154,31 @@ class GoalControls:
                 control = gui.add_number(label, 0.0, step=0.01, hint=hint)
             self._controls[goal.name] = control
             control.on_update(self._stage.later_with_value(functools.partial(self._set, goal)))
-        if self._choices:
+        if buttons := {as_label(page.plain(g.name)): g for g in self._goals.of_kind("button")}:
+            press = self._stage.later_with_value(
+                lambda label: self._goals.hold(buttons[label], 1.0)
+            )
+            gui.add_button_group("Press", list(buttons)).on_click(press)
+        self._afresh = None
+        if self._choices and not self._playground.chains_skills:
             self._afresh = gui.add_checkbox(
                 "Start afresh", True, hint="Restart at each choice. Otherwise it changes at once."
             )
 
+    def _value(self, goal: Goal) -> float:
+        return (
+            self._target_m()[2] if goal is self._height else self._playground.goal(goal.name)
+        ).item()
+
+    def _target_m(self) -> Array:
+        return self._playground.goal(self._position().name)
+
     def _set(self, goal: Goal, value: Any) -> None:
         if goal.kind == "choice":
             self._choose(goal, _options(goal).index(value))
+        elif goal is self._height:
+            height_m = np.clip(value, goal.low, goal.high)
+            self._goals.hold(self._position(), np.append(self._target_m()[:2], height_m))
         else:
             self._goals.hold(goal, value)
 
@@ -124,17 +190,18 @@ class GoalControls:
             control.value = round(value, control.precision)
 
     def _switch(self) -> None:
-        """Taken over, the goals stay as they are."""
+        """Taken over, the goals stay as they are, but a stick and buttons are let go."""
         if self._goals.values:
-            self._goals.values.clear()
+            self._playground.hand_back_goals()
             return
         goals = self._playground.world.task.state["goals"].double().numpy()
         for goal in self._goals.declared:
-            self._goals.hold(goal, goals[self._goals.rows[goal.name]].T)
+            stays = goal.kind not in ("direction", "button")
+            self._goals.hold(goal, goals[self._goals.rows[goal.name]].T * stays)
 
     def _choose(self, goal: Goal, index: int) -> None:
         self._goals.hold(goal, index)
-        if self._afresh.value:
+        if self._afresh and self._afresh.value:
             self._playground.restart()
 
     def _position(self) -> Goal:

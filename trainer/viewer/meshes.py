@@ -48,6 +48,8 @@ _LATITUDES = np.radians([0, 3, 9, 19, 33, 50, 70, 90])
 DOME = lathe(np.stack([np.cos(_LATITUDES), np.sin(_LATITUDES)], axis=1))
 TUBE = lathe([(1, -1), (1, 1)])
 CUBE = _cube()
+_MERIDIAN = np.radians(np.linspace(-90.0, 90.0, 13))
+BALL = lathe(np.stack([np.cos(_MERIDIAN), np.sin(_MERIDIAN)], axis=1))
 DISC = lathe([(1, 0), (0, 0)])
 
 

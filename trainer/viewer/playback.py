@@ -6,8 +6,9 @@ import viser
 
 from trainer.viewer.stage import Stage
 
-PAUSE_KEY, STEP_KEY = "Space", "KeyN"
-KEY_HELP = [("Space", "Pause"), ("N", "Step")]
+_PAUSE_KEYS, _STEP_KEY = {"Space", "KeyP"}, "KeyN"
+KEYS = [*_PAUSE_KEYS, _STEP_KEY]
+KEY_HELP = [("Space, P", "Pause"), ("N", "Step")]
 
 
 class Playback:
@@ -34,7 +35,7 @@ class Playback:
         self._step()
 
     def press(self, keys: set[str]) -> None:
-        if PAUSE_KEY in keys:
+        if _PAUSE_KEYS & keys:
             self.pause(not self.is_paused)
-        if STEP_KEY in keys:
+        if _STEP_KEY in keys:
             self.step()

@@ -9,20 +9,25 @@ from torch import Tensor
 from animation.drawing.figure import Figure
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
-from env_bridge.embedded.engine import MujocoEngine
 from env_bridge.engine import GROUND_FRICTION, Prop
 from trainer.evaluation.episodes import Controller
-from trainer.tasks.skill import Skill
+from trainer.tasks.aiming import Aiming
+from trainer.tasks.crossing import Cross
+from trainer.tasks.hero_moves import GET_UP_FRONT
+from trainer.tasks.hero_steering import MOVE, HeroSteering
+from trainer.tasks.selecting import Composite, Select
+from trainer.tasks.skill import TASKS, Skill
+from trainer.tasks.stage import build_stage, props_of
 from trainer.tasks.world import World
+from trainer.viewer.ghost import Ghost
 from trainer.viewer.held_goals import HeldGoals
+from trainer.viewer.land import Land
 from trainer.viewer.meddling import Meddling
 
 _LYING_S, _HOLDING_S = 1.5, 1.0
 _LIMP_GAIN = 0.02
-_GHOST_LEASH_S = 0.7
 # In sizes of the character.
-_SPACING, _TOUCHING = 0.75, 0.006
-_GOLDEN_ANGLE_RAD = np.pi * (3.0 - np.sqrt(5.0))
+_TOUCHING, _LOST_BELOW, _LONGEST_PROP_STEP = 0.006, 1.0, 0.6
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,8 @@ class Frame:
 class Playground:
     """Each character has a world of its own, and stands at its `origins_m` in the picture.
 
-    `props` are what else each world holds. The view draws whatever is given here.
+    `props` are what each world holds beyond the skill's own. The view draws whatever is given here.
+    A brain with buttons starts in the user's hands, unless it is to be `automatic`.
     """
 
     def __init__(
@@ -55,31 +61,37 @@ class Playground:
         count: int,
         seed: int,
         props: tuple[Prop, ...] = (),
+        automatic: bool = False,
     ) -> None:
         self.skill, self._controller, self._seed = skill, controller, seed
+        steering, own_props = skill.perception.steering, props_of(skill)
+        self.aiming = steering if isinstance(steering, Aiming) else None
+        self.gets_up = isinstance(steering, HeroSteering)
+        self.chains_skills = issubclass(TASKS[skill.settings.task], Select | Composite)
         self.figure = Figure(skill.character)
         self.step_s = 1.0 / skill.settings.control_hz
-        self.goals = HeldGoals(skill.perception.steering.goals)
-        self.meddling = Meddling(skill.kinematics, self.figure.size_m)
-        self.props = self.meddling.balls + props
-        self.seconds, self.falls = 0.0, 0
+        self.goals = HeldGoals(steering.goals)
+        self._starts_held = bool(self.goals.of_kind("button")) and not automatic
+        self.meddling = Meddling(skill.kinematics, self.figure.size_m, len(own_props))
+        self._more_props = self.meddling.balls + props
+        self.props = own_props + self._more_props
+        self.seconds, self.falls, self.attempts, self.successes = 0.0, 0, 0, 0
         self.reset(count)
 
     def reset(self, count: int) -> None:
-        """Back to the seed's own start, with `count` characters and the task's own goals."""
-        rates = self.skill.settings.control_hz, self.skill.settings.physics_hz
-        engine = MujocoEngine(self.skill.character, count, *rates, self.props)
-        self.world = World(self.skill, engine, self._seed, push_newtons=0.0, scoring=True)
-        # The seeds of a sunflower: evenly spread, and with the first in the middle.
-        index = np.arange(count)
-        spiral = np.sqrt(index + (index > 0)) * np.exp(1j * _GOLDEN_ANGLE_RAD * index)
-        spiral *= _SPACING * self.figure.size_m
-        self.origins_m = np.stack([spiral.real, spiral.imag, np.zeros(count)], axis=1)
-        self.is_down = np.zeros(count, bool)
-        self._restart_in_s = np.full(count, np.inf)
+        """Back to the seed's own start, course and goals, with `count` characters."""
         self.goals.values.clear()
-        self.meddling.clear()
-        self.restart()
+        if self._starts_held:
+            self.goals.hold_the_rest()
+        self._build(count, self._seed)
+
+    def change_course(self) -> None:
+        """Every character starts again on it, with the goals that are held."""
+        self._build(self.count, self._course_seed + 1)
+
+    @property
+    def origins_m(self) -> Array:
+        return self.land.origins_m
 
     @property
     def count(self) -> int:
@@ -95,12 +107,17 @@ class Playground:
     @torch.inference_mode()
     def step(self) -> None:
         world = self.world
-        world.task.advance(world.seen, world.fell, torch.tensor(torch.inf), world.dice)
+        results = world.task.advance(world.seen, world.fell, torch.tensor(torch.inf), world.dice)
+        self._count_attempts(results.numpy())
         self.meddling.act(world.engine, self.bodies)
         world.step(*self._controller(world))
         self.seconds += self.step_s
         self._restart_in_s -= self.step_s
-        if len(due := np.flatnonzero(self._restart_in_s <= 0.0)):
+        due = np.flatnonzero(self._restart_in_s <= 0.0)
+        if 0 in due and self._has_crossed[0]:
+            self.change_course()
+            return
+        if len(due):
             self._start(due)
         earlier = self.frame
         self._look()
@@ -113,80 +130,108 @@ class Playground:
         self.goals.write_into(goals)
         return goals[self.goals.rows[name], 0].double().numpy()
 
+    def hand_back_goals(self) -> None:
+        """A task may set its stick only once, as a character starts."""
+        self.goals.values.clear()
+        if self.goals.of_kind("direction"):
+            self.world.task.state["goals"][:] = self._first_goals
+
     def contacts_m(self, bodies: Array) -> Array:
         """[C, 3]: where the poses `bodies` [N, B, 7] touch the ground, by the physics' word."""
         kinematics = self.skill.kinematics
         hulls = bodies[:, kinematics.hull_body]  # all at once, which suits a single frame
         points = hulls[..., :3] + quat.rotate(hulls[..., 3:], kinematics.hull_centres_m)
-        is_low = points[..., 2] - kinematics.hull_radii_m < _TOUCHING * self.figure.size_m
+        ground_m = self.land.heights_m(points - self.origins_m[:, None])
+        is_low = (
+            points[..., 2] - kinematics.hull_radii_m < ground_m + _TOUCHING * self.figure.size_m
+        )
         touching = self.world.on_ground.T.numpy()[:, kinematics.hull_body]
-        return points[is_low & touching] * [1.0, 1.0, 0.0]
+        points[..., 2] = ground_m
+        return points[is_low & touching]
+
+    @torch.inference_mode(False)  # even within a step, since goals are also set between steps
+    def _build(self, count: int, seed: int) -> None:
+        engine = build_stage(
+            self.skill, "mujoco", count, seed, True, *self._more_props, one_course=True
+        )
+        self.world = World(self.skill, engine, seed, push_newtons=0.0, scoring=True)
+        self.land, self._course_seed = Land(engine.terrain, count, self.figure.size_m), seed
+        self.is_down, self._has_crossed = np.zeros(count, bool), np.zeros(count, bool)
+        self._restart_in_s = np.full(count, np.inf)
+        self._first_goals = self.world.task.state["goals"].clone()
+        self.meddling.clear()
+        self.restart()
 
     def _start(self, rows: np.ndarray) -> None:
         world, ids = self.world, torch.from_numpy(rows)
         self._set_gain(ids, 1.0)
         world.start(ids, anywhere=False)
+        self._first_goals[:, ids] = world.task.state["goals"][:, ids]
         if any(goal.name in self.goals.values for goal in self.goals.of_kind("choice")):
             # The task has started them in the motion of its own choice.
             self.goals.write_into(world.task.state["goals"])
             world.look()
             world.start(ids, anywhere=False, command=world.seen.command[:, ids])
         self.is_down[rows], self._restart_in_s[rows] = False, np.inf
+        self._has_crossed[rows] = False
         self.meddling.forget(rows.tolist())
         if 0 in rows:
-            self._ghost_m = np.zeros(2)
+            self._ghost = Ghost()
 
     def _look(self) -> None:
         world = self.world
         self.goals.write_into(world.task.state["goals"])
         world.look()
+        self.goals.release_buttons()
         assert world.props is not None
         split = world.perception.input_layout["bodies"]
         self.bodies = world.inputs[:, :split].double().numpy().reshape(self.count, -1, 13)
+        self.bodies[..., 2] += world.floor_m.numpy()[:, None]
         places_m = np.pad(self.origins_m, [(0, 0), (0, 4)])[:, None]
         props = world.props[..., :7].double().numpy()
-        self.frame = Frame(self.bodies[..., :7] + places_m, props + places_m, self._ghost())
-
-    def _ghost(self) -> Array:
-        """It covers its own ground, so that its feet hold, but never drifts far away."""
-        seen = self.world.seen
-        reference, (cosine, sine) = seen.reference, seen.facing[:, 0].tolist()
-        heading = quat.from_yaw(np.arctan2(sine, cosine))
-        turn = np.array([[cosine, sine, 0.0], [-sine, cosine, 0.0], [0.0, 0.0, 1.0]])
-        velocity = (reference.root_vel[:, 0].numpy() @ turn)[:2]
-        arms_m = reference.body_pos[..., 0].numpy() @ turn
-        root_pos = np.append(self._ghost_m, reference.root_height[0].item())
-        leash = (self.bodies[0, 0, :2] - self._ghost_m) / _GHOST_LEASH_S
-        self._ghost_m = self._ghost_m + (velocity + leash) * self.step_s
-        kinematics = self.skill.kinematics
-        rotations, above = kinematics.rest_quat.copy(), np.array(kinematics.parents)
-        turns = reference.joint_quat[..., 0].numpy()
-        rotations[kinematics.jointed] = quat.multiply(rotations[kinematics.jointed], turns)
-        rotations[0] = quat.multiply(heading, reference.root_quat[:, 0].numpy())
-        # Each round doubles the length of the chains. Body by body, it costs more than the physics.
-        while (is_open := above >= 0).any():
-            rotations[is_open] = quat.multiply(rotations[above[is_open]], rotations[is_open])
-            above[is_open] = above[above[is_open]]
-        return np.hstack([root_pos + arms_m, quat.unit(rotations)])
+        ghost = self._ghost.advance(world)
+        self.frame = Frame(self.bodies[..., :7] + places_m, props + places_m, ghost)
 
     def _without_jumps(self, earlier: Frame, started: np.ndarray) -> Frame:
         """What was put somewhere new must not be seen flying there."""
         now = self.frame
         earlier.bodies[started] = now.bodies[started]
-        moved = np.linalg.norm(now.props - earlier.props, axis=-1) > 3.0 + self.figure.size_m
+        steps_m = np.linalg.norm((now.props - earlier.props)[..., :3], axis=-1)
+        moved = steps_m > _LONGEST_PROP_STEP * self.figure.size_m
         earlier.props[moved] = now.props[moved]
         return replace(earlier, ghost=now.ghost) if 0 in started else earlier
 
+    def _count_attempts(self, results: Array) -> None:
+        """Not of those that are about to start again, whom a task goes on judging."""
+        results = results[np.isinf(self._restart_in_s)]
+        self.attempts += int(np.count_nonzero(results))
+        self.successes += int((results > 0.0).sum())
+
     def _note_ends(self) -> None:
         world, left_s = self.world, self._restart_in_s
+        left_s[world.blew_up.numpy()] = 0.0
+        if self.gets_up:
+            is_down = (world.seen.command[MOVE] >= GET_UP_FRONT).numpy()
+            self.falls += int((is_down & ~self.is_down).sum())
+            self.is_down, roots_m = is_down, self.bodies[:, 0, :3]
+            lowest_m = self.land.levels_m(roots_m) - _LOST_BELOW * self.figure.size_m
+            left_s[roots_m[:, 2] < lowest_m] = 0.0
+            return
         fell = world.fell.numpy() & ~self.is_down
         if fell.any():
             self.falls += int(fell.sum())
             self.is_down |= fell
-            left_s[fell] = _LYING_S
+            left_s[fell] = np.where(world.blew_up.numpy()[fell], 0.0, _LYING_S)
             self._set_gain(torch.from_numpy(np.flatnonzero(fell)), _LIMP_GAIN)
-        left_s[(world.seen.phase >= 1.0).numpy() & np.isinf(left_s)] = _HOLDING_S
-        left_s[world.blew_up.numpy() | (world.clip_ended.numpy() & ~self.is_down)] = 0.0
+        ended = world.clip_ended.numpy() & ~self.is_down
+        if isinstance(world.task, Cross):
+            crossed = ended & ~self._has_crossed
+            self.successes += int(crossed.sum())
+            self._has_crossed |= crossed
+            left_s[crossed] = _HOLDING_S
+        elif not self.chains_skills:
+            left_s[(world.seen.phase >= 1.0).numpy() & np.isinf(left_s)] = _HOLDING_S
+            left_s[ended] = 0.0
 
     def _set_gain(self, ids: Tensor, gain: float) -> None:
         ones = torch.ones(len(ids))

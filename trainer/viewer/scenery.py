@@ -1,7 +1,6 @@
 """Draws all that a playground holds: characters, ghost, props, contacts, goals and forces."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from animation.characters.description import Character
 from animation.characters.skin import Skin
@@ -10,20 +9,20 @@ from animation.geometry.quaternions import Array
 from animation.measures.solids import Solids, solids_of
 from env_bridge.engine import Prop
 from trainer.viewer.cast import Cast
+from trainer.viewer.goal_marks import GoalMarks
+from trainer.viewer.land import Land
 from trainer.viewer.meddling import point_of
-from trainer.viewer.meshes import DISC, Copies, Mesh, joined, lathe
+from trainer.viewer.meshes import DISC, Copies, lathe
 from trainer.viewer.playground import Frame, Playground
 from trainer.viewer.shapes import Shapes
 from trainer.viewer.stage import Stage
 
 GHOST_PLACES = ("Beside", "Overlaid", "Hidden")
 _GHOST_RGB, _GHOST_OPACITY = (120, 150, 205), 0.35
-_CONTACT_RGB, _GOAL_RGB, _FORCE_RGB = (40, 200, 120), (255, 190, 20), (226, 64, 72)
+_CONTACT_RGB, _FORCE_RGB = (40, 200, 120), (226, 64, 72)
 _SHADE_RGB = (20, 30, 60)
 _SIGHT_M = 500.0
 _UP = np.array([0.0, 0.0, 1.0])
-_PIN = [(0, 0.02), (0.045, 0.19), (0.05, 0.215), (0.043, 0.245), (0.025, 0.263), (0, 0.27)]
-_RING = [(0.2, 0), (0.195, 0.008), (0.17, 0.008), (0.165, 0)]
 # A point that is given twice makes a sharp edge.
 _ARROW = np.repeat([(0, -1), (0.035, -1), (0.035, -0.3), (0.11, -0.3), (0, 0)], 2, axis=0)[1:-1]
 
@@ -39,34 +38,46 @@ class Scenery:
         self._ghost = Shapes(server, "/ghost", solids, colours, opacity=_GHOST_OPACITY, **unlit)
         solids = _solids_of(props, playground.skill.character)
         self._props = Shapes(server, "/props", solids, np.array([prop.colour for prop in props]))
-
-        def marks(name: str, mesh: Mesh, sizes: float, colour: ArrayLike, **looks: float) -> Copies:
-            scaled = Mesh(mesh.vertices * sizes * stage.size_m, mesh.faces)
-            return Copies(server, name, scaled, colour, **unlit, **looks)
-
+        size_m = stage.size_m
         # From as far away as a crowd is seen, viser's shadows fade to nothing.
-        self._shade = marks("/shade", DISC, 0.19, _SHADE_RGB, opacity=0.16)
-        self._contacts = marks("/contacts", DISC, 0.028, _CONTACT_RGB)
-        self._goals = marks("/goals", joined(lathe(_PIN), lathe(_RING, sides=48)), 1.0, _GOAL_RGB)
-        self._forces = marks("/forces", lathe(_ARROW), 0.4, _FORCE_RGB)
+        self._shade = stage.marks("/shade", DISC, 0.19 * size_m, _SHADE_RGB, opacity=0.16)
+        self._contacts = stage.marks("/contacts", DISC, 0.028 * size_m, _CONTACT_RGB)
+        self._forces = stage.marks("/forces", lathe(_ARROW), 0.4 * size_m, _FORCE_RGB)
+        self._goals = GoalMarks(stage, playground)
+        self._land: Land | None = None
 
-    def show(self, frame: Frame, ghost_place: str, with_contacts: bool) -> None:
-        playground, staged, size_m = self._playground, self._stage.staged, self._stage.size_m
+    def lay_the_land(self) -> None:
+        """If the playground has a new one."""
+        if (land := self._playground.land) is not self._land and land.course:
+            self._land = land
+            self._stage.floor.lay(land.course, land.copies_m)
+
+    def show(
+        self, frame: Frame, ghost_place: str, with_contacts: bool, with_heightmap: bool
+    ) -> None:
+        playground, staged, land = self._playground, self._stage.staged, self._playground.land
         bodies = staged(frame.bodies)
         self.cast.show(bodies)
-        under_m = bodies[..., :3].mean(axis=1) * [1.0, 1.0, 0.0] + 0.004 * size_m * _UP
-        self._shade.show(under_m if len(bodies) > 1 else under_m[:0])
+        middles_m = frame.bodies[..., :3].mean(axis=1)
+        over_ground = land.heights_m(middles_m - land.origins_m) > middles_m[:, 2] - _SIGHT_M
+        self._lay_flat(self._shade, middles_m[over_ground & (len(bodies) > 1)], 0.004)
         props = staged(frame.props)
         in_sight = (np.abs(props[..., 0]) < _SIGHT_M).any(axis=1)
         self._props.show(props[: np.flatnonzero(in_sight).max(initial=-1) + 1])
         ghost = staged(frame.ghost)[None]
-        ghost[..., :3] += self._stage.beside_m * (ghost_place == "Beside")
+        beside_m = self._stage.beside_m
+        if land.course:  # only straight across it is the ground as high
+            beside_m = np.linalg.norm(beside_m) * np.array([0.0, 1.0, 0.0])
+        ghost[..., :3] += beside_m * (ghost_place == "Beside")
         self._ghost.show(ghost[:0] if ghost_place == "Hidden" else ghost)
-        contacts_m = playground.contacts_m(bodies) if with_contacts else np.zeros((0, 3))
-        self._contacts.show(contacts_m + 0.002 * size_m * _UP)
-        goals_m = [playground.goal(goal.name) for goal in playground.goals.of_kind("position")]
-        self._goals.show(staged(np.reshape(goals_m, (-1, 3))))
+        contacts_m = playground.contacts_m(frame.bodies) if with_contacts else np.zeros((0, 3))
+        self._lay_flat(self._contacts, contacts_m, 0.002)
+        self._goals.show(frame, with_heightmap)
         self._show_forces(bodies)
+
+    def _lay_flat(self, marks: Copies, points_m: Array, lift_sizes: float) -> None:
+        poses = self._stage.staged(self._playground.land.poses_under(points_m))
+        marks.show(poses[:, :3] + lift_sizes * self._stage.size_m * _UP, poses[:, 3:])
 
     def _show_forces(self, bodies: Array) -> None:
         """A shove's arrow ends where it acts. A pull's begins there, and ends at the mouse."""

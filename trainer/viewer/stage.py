@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 import viser
+from numpy.typing import ArrayLike
 
 from animation.drawing.figure import Figure
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from trainer.viewer import page
+from trainer.viewer.floor import Floor
 from trainer.viewer.meshes import Copies, Mesh
 
 Callback = Callable[[Any], Coroutine[Any, Any, None]]
@@ -23,10 +25,8 @@ _TO_CAMERA = quat.unit(np.array([0.62, -0.78, 0.3]))
 _SCREEN_LEFT = quat.unit(np.array([-0.78, -0.62, 0.0]))
 _FIELD_OF_VIEW_RAD = math.radians(38.0)
 # These are in sizes of the character.
-_CAMERA_DISTANCE, _TILE, _LONGEST_LAG = 2.6, 0.57, 0.25
+_CAMERA_DISTANCE, _LONGEST_LAG = 2.6, 0.25
 _FOLLOWING_S = 0.25
-_TILES = 120
-_TILE_COLOURS = ((200, 209, 226), (176, 188, 210))
 _ACCENT = (44, 118, 214)
 _IDLE_S, _LONGEST_FRAME_S = 0.1, 0.25
 
@@ -64,10 +64,7 @@ class Stage:
         scene.add_light_directional(
             "/sun", color=(255, 248, 238), intensity=2.0, cast_shadow=True, position=(4, -1.5, 6)
         )
-        # A round number of metres, so that tiles can be counted.
-        self._tile_m = 2.0 ** round(math.log2(_TILE * self.size_m))
-        tiles = _alternate_tiles(self._tile_m)
-        self._ground = Copies(server, "/ground", tiles, _TILE_COLOURS, cast_shadow=False)
+        self.floor = Floor(server, self.size_m)
         self.frame(0.0)
 
     def later(self, action: Callable[[Any], None]) -> Callback:
@@ -93,16 +90,24 @@ class Stage:
         """Sets every camera back far enough to show what stands within `reach_m` of the focus."""
         self._reach_m, self._aimed_m = reach_m, {}
         self._aim(self.server.initial_camera, self._distance_m(aspect=1.3))
-        far_m = min(0.5 * _TILES * self._tile_m, 16.0 * self.size_m + 4.0 * reach_m)
+        far_m = min(self.floor.reach_m, 16.0 * self.size_m + 4.0 * reach_m)
         self.server.scene.configure_fog(min(3.0 * self.size_m + 2.5 * reach_m, 0.7 * far_m), far_m)
 
-    def follow(self, position_m: Array, elapsed_s: float) -> None:
-        """Smoothly, but never far behind."""
-        lag_m = (position_m[:2] - self.focus_m[:2]) * math.exp(-elapsed_s / _FOLLOWING_S)
+    def follow(self, position_m: Array, elapsed_s: float, ground_m: float = 0.0) -> None:
+        """Smoothly, but never far behind. Its height goes by the ground's, and not by a jump."""
+        aim_m = np.append(position_m[:2], ground_m)
+        lag_m = (aim_m - self.focus_m) * math.exp(-elapsed_s / _FOLLOWING_S)
         length_m = min(float(np.linalg.norm(lag_m)), _LONGEST_LAG * self.size_m)
-        self.focus_m[:2] = position_m[:2] - length_m * quat.unit(lag_m)
-        corner_m = -(self.focus_m % (2.0 * self._tile_m))
-        self._ground.show(corner_m + np.array([[0.0, 0.0, 0.0], [self._tile_m, 0.0, 0.0]]))
+        self.focus_m = aim_m - length_m * quat.unit(lag_m)
+        self.floor.show(self.focus_m)
+
+    def marks(
+        self, name: str, mesh: Mesh, scale: float, colour: ArrayLike, **looks: float
+    ) -> Copies:
+        """For what is no part of the world, and so has nothing to do with shadows."""
+        scaled = Mesh(mesh.vertices * scale, mesh.faces)
+        unlit = {"cast_shadow": False, "receive_shadow": False}
+        return Copies(self.server, name, scaled, colour, **unlit, **looks)
 
     def staged(self, world: Array) -> Array:
         """Points [..., 3] or poses [..., 7], from the world to the scene."""
@@ -169,11 +174,3 @@ class Stage:
         camera.fov, camera.near = _FIELD_OF_VIEW_RAD, 0.05 * self.size_m
         camera.position = look_at + distance_m * quat.unit(_TO_CAMERA + rise)
         camera.look_at = look_at
-
-
-def _alternate_tiles(tile_m: float) -> Mesh:
-    """The squares of one colour on a chessboard."""
-    cells = np.argwhere(np.indices((_TILES, _TILES)).sum(axis=0) % 2 == 0) - _TILES // 2
-    corners = tile_m * (cells[:, None] + np.array([[0, 0], [1, 0], [1, 1], [0, 1]]))
-    faces = 4 * np.arange(len(cells))[:, None] + np.array([0, 1, 2, 0, 2, 3])
-    return Mesh(np.pad(corners.reshape(-1, 2), [(0, 0), (0, 1)]), faces.reshape(-1, 3).astype(int))

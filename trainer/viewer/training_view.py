@@ -40,7 +40,9 @@ def main() -> None:
     setup = json.loads(packets.get())
     skill = skill_from_text(setup["skill"])
     brain = Brain(skill.perception, setup["layer_sizes"], skill.settings.actions, torch.Generator())
-    playground = Playground(skill, lambda world: brain.act(world.seen), count=1, seed=0)
+    playground = Playground(
+        skill, lambda world: brain.act(world.seen), count=1, seed=0, automatic=True
+    )
     path = Path(setup["brain"])
     title, skin = f"{path.parent.name}/{path.stem}", find_skin(path, skill.character)
     points: list[Point] = []

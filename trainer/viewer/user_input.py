@@ -95,13 +95,19 @@ class UserInput:
     def __init__(
         self, stage: Stage, codes: Iterable[str], on_keys: OnKeys, on_mouse: OnMouse | None = None
     ) -> None:
-        self._on_keys, self._on_mouse = on_keys, on_mouse
+        self._server, self._on_keys, self._on_mouse = stage.server, on_keys, on_mouse
         self._held_in: dict[int, set[str]] = {}
         self._can_grab_in: dict[int, bool] = {}
         field = stage.server.gui.add_text("Input", "", visible=False)
         field.on_update(stage.later_with_value(self._take, with_client=True))
         page.call(stage.server, _SCRIPT, field._impl.uuid, list(codes), on_mouse is not None)
         stage.on_tab_closed(self._let_go)
+
+    def repeat_held_keys(self) -> None:
+        """What a key means changes as the camera orbits."""
+        for tab, client in self._server.get_clients().items():
+            if held := self._held_in.get(tab):
+                self._on_keys(set(), held, looking(client))
 
     def _take(self, report: tuple[viser.ClientHandle, str]) -> None:
         client, (_, kind, *details) = report[0], json.loads(report[1])

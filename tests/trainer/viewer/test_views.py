@@ -28,6 +28,7 @@ from trainer.viewer.playground import Playground
 def test_keys_steer_by_the_camera_and_the_panel_runs_the_clock(show, walker):
     _, link = show(lambda server: BrainView(server, "walk", walker, None))
     with Watcher(link) as tab:
+        tab.orbit()
         tab.hold("KeyA")  # this tab looks along +X, so its left is +Y
         wait_until(lambda: walker.bodies[0, 0, 1] > 1.5)
         assert not tab.control("Automatic")["value"]

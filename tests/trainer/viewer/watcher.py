@@ -34,6 +34,7 @@ class Watcher:
 
     def __init__(self, link, reads=True, origin=None):
         self.batches, self.controls, self._reads = 0, {}, reads
+        self._is_aimed = False
         self._socket = connect(
             link.replace("http", "ws", 1),
             subprotocols=[f"viser-v{viser.__version__}"],
@@ -58,6 +59,11 @@ class Watcher:
 
     def send(self, message):
         self._socket.send(msgspec.msgpack.encode(message))
+
+    def orbit(self, **camera):
+        """Once the view has aimed the camera, turns it back to `CAMERA`, with any changes."""
+        wait_until(lambda: self._is_aimed)
+        self.send(CAMERA | camera)
 
     def control(self, label):
         def found():
@@ -89,7 +95,9 @@ class Watcher:
         size, packed = (int.from_bytes(batch[at : at + 8], "little") for at in (0, 8))
         content = zstandard.decompress(batch[16 : 16 + packed], size)
         for message in msgspec.msgpack.decode(content)["messages"]:
-            if message["type"] == "GuiUpdateMessage":
+            if message["type"] == "SetCameraLookAtMessage":
+                self._is_aimed |= not message.get("initial")
+            elif message["type"] == "GuiUpdateMessage":
                 self.controls.get(message["uuid"], {}).update(message["updates"])
             elif message["type"].startswith("Gui") and "props" in message:
                 self.controls[message["uuid"]] = message | message["props"]
