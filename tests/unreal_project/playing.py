@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import islice
 
 import numpy as np
 
@@ -13,6 +14,11 @@ TO_UNREAL = np.array([100, -100, 100])
 
 def path_cm(played, kind="root"):
     return np.array([line[0] for line in played[kind]])
+
+
+def at_least(count, outcomes):
+    """Whether so many are true. It stops there, so a good brain costs few tries."""
+    return len(list(islice(filter(None, outcomes), count))) == count
 
 
 def card_of(brain):

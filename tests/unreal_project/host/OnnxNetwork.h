@@ -12,6 +12,8 @@ public:
 	{
 		OrtSessionOptions* Options = nullptr;
 		const bool bOpened = Ok(Api.CreateEnv(ORT_LOGGING_LEVEL_FATAL, "footwork", &Environment)) && Ok(Api.CreateSessionOptions(&Options))
+			// Optimising a large brain takes longer than a test then runs it.
+			&& Ok(Api.SetSessionGraphOptimizationLevel(Options, ORT_DISABLE_ALL))
 			&& Ok(Api.SetIntraOpNumThreads(Options, 1)) && Ok(Api.CreateSessionFromArray(Environment, Model.data(), Model.size(), Options, &Session))
 			&& Ok(Api.CreateCpuMemoryInfo(OrtArenaAllocator, OrtMemTypeDefault, &Cpu));
 		if (!bOpened) Die("brain.onnx did not load");

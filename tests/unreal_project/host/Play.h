@@ -71,6 +71,7 @@ inline void Play(const JsonValue& Options, MujocoStage& Stage)
 		const std::vector<EngineBody> Bodies = Scene.Read();
 		Print("root", Bodies[0].PositionCm - OriginCm, Bodies[0].Rotation);
 		Print("heading", HeadingRad = SteadyHeading(Bodies[0].Rotation, HeadingRad));
+		if (Card.Heightmap) Print("ground", Loop.GroundHeightCm() - OriginCm.Z);
 		if (!Card.Moves.empty()) Print("move", Loop.Move(), Loop.IsDown());
 		if (Card.Ball) Print("ball", Scene.ReadBall().PositionCm - OriginCm, Loop.IsHoldingBall());
 		for (const JsonValue& Body : Options["follow"].Items) Print(Body.Text.c_str(), Bodies[Card.Ragdoll.Find(Body.Text)].PositionCm - OriginCm);

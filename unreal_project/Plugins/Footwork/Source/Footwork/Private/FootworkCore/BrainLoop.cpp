@@ -5,6 +5,8 @@ namespace Footwork
 namespace
 {
 constexpr double GroundSoughtAboveCm = 10, GroundSoughtBelowCm = 500;
+// Ground further below the root than this many standing heights is the bottom of a gap.
+constexpr double GapBelow = 1.7;
 constexpr double FootLiftedAboveM = 0.015;
 // At exactly 0, rounding would decide whether a character starts in contact.
 constexpr double StartClearanceM = 0.001;
@@ -46,6 +48,7 @@ void BrainLoop::Restart(Vec GroundCm, StartState State, double Phase)
 	Goals.StartAt(GroundCm + ToEngine(State.Root.Position));
 	Goals.ReleaseButtons();
 	GroundHeightsCm.assign(States.size(), GroundCm.Z);
+	FootingCm = GroundCm.Z;
 	FootLifted.assign(Ragdoll.Feet.size(), false);
 	TargetsRad = State.JointPos;
 	Placement = std::move(State);
@@ -151,6 +154,9 @@ void BrainLoop::FeelGround(const std::vector<EngineBody>& Raw, IGround& Ground)
 		// Over a drop the root's last height stands, so that sinking past it counts as a fall.
 		GroundHeightsCm[Body] = HeightCm.value_or(GroundHeightsCm[0]);
 	}
+	const double RootCm = Raw[0].PositionCm.Z;
+	const bool bOverGap = RootCm > FootingCm && RootCm - GroundHeightsCm[0] > GapBelow * Card.Ragdoll.StandingRootHeightM * CmPerM;
+	if (!bOverGap) FootingCm = GroundHeightsCm[0];
 	if (!Card.Heightmap || bLimp) return;
 	const float* Facing = &Memory[*Card.InMemory("facing", 2)];
 	HeightmapPointsCm = SampleHeightmap(*Card.Heightmap, Raw[0], {Facing[0], Facing[1], 0}, Ground);

@@ -47,8 +47,8 @@ public:
 	/** From a knock-down until it has got up. */
 	bool IsDown() const { return bDown; }
 	bool IsHoldingBall() const { return bHolding; }
-	/** The height of the last ground that was beneath the root. */
-	double GroundHeightCm() const { return GroundHeightsCm[0]; }
+	/** The height of the ground beneath the root. It holds over a gap, so that a camera does not dip. */
+	double GroundHeightCm() const { return FootingCm; }
 	/** Where the rays of the last heightmap ended. */
 	const std::vector<Vec>& HeightmapCm() const { return HeightmapPointsCm; }
 
@@ -91,6 +91,7 @@ private:
 	std::vector<LoopEvent> Events;
 	std::optional<StartState> Placement;
 	Vec PlacementOriginCm;
+	double FootingCm = 0;
 	int StepsUntilDecision = 0;
 	int DecisionsUntilUpright = 0;
 	bool bDown = false, bHolding = false;
