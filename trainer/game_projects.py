@@ -17,8 +17,8 @@ from trainer.runs.locating import brain_name, find_brain, find_run
 RECORD_FILE = ".footwork-export.json"
 _RECORD_VERSION = 1
 _MOST_NAMED = 8
-# What both engines' walker scenes look for. They do without the flip.
-_WALK, _FLIP = "exports/walk", "exports/backflip"
+# What both engines' sample scenes look for in exports/. The main scene's comes first.
+SAMPLE_BRAINS = ("hero", "walk", "backflip", "terrain_mixed", "throw")
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ UNITY = Editor(
         "Next, in Unity:\n"
         "  1. Choose Footwork > Check Physics Settings. At Unity's defaults, characters fall.\n"
         "  2. Add a Footwork Character to an object, and give it the two files in {brain}.\n"
-        "     Or choose Footwork > Build Walker Scene, and press Play.\n"
+        "     Or choose Footwork > Build {scene} Scene, and press Play.\n"
         "  3. If it does not keep its feet, choose Footwork > Self-Test."
     ),
 )
@@ -121,7 +121,8 @@ class GameProject:
         for folder in folders:
             print(f"Wrote the brain to {folder}")
         first = next(iter(brains))
-        print(editor.next_steps.format(brain=f"{editor.brains_folder}/{first}", name=first))
+        brain, scene = f"{editor.brains_folder}/{first}", "Hero" if first == "hero" else "Walker"
+        print(editor.next_steps.format(brain=brain, name=first, scene=scene))
         return [self._code, *folders]
 
     def _update_code(self) -> None:
@@ -146,7 +147,9 @@ def export_to_projects(
     """
     paths = ((UNITY, unity), (UNREAL, unreal))
     projects = [GameProject(editor, path, force) for editor, path in paths if path]
-    samples = [_WALK, _FLIP] if bundled.bundled_copy(Path(_FLIP)) else [_WALK]
+    samples = [f"exports/{name}" for name in SAMPLE_BRAINS if (bundled.EXPORTS / name).is_dir()]
+    if not brain and not samples:
+        raise InputError(f"{bundled.EXPORTS} has no brains. Name one, or install Footwork again.")
     wanted = [brain] if brain else samples
     brains = {name: _files_of_brain(file) for name, file in map(_named_brain, wanted)}
     return [folder for project in projects for folder in project.receive(brains)]

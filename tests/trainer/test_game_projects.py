@@ -48,6 +48,7 @@ def source(tmp_path, monkeypatch):
     monkeypatch.setattr(
         game_projects, "UNITY", dataclasses.replace(game_projects.UNITY, source=folder)
     )
+    monkeypatch.setattr(game_projects, "SAMPLE_BRAINS", ("walk",))
     assert export() == 0
     return folder
 
@@ -59,19 +60,27 @@ def test_both_projects_get_their_code_and_the_samples_brains(capsys):
         Path("shooter/Plugins/Footwork"),
         Path("shooter/Content/Footwork/Brains"),
     )
-    written = [PACKAGE, BRAINS / "walk", BRAINS / "backflip"]
-    written += [plugin, unreal_brains / "walk", unreal_brains / "backflip"]
+    samples = ("hero", "walk", "backflip", "terrain_mixed", "throw")
+    written = [PACKAGE, *(BRAINS / name for name in samples)]
+    written += [plugin, *(unreal_brains / name for name in samples)]
     assert json.loads(said.out) == {"files": [folder.as_posix() for folder in written]}
-    assert said.err.count("Next") == 2
+    assert said.err.count("Next") == 2 and "Build Hero Scene" in said.err
     assert json.loads((PACKAGE / "package.json").read_bytes())["name"] == PACKAGE.name
     assert (plugin / "Footwork.uplugin").is_file()
     for copy, original in ((PACKAGE, bundled.UNITY_PACKAGE), (plugin, bundled.UNREAL_PLUGIN)):
         copied = contents(copy)
         del copied[game_projects.RECORD_FILE]
         assert copied == contents(original)
-    names = [f"{b}/{f}" for b in ("walk", "backflip") for f in ("brain.onnx", "character.json")]
+    names = [f"{b}/{f}" for b in samples for f in ("brain.onnx", "character.json")]
     shipped = {name: (bundled.EXPORTS / name).read_bytes() for name in names}
     assert contents(BRAINS) == contents(unreal_brains) == shipped
+
+
+def test_an_install_that_has_lost_its_brains_says_so(monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr(bundled, "EXPORTS", tmp_path / "exports")
+    assert export() == 2
+    assert "install Footwork again" in capsys.readouterr().err
+    assert not PACKAGE.exists()
 
 
 def test_a_lone_file_gives_its_name_and_its_own_description():

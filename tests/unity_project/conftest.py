@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.unity_project.csharp import HERE, WALK, Compiler, Core
+from tests.unity_project.csharp import EXPORTS, HERE, WALK, Compiler, Core, network_of
 from tests.unity_project.worlds import SimulatedWorld
 from unity_project.tools.write_meta_files import PACKAGE
 
@@ -35,6 +35,19 @@ def core(running_core):
     )
     yield running_core
     running_core.network = network
+
+
+@pytest.fixture
+def shipped(core):
+    """Makes a character with a brain of exports/, and gives its card."""
+
+    def make(name, ground):
+        text = (EXPORTS / name / "character.json").read_text("utf-8")
+        core.network = network_of(EXPORTS / name)
+        core.NewCharacter(text, ground)
+        return json.loads(text)
+
+    return make
 
 
 @pytest.fixture

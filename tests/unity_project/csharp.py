@@ -10,7 +10,8 @@ import onnxruntime
 
 HERE = Path(__file__).parent
 REPOSITORY = HERE.parents[1]
-WALK, FLIP = REPOSITORY / "exports" / "walk", REPOSITORY / "exports" / "backflip"
+EXPORTS = REPOSITORY / "exports"
+WALK, FLIP = EXPORTS / "walk", EXPORTS / "backflip"
 _ENVIRONMENT = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_EnableDiagnostics": "0"}
 
 

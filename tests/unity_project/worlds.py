@@ -26,13 +26,33 @@ def unity_links(bodies, centres_m, origin):
     return [{name: rows[body] for name, rows in columns.items()} for body in range(len(position))]
 
 
+class Blocks:
+    """Boxes of ground, as `SampleLevels` gives them."""
+
+    def __init__(self, blocks):
+        self.blocks = blocks
+        self._centres = np.array([block["Centre"] for block in blocks])
+        self._halves = np.array([block["Size"] for block in blocks]) / 2
+        self._axes = Rotation.from_quat([block["Rotation"] for block in blocks]).as_matrix()
+
+    def cast(self, starts, length_m):
+        """The height of each downward ray's first hit, or None. None hits a box from inside."""
+        starts = np.array(starts)
+        local = np.einsum("rbi,bij->rbj", starts[:, None] - self._centres, self._axes)
+        down = np.where(np.abs(self._axes[:, 1]) < 1e-12, 1e-12, -self._axes[:, 1])
+        faces = np.stack([(side * self._halves - local) / down for side in (-1, 1)])
+        enters, leaves = faces.min(axis=0).max(axis=2), faces.max(axis=0).min(axis=2)
+        first = np.where((enters > 0) & (enters <= leaves), enters, np.inf).min(axis=1)
+        return [y - m if m <= length_m else None for y, m in zip(starts[:, 1], first, strict=True)]
+
+
 class ScriptedWorld:
     """Reports whatever `links` holds, and keeps what it is told in `calls`."""
 
     def __init__(self, origin):
         self.ground_y, self.links, self.calls = origin[1], [], {}
 
-    def ground_height(self):
+    def ground_height(self, _):
         return self.ground_y
 
     def read(self):
@@ -49,8 +69,11 @@ class SimulatedWorld:
     joints have no limits here, since MuJoCo cannot limit each axis.
     """
 
-    def __init__(self, origin):
-        self.origin, self.friction, self.goal = origin, 1.0, None
+    def __init__(self, origin, blocks=(), floor=True):
+        self.origin, self.friction, self.goal, self.ball = origin, 1.0, None, None
+        floors = [{"Centre": origin - [0, 1, 0], "Size": [1e4, 2, 1e4], "Rotation": [0, 0, 0, 1]}]
+        self._blocks, self._floor = blocks, floor
+        self.cast = Blocks([*blocks, *floors * floor]).cast
         self.gravity_m_s2, self.builds, self.disposed = 9.81, 0, False
 
     def build(self, plan, collide):
@@ -59,7 +82,13 @@ class SimulatedWorld:
         spec.option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
         upward = _wxyz(Rotation.from_euler("x", -90, degrees=True).as_quat())
         plane = {"type": mujoco.mjtGeom.mjGEOM_PLANE, "size": [0, 0, 1], "priority": 1}
-        spec.worldbody.add_geom(pos=self.origin, quat=upward, **plane)
+        if self._floor:
+            spec.worldbody.add_geom(pos=self.origin, quat=upward, **plane)
+        for block in self._blocks:
+            box = {"type": mujoco.mjtGeom.mjGEOM_BOX, "size": np.array(block["Size"]) / 2}
+            place = {"pos": block["Centre"], "quat": _wxyz(block["Rotation"])}
+            spec.worldbody.add_geom(priority=1, **box, **place)
+        self._ground_geoms = len(self._blocks) + self._floor
         made = []
         for index, link in enumerate(plan["Links"]):
             made.append(_add_link(spec, made[link["Parent"]] if index else spec.worldbody, link))
@@ -68,10 +97,25 @@ class SimulatedWorld:
         self.model, self.links = spec.compile(), plan["Links"]
         self.data = mujoco.MjData(self.model)
         self._gains = self.model.actuator_gainprm.copy(), self.model.actuator_biasprm.copy()
-        self.builds, self.disposed = self.builds + 1, False
+        self.builds, self.disposed, self._impulses = self.builds + 1, False, []
 
-    def ground_height(self):
-        return self.origin[1]
+    def ground_height(self, point):
+        return self.cast([point], 100)[0]
+
+    def dispose_rays(self):
+        pass
+
+    def build_ball(self, _):
+        """It flies, and touches nothing."""
+
+    def place_ball(self, state):
+        self.ball = np.array([state["Position"], state["Velocity"]])
+
+    def ball_velocity(self):
+        return self.ball[1]
+
+    def add_impulse(self, link, impulse_ns, point):
+        self._impulses.append((self.model.body(self.links[link]["Name"]).id, impulse_ns, point))
 
     def set_friction(self, friction):
         self.friction = friction
@@ -108,14 +152,23 @@ class SimulatedWorld:
         self.data.xfrc_applied[1, :3] = force_n
 
     def step(self, seconds):
-        self.model.opt.timestep, self.model.geom_friction[0, 0] = seconds, self.friction
+        self.model.opt.timestep = seconds
+        self.model.geom_friction[: self._ground_geoms, 0] = self.friction
+        while self._impulses:
+            body, impulse_ns, point = self._impulses.pop()
+            moment = np.cross(point - self.data.xipos[body], impulse_ns)
+            self.data.xfrc_applied[body] += np.r_[impulse_ns, moment] / seconds
+        if self.ball is not None:
+            self.ball[1, 1] -= self.gravity_m_s2 * seconds
+            self.ball[0] += self.ball[1] * seconds
         mujoco.mj_step(self.model, self.data)
         self.data.xfrc_applied[:] = 0
 
     def read(self):
         model, data = self.model, self.data
         mujoco.mj_forward(model, data)
-        grounded = {model.geom_bodyid[max(pair)] for pair in data.contact.geom if min(pair) == 0}
+        pairs = model.geom_bodyid[data.contact.geom]
+        grounded = {max(pair) for pair in pairs if min(pair) == 0}
         links = []
         for link in self.links:
             body, moving = model.body(link["Name"]).id, np.zeros(6)

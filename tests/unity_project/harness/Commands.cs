@@ -58,6 +58,10 @@ static class Commands
         character.Events.Fell += body => events.Add(new object[] { "fell", body });
         character.Events.Footstep += (foot, position) => events.Add(new object[] { "footstep", foot, position });
         character.Events.GoalReached += goal => events.Add(new object[] { "reached", goal });
+        character.Events.MoveStarted += move => events.Add(new object[] { "move", move });
+        character.Events.KnockedDown += () => events.Add(new object[] { "down" });
+        character.Events.BackUp += () => events.Add(new object[] { "up" });
+        character.Events.Threw += () => events.Add(new object[] { "threw" });
     }
 
     public static void Enter(Vec3 ground, double headingRad) =>
@@ -66,10 +70,15 @@ static class Commands
     public static void SetPosition(string goal, Vec3 position) => character.Goals.Set(goal, position);
     public static void SetNumber(string goal, double number) => character.Goals.Set(goal, number);
     public static void SetChoice(string goal, string choice) => character.Goals.Set(goal, choice);
+    public static void SetDirection(string goal, Vec3 direction) => character.Goals.SetDirection(goal, direction);
+    public static void Press(string button) => character.Goals.Press(button);
+    public static object Doing() =>
+        new object[] { character.Events.Move, character.Events.IsDown, character.Events.IsHoldingBall };
     public static void SetLimp(bool limp) => character.IsLimp = limp;
     public static void SetStrength(double strength) => character.Strength = strength;
     public static void Hit(Vec3 impulseNs, Vec3 point) => character.AddHit(impulseNs, point);
 
+    public static Vec3 Footing(BodyState root) => character.Footing(root, Quat.Identity).Ground;
     public static Quat Heading(BodyState root, Quat last) => character.Footing(root, last).Heading;
 
     public static BodyState[] Poses(double share)
@@ -90,6 +99,25 @@ static class Commands
         }
         return events;
     }
+
+    public static long GarbageBytes(string text, int steps)
+    {
+        var card = new BrainCard(text);
+        var still = new StillWorld(card);
+        var quiet = new Character(card, still, still);
+        quiet.Enter(card.Start(default, 0));
+        long before = 0;
+        for (int step = -10; step < steps; step++)
+        {
+            if (step == 0) before = GC.GetAllocatedBytesForCurrentThread();
+            quiet.BeforePhysicsStep(1.0 / card.Plan.PhysicsHz);
+        }
+        return GC.GetAllocatedBytesForCurrentThread() - before;
+    }
+
+    public static List<Block> Hills() => SampleLevels.Hills();
+    public static object Course() => new object[] { SampleLevels.Course(), SampleLevels.CourseLengthM };
+    public static Vec3 StickInWorld(double right, double up, Quat camera) => Stick.InWorld(right, up, camera);
 
     public static int[] MatchBones(string[] bones) =>
         BoneNames.Match(character.Card.Plan.Links.Select(link => link.Name).ToArray(), bones);

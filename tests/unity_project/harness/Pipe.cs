@@ -49,7 +49,7 @@ static class Pipe
 }
 
 /// <summary>Where the package has Unity, the tests have Python.</summary>
-sealed class RemoteWorld : IPrivateWorld, IArticulation
+sealed class RemoteWorld : IPrivateWorld, IGameWorld, IArticulation
 {
     readonly int id;
 
@@ -62,7 +62,9 @@ sealed class RemoteWorld : IPrivateWorld, IArticulation
         return this;
     }
 
-    public double? GroundHeightBelow(Vec3 point) => Pipe.Ask<double?>(id, "ground_height");
+    public double? GroundHeightBelow(Vec3 point) => Pipe.Ask<double?>(id, "ground_height", point);
+    public IGroundRays BuildRays(int count) => new RemoteRays(id);
+    public IBall BuildBall(BallPlan plan, IArticulation holder) => new RemoteBall(id, plan);
     public void Step(double seconds) => Pipe.Tell(id, "step", seconds);
     public void SetGroundFriction(double friction) => Pipe.Tell(id, "set_friction", friction);
     public void ShowGoal(Vec3 position) => Pipe.Tell(id, "show_goal", position);
@@ -75,6 +77,29 @@ sealed class RemoteWorld : IPrivateWorld, IArticulation
     public void AddImpulse(int link, Vec3 impulseNs, Vec3 point) =>
         Pipe.Tell(id, "add_impulse", link, impulseNs, point);
     public void Dispose() => Pipe.Tell(id, "dispose");
+}
+
+sealed class RemoteRays : IGroundRays
+{
+    readonly int world;
+
+    public RemoteRays(int world) => this.world = world;
+
+    public void Cast(Vec3[] starts, double lengthM, double[] heights) =>
+        Pipe.Ask<double?[]>(world, "cast", starts, lengthM)
+            .Select(height => height ?? double.NegativeInfinity).ToArray().CopyTo(heights, 0);
+    public void Dispose() => Pipe.Tell(world, "dispose_rays");
+}
+
+sealed class RemoteBall : IBall
+{
+    readonly int world;
+
+    public RemoteBall(int world, BallPlan plan) => Pipe.Tell(this.world = world, "build_ball", plan);
+
+    public Vec3 Velocity => Pipe.Ask<Vec3>(world, "ball_velocity");
+    public void Place(BodyState state) => Pipe.Tell(world, "place_ball", state);
+    public void Dispose() => Pipe.Tell(world, "dispose_ball");
 }
 
 sealed class RemoteNetwork : INetwork

@@ -1,5 +1,6 @@
 // Signatures only, of the parts of Unity 6's editor API that the package uses. Nothing here runs.
 using System;
+using UnityEngine;
 using UnityEngine.SceneManagement;
 using Object = UnityEngine.Object;
 
@@ -22,7 +23,32 @@ namespace UnityEditor
         public virtual bool RequiresConstantRepaint() => throw null;
     }
     public enum MessageType { None, Info, Warning, Error }
-    public sealed class EditorGUILayout { public static void HelpBox(string message, MessageType type) { } }
+    public sealed class EditorStyles { public static GUIStyle boldLabel => throw null; }
+    public sealed class EditorGUI
+    {
+        public struct DisabledScope : IDisposable
+        {
+            public DisabledScope(bool disabled) { }
+            public void Dispose() { }
+        }
+        public static void BeginChangeCheck() { }
+        public static bool EndChangeCheck() => throw null;
+    }
+    public sealed class EditorGUILayout
+    {
+        public static void HelpBox(string message, MessageType type) { }
+        public static void LabelField(string label, GUIStyle style) { }
+        public static void LabelField(string label, string label2) { }
+        public static int Popup(GUIContent label, int selectedIndex, string[] displayedOptions) => throw null;
+        public static Vector3 Vector3Field(GUIContent label, Vector3 value) => throw null;
+        public static float Slider(GUIContent label, float value, float leftValue, float rightValue) => throw null;
+        public static float FloatField(GUIContent label, float value) => throw null;
+    }
+    public class Undo { public static void RecordObject(Object objectToUndo, string name) { } }
+    public sealed class PrefabUtility
+    {
+        public static void RecordPrefabInstancePropertyModifications(Object targetObject) { }
+    }
     public sealed class Selection
     {
         public static Object activeObject { get; set; }

@@ -1,4 +1,7 @@
 // Signatures only, of the parts of Unity 6's physics API that the package uses. Nothing here runs.
+using Unity.Collections;
+using Unity.Jobs;
+
 namespace UnityEngine
 {
     public enum ForceMode { Force, Impulse }
@@ -23,6 +26,24 @@ namespace UnityEngine
     {
         public Collider collider => throw null;
         public Vector3 point { get; set; }
+        public float distance { get; set; }
+    }
+    public struct QueryParameters
+    {
+        public QueryParameters(
+            int layerMask = Physics.DefaultRaycastLayers, bool hitMultipleFaces = false,
+            QueryTriggerInteraction hitTriggers = QueryTriggerInteraction.UseGlobal, bool hitBackfaces = false) { }
+    }
+    public struct RaycastCommand
+    {
+        public RaycastCommand(
+            PhysicsScene physicsScene, Vector3 from, Vector3 direction, QueryParameters queryParameters,
+            float distance = float.MaxValue) => throw null;
+        public Vector3 from { get; set; }
+        public float distance { get; set; }
+        public static JobHandle ScheduleBatch(
+            NativeArray<RaycastCommand> commands, NativeArray<RaycastHit> results, int minCommandsPerJob, int maxHits,
+            JobHandle dependsOn = default) => throw null;
     }
     public struct PhysicsScene
     {
@@ -83,6 +104,7 @@ namespace UnityEngine
         public float angularDamping { get; set; }
         public float maxAngularVelocity { get; set; }
         public Vector3 position { get; set; }
+        public Quaternion rotation { get; set; }
         public Vector3 linearVelocity { get; set; }
         public Vector3 angularVelocity { get; set; }
         public Vector3 inertiaTensor { get; set; }

@@ -3,7 +3,12 @@ using System;
 
 namespace UnityEngine
 {
-    public struct Vector2 { public static implicit operator Vector3(Vector2 v) => throw null; }
+    public struct Vector2
+    {
+        public float x, y;
+        public Vector2(float x, float y) => throw null;
+        public static implicit operator Vector3(Vector2 v) => throw null;
+    }
     public struct Vector3
     {
         public float x, y, z;
@@ -13,6 +18,9 @@ namespace UnityEngine
         public static Vector3 up => throw null;
         public static Vector3 down => throw null;
         public Vector3 normalized => throw null;
+        public static Vector3 forward => throw null;
+        public static float Dot(Vector3 lhs, Vector3 rhs) => throw null;
+        public float magnitude => throw null;
         public float sqrMagnitude => throw null;
         public static Vector3 Lerp(Vector3 a, Vector3 b, float t) => throw null;
         public static Vector3 operator +(Vector3 a, Vector3 b) => throw null;
@@ -23,6 +31,8 @@ namespace UnityEngine
     {
         public float x, y, z, w;
         public Quaternion(float x, float y, float z, float w) => throw null;
+        public static Quaternion Euler(float x, float y, float z) => throw null;
+        public static Vector3 operator *(Quaternion rotation, Vector3 point) => throw null;
     }
     public struct Matrix4x4
     {
@@ -30,7 +40,21 @@ namespace UnityEngine
         public Matrix4x4 inverse => throw null;
         public static Matrix4x4 operator *(Matrix4x4 lhs, Matrix4x4 rhs) => throw null;
     }
-    public struct Color { public Color(float r, float g, float b) { } }
+    public struct Color
+    {
+        public float r, g, b, a;
+        public Color(float r, float g, float b) => throw null;
+        public Color(float r, float g, float b, float a) => throw null;
+        public static Color green => throw null;
+        public static Color red => throw null;
+    }
+    public sealed class Gizmos
+    {
+        public static Color color { get; set; }
+        public static void DrawLine(Vector3 from, Vector3 to) { }
+        public static void DrawSphere(Vector3 center, float radius) { }
+    }
+    public static class Random { public static float Range(float minInclusive, float maxInclusive) => throw null; }
     public struct Ray
     {
         public Vector3 direction { get; set; }
@@ -50,6 +74,7 @@ namespace UnityEngine
     {
         public const float Deg2Rad = 0.017453292f;
         public static float Clamp01(float value) => throw null;
+        public static float Exp(float power) => throw null;
         public static float Max(float a, float b) => throw null;
         public static float Min(float a, float b) => throw null;
     }
@@ -101,6 +126,7 @@ namespace UnityEngine
         public Vector3 position { get; set; }
         public Vector3 localPosition { get; set; }
         public Vector3 localScale { get; set; }
+        public Vector3 forward { get; set; }
         public Vector3 lossyScale => throw null;
         public Vector3 eulerAngles { get; set; }
         public Quaternion rotation { get; set; }
@@ -167,13 +193,28 @@ namespace UnityEngine
         public static void LogException(Exception exception) { }
         public static void LogException(Exception exception, Object context) { }
     }
+    public enum KeyCode
+    {
+        Space, E, F, K, Q, LeftShift,
+        JoystickButton0, JoystickButton2, JoystickButton3, JoystickButton4, JoystickButton5,
+    }
     public class Input
     {
+        public static float GetAxisRaw(string axisName) => throw null;
+        public static bool GetKey(KeyCode key) => throw null;
+        public static bool GetKeyDown(KeyCode key) => throw null;
         public static Vector3 mousePosition => throw null;
         public static bool GetMouseButtonDown(int button) => throw null;
     }
     public sealed class GUILayoutOption { }
-    public class GUILayout { public static bool Button(string text, params GUILayoutOption[] options) => throw null; }
+    public sealed class GUIStyle { }
+    public class GUIContent { public GUIContent(string text, string tooltip) { } }
+    public class GUILayout
+    {
+        public static void Box(string text, params GUILayoutOption[] options) { }
+        public static bool Button(string text, params GUILayoutOption[] options) => throw null;
+        public static bool Button(GUIContent content, params GUILayoutOption[] options) => throw null;
+    }
 
     public sealed class AddComponentMenu : Attribute { public AddComponentMenu(string menuName) { } }
     public sealed class DisallowMultipleComponent : Attribute { }
@@ -183,6 +224,8 @@ namespace UnityEngine
         public RequireComponent(Type requiredComponent) { }
         public RequireComponent(Type requiredComponent, Type requiredComponent2) { }
     }
+    public sealed class SerializeField : Attribute { }
+    public sealed class HideInInspector : Attribute { }
     public class TooltipAttribute : Attribute { public TooltipAttribute(string tooltip) { } }
     public sealed class MinAttribute : Attribute { public MinAttribute(float min) { } }
     public sealed class RangeAttribute : Attribute { public RangeAttribute(float min, float max) { } }
@@ -190,6 +233,12 @@ namespace UnityEngine
 
 namespace UnityEngine.Events
 {
+    public delegate void UnityAction();
+    public class UnityEvent
+    {
+        public void AddListener(UnityAction call) { }
+        public void Invoke() { }
+    }
     public delegate void UnityAction<T0>(T0 arg0);
     public class UnityEvent<T0>
     {
@@ -197,6 +246,22 @@ namespace UnityEngine.Events
         public void Invoke(T0 arg0) { }
     }
     public class UnityEvent<T0, T1> { public void Invoke(T0 arg0, T1 arg1) { } }
+}
+
+namespace Unity.Collections
+{
+    public enum Allocator { Persistent }
+    public struct NativeArray<T> : IDisposable where T : struct
+    {
+        public NativeArray(int length, Allocator allocator) { }
+        public T this[int index] { get => throw null; set { } }
+        public void Dispose() { }
+    }
+}
+
+namespace Unity.Jobs
+{
+    public struct JobHandle { public void Complete() { } }
 }
 
 namespace UnityEngine.LowLevel

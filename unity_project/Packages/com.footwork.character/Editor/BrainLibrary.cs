@@ -1,3 +1,4 @@
+using System;
 using System.IO;
 using System.Linq;
 using Footwork.Core;
@@ -11,9 +12,9 @@ namespace Footwork.Editor
     static class BrainLibrary
     {
         const string Folder = "Assets/Footwork/Brains", BrainFile = "brain.onnx", CardFile = "character.json";
-        const string Flip = Folder + "/backflip";
         // Beside the project that comes with Footwork's source.
-        const string ShippedWalk = "../exports/walk", ShippedFlip = "../exports/backflip";
+        const string Shipped = "../exports";
+        static readonly string[] SampleBrains = { "hero", "walk", "backflip", "terrain_mixed", "throw" };
 
         [MenuItem("Footwork/Import Brain...", priority = 40)]
         static void ImportFromMenu() => AskForFolder();
@@ -21,21 +22,41 @@ namespace Footwork.Editor
         /// <summary>The selected brain, else the walk, else any. Null if the project has none.</summary>
         public static string Find()
         {
-            string selected = Selection.activeObject == null ? "" : AssetDatabase.GetAssetPath(Selection.activeObject);
             string[] all = Directory.Exists(Folder)
                 ? Directory.GetDirectories(Folder).OrderBy(name => name).ToArray()
                 : new string[0];
-            return new[] { selected, selected == "" ? "" : Path.GetDirectoryName(selected), $"{Folder}/walk" }
-                .Concat(all).FirstOrDefault(HoldsBrain)?.Replace('\\', '/');
+            return new[] { Selected(), $"{Folder}/walk" }.Concat(all).FirstOrDefault(HoldsBrain)?.Replace('\\', '/');
         }
 
-        /// <summary>The sample's second brain. Null if the project lacks it, or cannot run it.</summary>
-        public static string FindFlip() => HoldsBrain(Flip) && Brain(Flip) != null && Card(Flip) != null ? Flip : null;
+        /// <summary>Null if the project lacks that brain, or cannot run it.</summary>
+        public static string FindNamed(string name) =>
+            $"{Folder}/{name}" is var folder && HoldsBrain(folder) && Brain(folder) != null && Card(folder) != null
+                ? folder
+                : null;
+
+        /// <summary>For a sample: the selected brain if it `suits`, else the named one, else null and why.</summary>
+        public static string FindOrImport(string name, Func<BrainCard, bool> suits)
+        {
+            string folder = Selected();
+            if (folder != null && Card(folder) is BrainCard card && suits(card)) return Usable(folder);
+            folder = Usable(HoldsBrain($"{Folder}/{name}") ? $"{Folder}/{name}" : OfferImport(name));
+            if (folder == null || suits(Card(folder))) return folder;
+            Tell($"{folder} does not suit this sample, which is made for exports/{name}.");
+            return null;
+        }
 
         /// <summary>Offers to import a brain if there is none. Null if the user declines or it is unusable.</summary>
-        public static string FindOrImport()
+        public static string FindOrImport() => Usable(Find() ?? OfferImport("walk"));
+
+        static string Selected()
         {
-            string folder = Find() ?? OfferImport();
+            string path = Selection.activeObject == null ? "" : AssetDatabase.GetAssetPath(Selection.activeObject);
+            if (path == "") return null;
+            return new[] { path, Path.GetDirectoryName(path) }.FirstOrDefault(HoldsBrain)?.Replace('\\', '/');
+        }
+
+        static string Usable(string folder)
+        {
             if (folder == null) return null;
             AssetDatabase.Refresh();
             if (Card(folder) == null) return null;
@@ -64,19 +85,21 @@ namespace Footwork.Editor
             }
         }
 
-        static string OfferImport()
+        static string OfferImport(string wanted)
         {
-            if (HoldsBrain(ShippedWalk))
+            string lack = $"This project does not have the brain '{wanted}'.";
+            if (HoldsBrain($"{Shipped}/{wanted}"))
             {
-                string[] shipped = new[] { ShippedWalk, ShippedFlip }.Where(HoldsBrain).ToArray();
-                string question = $"This project has no brain. Copy {string.Join(" and ", shipped)} into {Folder}?";
+                string[] names = SampleBrains
+                    .Where(name => HoldsBrain($"{Shipped}/{name}") && !HoldsBrain($"{Folder}/{name}")).ToArray();
+                string question = $"{lack} Copy {string.Join(", ", names)} from {Shipped} into {Folder}?";
                 if (!EditorUtility.DisplayDialog("Footwork", question, "Copy", "Cancel")) return null;
-                foreach (string source in shipped) Import(source);
-                return Find();
+                foreach (string name in names) Import($"{Shipped}/{name}");
+                return $"{Folder}/{wanted}";
             }
             string advice =
-                $"This project has no brain. Choose a folder with {BrainFile} and {CardFile}, such as " +
-                "exports/walk in Footwork's source. Or install Footwork and run:\n\n" +
+                $"{lack} Choose a folder with {BrainFile} and {CardFile}, such as " +
+                $"exports/{wanted} in Footwork's source. Or install Footwork and run:\n\n" +
                 $"footwork export --unity \"{Path.GetFullPath(".")}\"";
             return EditorUtility.DisplayDialog("Footwork", advice, "Choose a Folder", "Cancel") ? AskForFolder() : null;
         }

@@ -1,12 +1,11 @@
 using System.Collections.Generic;
-using System.Linq;
 using Footwork.Core;
 using UnityEditor;
 using UnityEngine;
 
 namespace Footwork.Editor
 {
-    /// <summary>Shows a brain's goals, and anything that would keep it from walking.</summary>
+    /// <summary>Shows a brain's goals, what it is doing, and anything that would keep it from walking.</summary>
     [CustomEditor(typeof(FootworkCharacter))]
     sealed class CharacterInspector : UnityEditor.Editor
     {
@@ -14,10 +13,13 @@ namespace Footwork.Editor
         BrainCard card;
         string refusal;
 
+        public override bool RequiresConstantRepaint() => target != null && ((FootworkCharacter)target).InPhysics;
+
         public override void OnInspectorGUI()
         {
             DrawDefaultInspector();
-            TextAsset description = ((FootworkCharacter)target).description;
+            var character = (FootworkCharacter)target;
+            TextAsset description = character.description;
             if (description == null) return;
             if (description != parsed)
             {
@@ -30,9 +32,13 @@ namespace Footwork.Editor
                 EditorGUILayout.HelpBox(refusal, MessageType.Error);
                 return;
             }
-            IEnumerable<string> goals = card.Goals.Select(goal => $"\"{goal.Name}\" ({goal.Kind}): {goal.Description}");
-            EditorGUILayout.HelpBox(
-                string.Join("\n", goals.DefaultIfEmpty("This brain takes no goals.")), MessageType.None);
+            GoalFields.Draw(character, card);
+            if (character.InPhysics && card.Moves.Count > 0)
+                EditorGUILayout.LabelField("Move", character.Move ?? (character.IsDown ? "(down)" : "(none)"));
+            if (card.Heightmap != null)
+                EditorGUILayout.HelpBox(
+                    $"It sees Ground Layers by {card.Heightmap.Count} rays, which the Scene view draws in Play.",
+                    MessageType.None);
             List<string> problems = ProjectPhysics.Problems(card.Plan);
             if (problems.Count == 0) return;
             EditorGUILayout.HelpBox(string.Join("\n", problems), MessageType.Warning);

@@ -1,54 +1,97 @@
-using System.IO;
+using System.Linq;
 using Footwork.Core;
 using UnityEditor;
-using UnityEditor.SceneManagement;
 using UnityEngine;
-using UnityEngine.SceneManagement;
+using static Footwork.Editor.SceneParts;
 
 namespace Footwork.Editor
 {
     /// <summary>Builds the samples from code, so that they suit any render pipeline.</summary>
     static class SampleScenes
     {
-        const string Folder = "Assets/Footwork/Samples";
-        const string WalkerMenu = "Footwork/Build Walker Scene", FieldMenu = "Footwork/Build Training Scene";
-        const float GroundWidthM = 400;
+        const string HeroMenu = "Footwork/Build Hero Scene", WalkerMenu = "Footwork/Build Walker Scene";
+        const string TerrainMenu = "Footwork/Build Terrain Scene", ThrowMenu = "Footwork/Build Throw Scene";
+        const string FieldMenu = "Footwork/Build Training Scene";
+        // As the hero met them in training.
+        const float CrateM = 0.3f, CrateKg = 3;
+        static readonly Color Earth = new Color(0.55f, 0.62f, 0.45f), Red = new Color(0.8f, 0.25f, 0.3f);
 
-        [MenuItem(WalkerMenu, priority = 0)]
+        [MenuItem(HeroMenu, priority = 0)]
+        static void BuildHero()
+        {
+            string brain = BrainLibrary.FindOrImport("hero", card => Takes(card, GoalKind.Button));
+            if (BeginFor(brain, new Vector3(0, 3, -5)) is not RagdollPlan plan) return;
+            GameObject ground = AddGround();
+            SetGrip(ground, plan);
+            AddBlocks(SampleLevels.Hills(), plan, Earth);
+            // A stack of three, two and one, and a row of others to run through.
+            for (int row = 0; row < 3; row++)
+                for (int i = 0; i < 3 - row; i++)
+                    AddCrate(new Vector3(2.5f + (i + row / 2f) * CrateM * 1.1f, (row + 0.5f) * CrateM, 2.5f));
+            for (int i = 0; i < 4; i++)
+            {
+                AddCrate(new Vector3(5 + 1.5f * i, CrateM / 2, i % 2 - 1));
+                AddBall(new Vector3(-1.5f - 0.8f * i, 0.5f, 1.5f + i % 2));
+            }
+            GameObject hero = AddCharacter("Hero", brain, CharacterLook(ground));
+            hero.AddComponent<PlayerControls>();
+            Follow(hero);
+            Save("Hero");
+        }
+
+        [MenuItem(WalkerMenu, priority = 1)]
         static void BuildWalker()
         {
-            string brainFolder = BrainLibrary.FindOrImport();
-            if (brainFolder == null || !Begin(new Vector3(0, 3.5f, -5))) return;
-            RagdollPlan plan = BrainLibrary.Card(brainFolder).Plan;
-            ProjectPhysics.Offer(plan);
+            string brain = BrainLibrary.FindOrImport();
+            if (BeginFor(brain, new Vector3(0, 3.5f, -5)) is not RagdollPlan plan) return;
             GameObject ground = AddGround();
-            float friction = (float)plan.GroundFriction;
-            ground.GetComponent<Collider>().sharedMaterial =
-                Keep(World.Surface(friction, PhysicsMaterialCombine.Average), "Ground Friction.asset");
-
-            GameObject walker = AddCharacter("Walker", brainFolder, CharacterLook(ground));
-            // A project has one physics step, and that is the walker's.
-            string flip = BrainLibrary.FindFlip();
-            if (flip != null && flip != brainFolder && BrainLibrary.Card(flip).Plan.PhysicsHz == plan.PhysicsHz)
+            SetGrip(ground, plan);
+            GameObject walker = AddCharacter("Walker", brain, CharacterLook(ground));
+            walker.AddComponent<FollowTheMouse>().marker = AddMarker(0.15f);
+            if (Companion("backflip", brain) is string flip)
             {
-                GameObject acrobat =
-                    AddCharacter("Acrobat", flip, Tinted(ground, "Acrobat", new Color(0.8f, 0.25f, 0.3f)));
+                GameObject acrobat = AddCharacter("Acrobat", flip, Tinted(ground, "Acrobat", Red));
                 // Side on to the camera.
-                acrobat.transform.SetPositionAndRotation(
-                    new Vector3(-2.5f, 0, 1), Quat.FromRotationVector(Vec3.Up * (Mathf.Deg2Rad * 90)).ToUnity());
+                acrobat.transform.SetPositionAndRotation(new Vector3(-2.5f, 0, 1), Quaternion.Euler(0, 90, 0));
                 acrobat.AddComponent<RespawnAfterFall>();
             }
-            GameObject marker = AddPrimitive(
-                PrimitiveType.Sphere, "Goal", Vector3.zero, Vector3.one * 0.15f, new Color(0.2f, 0.7f, 0.3f));
-            Object.DestroyImmediate(marker.GetComponent<Collider>());
-            walker.AddComponent<FollowTheMouse>().marker = marker.transform;
-            var orange = new Color(0.9f, 0.4f, 0.1f);
-            AddPrimitive(PrimitiveType.Sphere, "Ball", new Vector3(1.5f, 1.5f, 2), Vector3.one * 0.24f, orange)
-                .AddComponent<FootworkBall>();
+            AddBall(new Vector3(1.5f, 1.5f, 2));
             Save("Walker");
         }
 
-        [MenuItem(FieldMenu, priority = 1)]
+        [MenuItem(TerrainMenu, priority = 2)]
+        static void BuildTerrain()
+        {
+            string brain = BrainLibrary.FindOrImport(
+                "terrain_mixed", card => card.Heightmap != null && Takes(card, GoalKind.Direction));
+            if (BeginFor(brain, new Vector3(6, 3, 0)) is not RagdollPlan plan) return;
+            GameObject ground = AddBlocks(SampleLevels.Course(), plan, Earth);
+            GameObject runner = AddCharacter("Runner", brain, CharacterLook(ground));
+            runner.AddComponent<RunTheCourse>().lengthM = (float)SampleLevels.CourseLengthM;
+            Follow(runner).headingDegrees = -70;
+            Save("Terrain");
+        }
+
+        [MenuItem(ThrowMenu, priority = 3)]
+        static void BuildThrow()
+        {
+            string brain = BrainLibrary.FindOrImport("throw", card => card.Ball != null);
+            if (BeginFor(brain, new Vector3(2, 2.5f, -5)) is not RagdollPlan plan) return;
+            GameObject ground = AddGround();
+            SetGrip(ground, plan);
+            AddAimer("Thrower", brain, CharacterLook(ground)).GetComponent<FootworkCharacter>().ballMaterial =
+                Tinted(ground, "Thrown Ball", new Color(0.93f, 0.89f, 0.36f));
+            if (Companion("strike", brain) is string strike)
+            {
+                TargetPractice striker = AddAimer("Striker", strike, Tinted(ground, "Striker", Red));
+                striker.transform.position = new Vector3(2.5f, 0, 0.5f);
+                (striker.bearingDegrees, striker.distanceM, striker.heightM) =
+                    (new Vector2(-57, 57), new Vector2(0.6f, 0.8f), new Vector2(0.8f, 1.25f));
+            }
+            Save("Throw");
+        }
+
+        [MenuItem(FieldMenu, priority = 4)]
         static void BuildTrainingField()
         {
 #if FOOTWORK_ML_AGENTS
@@ -64,57 +107,39 @@ namespace Footwork.Editor
 #endif
         }
 
-        [MenuItem(WalkerMenu, true), MenuItem(FieldMenu, true)]
+        [MenuItem(HeroMenu, true), MenuItem(WalkerMenu, true), MenuItem(TerrainMenu, true)]
+        [MenuItem(ThrowMenu, true), MenuItem(FieldMenu, true)]
         static bool IsEditing() => !EditorApplication.isPlayingOrWillChangePlaymode;
 
-        static bool Begin(Vector3 cameraPosition)
+        static bool Takes(BrainCard card, GoalKind kind) => card.Goals.Any(goal => goal.Kind == kind);
+
+        /// <summary>Opens a new scene for a brain. Null if there is no brain, or the user declines.</summary>
+        static RagdollPlan BeginFor(string brain, Vector3 cameraPosition)
         {
-            if (!EditorSceneManager.SaveCurrentModifiedScenesIfUserWantsTo()) return false;
-            EditorSceneManager.NewScene(NewSceneSetup.DefaultGameObjects, NewSceneMode.Single);
-            Directory.CreateDirectory(Folder);
-            AssetDatabase.Refresh();
-            Camera.main.transform.position = cameraPosition;
-            Camera.main.transform.LookAt(Vector3.up);
-            return true;
+            if (brain == null || !Begin(cameraPosition)) return null;
+            RagdollPlan plan = BrainLibrary.Card(brain).Plan;
+            ProjectPhysics.Offer(plan);
+            return plan;
         }
 
-        // Never over an earlier sample, which the user may have built on.
-        static void Save(string name) =>
-            EditorSceneManager.SaveScene(
-                SceneManager.GetActiveScene(), AssetDatabase.GenerateUniqueAssetPath($"{Folder}/{name}.unity"));
+        /// <summary>A second brain, if the project has it. A project has one physics step, the first brain's.</summary>
+        static string Companion(string name, string first) =>
+            BrainLibrary.FindNamed(name) is string second && second != first
+            && BrainLibrary.Card(second).Plan.PhysicsHz == BrainLibrary.Card(first).Plan.PhysicsHz
+                ? second
+                : null;
 
-        static GameObject AddCharacter(string name, string brainFolder, Material look)
+        static void AddCrate(Vector3 position) =>
+            AddPrimitive(PrimitiveType.Cube, "Crate", position, Vector3.one * CrateM, new Color(0.75f, 0.59f, 0.39f))
+                .AddComponent<Rigidbody>().mass = CrateKg;
+
+        static TargetPractice AddAimer(string name, string brain, Material look)
         {
-            var character = new GameObject(name).AddComponent<FootworkCharacter>();
-            (character.brain, character.description) =
-                (BrainLibrary.Brain(brainFolder), BrainLibrary.Description(brainFolder));
-            character.shapeMaterial = look;
-            return character.gameObject;
-        }
-
-        static GameObject AddGround() =>
-            AddPrimitive(PrimitiveType.Cube, "Ground", Vector3.down * 0.5f, new Vector3(GroundWidthM, 1, GroundWidthM),
-                new Color(0.5f, 0.5f, 0.5f));
-
-        static GameObject AddPrimitive(PrimitiveType type, string name, Vector3 position, Vector3 scale, Color colour)
-        {
-            GameObject made = GameObject.CreatePrimitive(type);
-            (made.name, made.transform.position, made.transform.localScale) = (name, position, scale);
-            made.GetComponent<Renderer>().sharedMaterial = Tinted(made, name, colour);
-            return made;
-        }
-
-        static Material CharacterLook(GameObject like) => Tinted(like, "Character", new Color(0.2f, 0.45f, 0.85f));
-
-        static Material Tinted(GameObject like, string name, Color colour) =>
-            Keep(new Material(like.GetComponent<Renderer>().sharedMaterial) { color = colour }, $"{name}.mat");
-
-        /// <summary>Saves an asset, unless an earlier sample did.</summary>
-        static T Keep<T>(T asset, string fileName) where T : Object
-        {
-            string path = $"{Folder}/{fileName}";
-            if (!File.Exists(path)) AssetDatabase.CreateAsset(asset, path);
-            return AssetDatabase.LoadAssetAtPath<T>(path);
+            GameObject aimer = AddCharacter(name, brain, look);
+            aimer.AddComponent<RespawnAfterFall>();
+            var practice = aimer.AddComponent<TargetPractice>();
+            practice.target = AddMarker(0.25f);
+            return practice;
         }
     }
 }

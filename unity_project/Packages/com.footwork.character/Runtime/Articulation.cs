@@ -10,6 +10,7 @@ namespace Footwork
         readonly RagdollPlan plan;
         readonly ArticulationBody[] bodies;
         readonly GroundContact[] contacts;
+        readonly Collider[][] colliders;
         // The greater friction wins, so limbs slide over each other and grip the ground as it says.
         readonly PhysicsMaterial surface = World.Surface(0, PhysicsMaterialCombine.Maximum);
 
@@ -17,7 +18,7 @@ namespace Footwork
         {
             this.plan = plan;
             (bodies, contacts) = (new ArticulationBody[plan.Links.Length], new GroundContact[plan.Links.Length]);
-            var colliders = new Collider[bodies.Length][];
+            colliders = new Collider[bodies.Length][];
             for (int i = 0; i < bodies.Length; i++)
             {
                 LinkPlan link = plan.Links[i];
@@ -45,11 +46,14 @@ namespace Footwork
                 for (int other = 0; other < i; other++)
                 {
                     if (plan.Collide(other, i)) continue;
-                    foreach (Collider mine in colliders[i])
-                        foreach (Collider theirs in colliders[other])
-                            Physics.IgnoreCollision(mine, theirs);
+                    foreach (Collider theirs in colliders[other]) LetThrough(i, theirs);
                 }
             }
+        }
+
+        public void LetThrough(int link, Collider other)
+        {
+            foreach (Collider mine in colliders[link]) Physics.IgnoreCollision(mine, other);
         }
 
         public void Read(LinkState[] links)

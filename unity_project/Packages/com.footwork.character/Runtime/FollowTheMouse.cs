@@ -1,9 +1,6 @@
 using System.Linq;
 using Footwork.Core;
 using UnityEngine;
-#if FOOTWORK_INPUT_SYSTEM && ENABLE_INPUT_SYSTEM
-using UnityEngine.InputSystem;
-#endif
 
 namespace Footwork
 {
@@ -12,6 +9,8 @@ namespace Footwork
     [DefaultExecutionOrder(100)] // after the character has moved this object
     public sealed class FollowTheMouse : MonoBehaviour
     {
+        const float SlowWithinM = 4;
+
         [Tooltip("Shown at the goal. It must have no collider.")]
         public Transform marker;
         public float shoveNs = 25;
@@ -20,7 +19,7 @@ namespace Footwork
         FootworkCharacter character;
         Camera view;
         Vector3 viewOffset;
-        string goal;
+        Goal goal;
 
         void Start()
         {
@@ -33,34 +32,23 @@ namespace Footwork
             }
             gameObject.AddComponent<RespawnAfterFall>().afterS = respawnAfterS;
             viewOffset = view.transform.position - transform.position;
-            goal = character.Goals.FirstOrDefault(each => each.Kind == GoalKind.Position)?.Name;
+            goal = character.Goals.FirstOrDefault(each => each.Kind is GoalKind.Position or GoalKind.Direction);
         }
 
         void Update()
         {
-            var (screen, clicked) = ReadMouse();
-            Ray ray = view.ScreenPointToRay(screen);
+            Ray ray = view.ScreenPointToRay(SampleInput.Pointer);
             Vector3 away = new Vector3(ray.direction.x, 0, ray.direction.z).normalized;
-            if (clicked) character.AddHit(away * shoveNs, transform.position + Vector3.up);
+            if (SampleInput.Clicked) character.AddHit(away * shoveNs, transform.position + Vector3.up);
             if (goal == null || !new Plane(Vector3.up, transform.position).Raycast(ray, out float distance)) return;
-            character.SetGoal(goal, ray.GetPoint(distance));
-            if (marker != null) marker.position = ray.GetPoint(distance);
+            Vector3 point = ray.GetPoint(distance), way = point - transform.position;
+            if (goal.Kind == GoalKind.Position) character.SetGoal(goal.Name, point);
+            else character.SetDirection(way * (way.magnitude < character.reachedWithinM ? 0 : 1 / SlowWithinM));
+            if (marker != null) marker.position = point;
         }
 
         void LateUpdate() =>
             view.transform.position =
                 Vector3.Lerp(view.transform.position, transform.position + viewOffset, Time.deltaTime);
-
-        static (Vector3 Screen, bool Clicked) ReadMouse()
-        {
-#if FOOTWORK_INPUT_SYSTEM && ENABLE_INPUT_SYSTEM
-            Mouse mouse = Mouse.current;
-            return mouse == null
-                ? (Vector3.zero, false)
-                : ((Vector3)mouse.position.ReadValue(), mouse.leftButton.wasPressedThisFrame);
-#else
-            return (Input.mousePosition, Input.GetMouseButtonDown(0));
-#endif
-        }
     }
 }

@@ -21,7 +21,9 @@ namespace Footwork
         public bool startInPhysics = true;
         [Tooltip("Draws the ragdoll's own shapes. Leave it empty when a mesh is shown instead.")]
         public Material shapeMaterial;
-        [Tooltip("Static and kinematic colliders on these layers are ground.")]
+        [Tooltip("Draws the ball of a brain that throws one. Empty takes Shape Material.")]
+        public Material ballMaterial;
+        [Tooltip("Static and kinematic colliders on these layers are ground, for the feet and for a brain's rays.")]
         public LayerMask groundLayers = Physics.DefaultRaycastLayers;
         [Tooltip("How near a goal counts as reached, in metres.")]
         public float reachedWithinM = 0.5f;
@@ -32,8 +34,20 @@ namespace Footwork
         public UnityEvent<string, Vector3> onFootstep = new UnityEvent<string, Vector3>();
         [Tooltip("Gives the goal's name.")]
         public UnityEvent<string> onGoalReached = new UnityEvent<string>();
+        [Tooltip("Gives the name of the move that begins, such as a jump.")]
+        public UnityEvent<string> onMove = new UnityEvent<string>();
+        [Tooltip("For a brain that gets up by itself, in place of On Fall.")]
+        public UnityEvent onKnockedDown = new UnityEvent();
+        [Tooltip("It is on its feet again.")]
+        public UnityEvent onBackUp = new UnityEvent();
+        [Tooltip("The ball has left the hand.")]
+        public UnityEvent onThrow = new UnityEvent();
+
+        [SerializeField, HideInInspector]
+        internal List<GoalSetting> startingGoals = new List<GoalSetting>();
 
         Character character;
+        World world;
         InferenceNetwork network;
         BodyState[] poses;
         bool entersOnEnable;
@@ -42,6 +56,15 @@ namespace Footwork
         public IReadOnlyList<Goal> Goals => Simulated.Card.Goals;
         public bool InPhysics => character != null && character.InPhysics;
         public bool HasFallen => character != null && character.Events.HasFallen;
+        /// <summary>From being knocked down until it has got up by itself.</summary>
+        public bool IsDown => character != null && character.Events.IsDown;
+        /// <summary>The names that `Move` can have.</summary>
+        public IReadOnlyList<string> Moves => Simulated.Card.Moves;
+        /// <summary>The move under way. Null while it stands, walks, runs or lies.</summary>
+        public string Move => character?.Events.Move;
+        public bool IsHoldingBall => character != null && character.Events.IsHoldingBall;
+        /// <summary>A throwing brain's ball, made anew at each respawn. Else null.</summary>
+        public Rigidbody Ball => InPhysics ? world.Ball?.Body : null;
         /// <summary>While limp, the joints give no force.</summary>
         public bool IsLimp { get => Simulated.IsLimp; set => Simulated.IsLimp = value; }
         /// <summary>A factor on every joint's torque. The brain learnt at 1.</summary>
@@ -57,6 +80,14 @@ namespace Footwork
             Simulated.Goals.Set(goalName, worldPosition.ToCore());
         public void SetGoal(string goalName, float number) => Simulated.Goals.Set(goalName, number);
         public void SetGoal(string goalName, string choice) => Simulated.Goals.Set(goalName, choice);
+
+        /// <summary>The way to go, in the world, as a stick: 1 long is full speed, and zero is let go.</summary>
+        public void SetDirection(Vector3 worldDirection) => SetDirection(null, worldDirection);
+        public void SetDirection(string goalName, Vector3 worldDirection) =>
+            Simulated.Goals.SetDirection(goalName, worldDirection.ToCore());
+
+        /// <summary>Presses a button once, such as "jump". The brain acts on it as soon as it can.</summary>
+        public void Press(string button) => Simulated.Goals.Press(button);
 
         /// <summary>Strikes the nearest body with an impulse, in newton-seconds.</summary>
         public void AddHit(Vector3 impulse, Vector3 worldPoint) =>
@@ -123,6 +154,20 @@ namespace Footwork
 
         void OnDestroy() => network?.Dispose();
 
+        void OnDrawGizmosSelected()
+        {
+            Heightmap seen = character?.Heightmap;
+            if (seen == null) return;
+            for (int ray = 0; ray < seen.Starts.Length; ray++)
+            {
+                Color colour = seen.Hit(ray) ? Color.green : Color.red;
+                Gizmos.color = colour;
+                Gizmos.DrawSphere(seen.End(ray).ToUnity(), 0.02f);
+                Gizmos.color = new Color(colour.r, colour.g, colour.b, 0.15f);
+                Gizmos.DrawLine(seen.Starts[ray].ToUnity(), seen.End(ray).ToUnity());
+            }
+        }
+
         void Stop(FootworkException error)
         {
             Debug.LogError($"Footwork: {error.Message}", this);
@@ -137,11 +182,18 @@ namespace Footwork
             var card = new BrainCard(description.text);
             network = new InferenceNetwork(brain, card);
             poses = new BodyState[card.Plan.Links.Length];
-            var made = new Character(
-                card, network, new World(gameObject.scene, shapeMaterial, gameObject.layer, groundLayers));
+            world = new World(gameObject.scene, shapeMaterial, gameObject.layer, groundLayers);
+            world.BallLook = ballMaterial;
+            var made = new Character(card, network, world);
+            foreach (Goal goal in card.Goals)
+                startingGoals.Find(setting => setting.IsFor(goal))?.ApplyTo(made.Goals, goal);
             made.Events.Fell += body => onFall.Invoke(body);
             made.Events.Footstep += (foot, position) => onFootstep.Invoke(foot, position.ToUnity());
             made.Events.GoalReached += goal => onGoalReached.Invoke(goal);
+            made.Events.MoveStarted += move => onMove.Invoke(move);
+            made.Events.KnockedDown += () => onKnockedDown.Invoke();
+            made.Events.BackUp += () => onBackUp.Invoke();
+            made.Events.Threw += () => onThrow.Invoke();
             return made;
         }
     }

@@ -5,25 +5,38 @@ using UnityEngine.SceneManagement;
 namespace Footwork
 {
     /// <summary>The scene that a ragdoll is built in.</summary>
-    class World : IWorld
+    class World : IGameWorld
     {
         const float FarthestGroundM = 100;
 
         /// <summary>For the ragdoll's shapes. Null draws none.</summary>
         public readonly Material Look;
-        protected readonly Scene Scene;
-        readonly int layer, groundLayers;
+        public readonly Scene Scene;
+        public readonly int GroundLayers;
+        readonly int layer;
         readonly RaycastHit[] hits = new RaycastHit[64];
 
         public World(Scene scene, Material look, int layer = 0, int groundLayers = Physics.DefaultRaycastLayers) =>
-            (Scene, Look, this.layer, this.groundLayers) = (scene, look, layer, groundLayers);
+            (Scene, Look, this.layer, GroundLayers) = (scene, look, layer, groundLayers);
+
+        /// <summary>Null takes `Look`.</summary>
+        public Material BallLook { get; set; }
+        /// <summary>The last that was built.</summary>
+        public ThrownBall Ball { get; private set; }
 
         public IArticulation Build(RagdollPlan plan, Vec3 position) => new Articulation(plan, position.ToUnity(), this);
 
-        public double? GroundHeightBelow(Vec3 point)
+        public IGroundRays BuildRays(int count) => new GroundRays(count, this);
+
+        public IBall BuildBall(BallPlan plan, IArticulation holder) =>
+            Ball = new ThrownBall(plan, (Articulation)holder, this);
+
+        public double? GroundHeightBelow(Vec3 point) => GroundHeightBelow(point.ToUnity(), FarthestGroundM);
+
+        public double? GroundHeightBelow(Vector3 point, float withinM)
         {
             int count = Scene.GetPhysicsScene().Raycast(
-                point.ToUnity(), Vector3.down, hits, FarthestGroundM, groundLayers, QueryTriggerInteraction.Ignore);
+                point, Vector3.down, hits, withinM, GroundLayers, QueryTriggerInteraction.Ignore);
             double? highest = null;
             for (int i = 0; i < count; i++)
                 if (IsGround(hits[i].collider) && (highest == null || hits[i].point.y > highest))
@@ -33,7 +46,7 @@ namespace Footwork
 
         /// <summary>Ground is whatever physics does not move, on one of the ground's layers.</summary>
         public bool IsGround(Collider collider) =>
-            (groundLayers & (1 << collider.gameObject.layer)) != 0
+            (GroundLayers & (1 << collider.gameObject.layer)) != 0
             && collider.attachedArticulationBody == null
             && (collider.attachedRigidbody == null || collider.attachedRigidbody.isKinematic);
 

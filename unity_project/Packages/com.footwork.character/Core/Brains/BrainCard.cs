@@ -6,12 +6,22 @@ namespace Footwork.Core
     /// <summary>A brain's character.json. Whatever this package cannot supply is refused by name.</summary>
     public sealed class BrainCard
     {
-        const int FormatVersion = 1;
+        const int FormatVersion = 2;
 
         public readonly RagdollPlan Plan;
         public readonly IReadOnlyList<Goal> Goals;
         public readonly int InputSize, MemorySize;
+        /// <summary>What it can break into, such as a jump. Most brains have none.</summary>
+        public readonly IReadOnlyList<string> Moves;
+        /// <summary>Null if the brain does not see the ground.</summary>
+        public readonly HeightmapPlan Heightmap;
+        /// <summary>Null if it holds none.</summary>
+        public readonly BallPlan Ball;
         internal readonly int BodiesOffset = -1;
+        // Within the memory, or -1.
+        internal readonly int FacingOffset, MoveOffset, DownOffset, HoldingOffset;
+        /// <summary>Its position goal is something to hit, not somewhere to go.</summary>
+        internal readonly bool Aims;
         internal readonly bool[] MayTouchGround;
         readonly Json start;
 
@@ -33,6 +43,21 @@ namespace Footwork.Core
             MemorySize = Spans(card["memory"]).Sum(span => span.Size);
             InputSize = Spans(card["inputs"]).Sum(span => span.Size);
 
+            int Remembered(string name, int size, bool needed = false)
+            {
+                foreach (var span in Spans(card["memory"]))
+                    if (span.Name == name && span.Size == size && span.Offset >= 0 && span.Offset + size <= MemorySize)
+                        return span.Offset;
+                return needed ? throw card["memory"].Wrong($"has no '{name}'. Export the brain again") : -1;
+            }
+            bool Declares(string key) => card.Has(key) && !card[key].IsNull;
+            Moves = Declares("moves") ? card["moves"].Items.Select(move => move.Text).ToArray() : new string[0];
+            Ball = Declares("ball") ? new BallPlan(card["ball"], Plan) : null;
+            FacingOffset = Remembered("facing", 2, Declares("heightmap"));
+            HoldingOffset = Remembered("holding", 1, Ball != null);
+            (MoveOffset, DownOffset) = (Remembered("move", 1), Remembered("down_s", 1));
+            Aims = Ball != null || Remembered("height_m", 1) >= 0;
+
             var goals = new List<Goal>();
             foreach (var (name, offset, size) in Spans(card["inputs"]))
             {
@@ -41,10 +66,15 @@ namespace Footwork.Core
                 {
                     (BodiesOffset, wanted) = (offset, Plan.Links.Length * BodyState.Size);
                 }
+                else if (name == "heightmap")
+                {
+                    Heightmap = new HeightmapPlan(card["heightmap"], offset);
+                    wanted = Heightmap.Count;
+                }
                 else if (card["goals"].Items.FirstOrDefault(goal => goal["name"].Text == name) is Json declared)
                 {
                     goals.Add(new Goal(declared, offset));
-                    wanted = goals.Last().Kind == GoalKind.Position ? 3 : 1;
+                    wanted = goals.Last().Size;
                 }
                 else
                 {

@@ -20,10 +20,13 @@ namespace Footwork.Core
         readonly ControlClock clock;
         readonly BodyState[] beforeStep;
         Ragdoll ragdoll;
+        HeldBall ball;
         double strength = 1, groundY;
 
         public Character(BrainCard card, INetwork network, IWorld world)
         {
+            if ((card.Heightmap != null || card.Ball != null) && !(world is IGameWorld))
+                throw new FootworkException("This brain casts rays or holds a ball, so it needs an IGameWorld.");
             (Card, this.world) = (card, world);
             (Goals, Events) = (new GoalValues(card), new CharacterEvents(card));
             (brain, clock) = (new BrainLoop(card, network), new ControlClock(card.Plan.ControlHz));
@@ -31,6 +34,8 @@ namespace Footwork.Core
         }
 
         public bool InPhysics => ragdoll != null;
+        /// <summary>Null out of physics, and for a brain that does not see the ground.</summary>
+        public Heightmap Heightmap { get; private set; }
 
         /// <summary>A factor on every joint's torque. The brain learnt at 1.</summary>
         public double Strength
@@ -53,6 +58,11 @@ namespace Footwork.Core
             ragdoll.Read().CopyTo(beforeStep, 0);
             IsLimp = false;
             brain.Restart();
+            Goals.ReleaseButtons();
+            if (Card.Heightmap != null) Heightmap ??= new Heightmap(Card.Heightmap, (IGameWorld)world);
+            // Placing may have built new colliders, which the old ball would not pass through.
+            ball?.Dispose();
+            if (Card.Ball != null) ball = new HeldBall(Card.Ball, ragdoll, (IGameWorld)world);
             clock.Restart();
             Events.Restart();
         }
@@ -61,7 +71,10 @@ namespace Footwork.Core
         public void Dispose()
         {
             ragdoll?.Dispose();
-            ragdoll = null;
+            ball?.Dispose();
+            Heightmap?.Dispose();
+            (ragdoll, ball, Heightmap) = (null, null, null);
+            Events.Rest();
         }
 
         /// <summary>Call before each physics step.</summary>
@@ -71,12 +84,7 @@ namespace Footwork.Core
             ragdoll.Read().CopyTo(beforeStep, 0);
             if (!Array.TrueForAll(beforeStep, body => body.IsFinite))
                 throw new FootworkException("The ragdoll's physics blew up. Run Footwork > Check Physics Settings.");
-            if (clock.Tick(stepS))
-            {
-                groundY = world.GroundHeightBelow(beforeStep[0].Position) ?? groundY;
-                if (IsLimp) brain.Restart();
-                else ragdoll.SetTargets(brain.Decide(beforeStep, groundY, Goals));
-            }
+            if (clock.Tick(stepS)) Decide();
             double share = IsLimp ? 0 : strength;
             ragdoll.ScaleDrives(share, Math.Max(share, LimpDampingShare));
             ragdoll.BeginStep();
@@ -113,8 +121,27 @@ namespace Footwork.Core
         /// <summary>Where a root stands: the ground beneath it, and its turn about the vertical.</summary>
         /// <param name="lastHeading">Holds while the root is upside down, where a wobble would spin it round.</param>
         public (Vec3 Ground, Quat Heading) Footing(BodyState root, Quat lastHeading) =>
-            (root.Position.AtHeight(Math.Max(groundY, root.Position.Y - Card.Plan.StandingRootHeightM)),
+            (root.Position.AtHeight(
+                Math.Clamp(groundY, root.Position.Y - Card.Plan.StandingRootHeightM, root.Position.Y)),
              Quat.FromRotationVector(
                  Vec3.Up * ((root.Rotation * Vec3.Up).Y < 0 ? lastHeading : root.Rotation).AngleAbout(Vec3.Up)));
+
+        void Decide()
+        {
+            groundY = world.GroundHeightBelow(beforeStep[0].Position) ?? groundY;
+            if (IsLimp)
+            {
+                brain.Restart();
+                Goals.ReleaseButtons();
+                Events.Rest();
+            }
+            else
+            {
+                Heightmap?.Look(beforeStep[0], brain.Facing);
+                ragdoll.SetTargets(brain.Decide(beforeStep, groundY, Goals, Heightmap));
+                Events.WatchBrain(brain);
+            }
+            ball?.Carry(beforeStep, brain.IsHolding);
+        }
     }
 }

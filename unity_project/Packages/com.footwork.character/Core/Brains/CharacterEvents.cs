@@ -3,11 +3,12 @@ using System.Collections.Generic;
 
 namespace Footwork.Core
 {
-    /// <summary>Turns body states into falls, footsteps and goals reached.</summary>
+    /// <summary>Turns the bodies' states and the brain's memory into events.</summary>
     public sealed class CharacterEvents
     {
         // Contacts flicker. A body has left the ground only after this long.
         const double FootLiftedS = 0.1, RecoveredS = 1.0;
+        const string GetUpPrefix = "get_up_";
 
         /// <summary>A body that must stay clear has touched the ground. Gives its name.</summary>
         public event Action<string> Fell;
@@ -15,10 +16,21 @@ namespace Footwork.Core
         public event Action<string, Vec3> Footstep;
         /// <summary>Gives the goal's name.</summary>
         public event Action<string> GoalReached;
+        /// <summary>Gives the move's name.</summary>
+        public event Action<string> MoveStarted;
+        /// <summary>Of a brain that gets up by itself. They alternate: a respawn counts as back up.</summary>
+        public event Action KnockedDown, BackUp;
+        /// <summary>The ball has left the hand.</summary>
+        public event Action Threw;
 
         /// <summary>Over the ground, from the root. The default is that of `footwork eval`.</summary>
         public double ReachedWithinM = 0.5;
         public bool HasFallen { get; private set; }
+        /// <summary>From `KnockedDown` until `BackUp`.</summary>
+        public bool IsDown { get; private set; }
+        /// <summary>One of the card's moves, or null.</summary>
+        public string Move { get; private set; }
+        public bool IsHoldingBall { get; private set; }
 
         readonly BrainCard card;
         readonly double[] footInAirS;
@@ -33,6 +45,20 @@ namespace Footwork.Core
             HasFallen = false;
             Array.Clear(footInAirS, 0, footInAirS.Length);
             reachedAt.Clear();
+            Rest();
+            SetDown(false);
+        }
+
+        /// <summary>The brain is not running. A ball that drops then was not thrown.</summary>
+        internal void Rest() => (Move, IsHoldingBall) = (null, false);
+
+        internal void WatchBrain(BrainLoop brain)
+        {
+            string move = brain.Move;
+            SetDown(brain.IsLying || (move != null && move.StartsWith(GetUpPrefix, StringComparison.Ordinal)));
+            if (move != null && move != Move) Later(MoveStarted, move);
+            if (IsHoldingBall && !brain.IsHolding) Later(Threw);
+            (Move, IsHoldingBall) = (move, brain.IsHolding);
         }
 
         internal void Watch(BodyState[] bodies, GoalValues goals, double stepS)
@@ -62,7 +88,7 @@ namespace Footwork.Core
             for (int i = 0; i < footInAirS.Length; i++)
             {
                 int foot = card.Plan.Feet[i];
-                if (bodies[foot].OnGround && footInAirS[i] >= FootLiftedS && !HasFallen)
+                if (bodies[foot].OnGround && footInAirS[i] >= FootLiftedS && !HasFallen && !IsDown)
                     LaterFootstep(card.Plan.Links[foot].Name, bodies[foot].Position);
                 footInAirS[i] = bodies[foot].OnGround ? 0 : footInAirS[i] + stepS;
             }
@@ -79,6 +105,14 @@ namespace Footwork.Core
             }
             if (clearS >= RecoveredS) HasFallen = false;
         }
+
+        void SetDown(bool down)
+        {
+            if (down != IsDown) Later(down ? KnockedDown : BackUp);
+            IsDown = down;
+        }
+
+        void Later(Action listeners) => raised.Enqueue(() => listeners?.Invoke());
 
         void Later(Action<string> listeners, string name) => raised.Enqueue(() => listeners?.Invoke(name));
 

@@ -3,7 +3,7 @@ using System.Linq;
 
 namespace Footwork.Core
 {
-    public enum GoalKind { Position, Number, Choice }
+    public enum GoalKind { Position, Number, Choice, Direction, Button }
 
     /// <summary>Something that a game can tell a brain, as the brain declares it.</summary>
     public sealed class Goal
@@ -14,6 +14,8 @@ namespace Footwork.Core
         public readonly IReadOnlyList<string> Choices;
         internal readonly int Offset;
 
+        internal int Size => Kind == GoalKind.Position || Kind == GoalKind.Direction ? 3 : 1;
+
         internal Goal(Json goal, int offset)
         {
             (Name, Description, Offset) = (goal["name"].Text, goal["description"].Text, offset);
@@ -22,6 +24,8 @@ namespace Footwork.Core
                 "position" => GoalKind.Position,
                 "number" => GoalKind.Number,
                 "choice" => GoalKind.Choice,
+                "direction" => GoalKind.Direction,
+                "button" => GoalKind.Button,
                 string other =>
                     throw goal["kind"].Wrong($"is '{other}', which this package cannot supply. Update the package"),
             };

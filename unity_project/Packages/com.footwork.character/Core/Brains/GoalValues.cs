@@ -8,6 +8,7 @@ namespace Footwork.Core
     public sealed class GoalValues
     {
         internal readonly Dictionary<Goal, Vec3> Positions = new Dictionary<Goal, Vec3>();
+        readonly Dictionary<Goal, Vec3> directions = new Dictionary<Goal, Vec3>();
         readonly Dictionary<Goal, double> numbers = new Dictionary<Goal, double>();
         readonly Goal[] declared;
 
@@ -37,27 +38,55 @@ namespace Footwork.Core
             numbers[goal] = index;
         }
 
+        /// <summary>Over the ground, as a stick: 1 long or more is right over, and zero is let go.</summary>
+        public void SetDirection(string name, Vec3 worldDirection)
+        {
+            Goal goal = Find(name, GoalKind.Direction);
+            RequireFinite(goal.Name, worldDirection.Length);
+            Vec3 level = worldDirection.AtHeight(0);
+            directions[goal] = level / Math.Max(level.Length, 1);
+        }
+
+        /// <summary>Kept until the brain next decides, so a press between two decisions is not lost.</summary>
+        public void Press(string name) => numbers[Find(name, GoalKind.Button)] = 1;
+
+        /// <summary>A position or a direction. Null until it is set.</summary>
+        public Vec3? VectorOf(Goal goal) =>
+            Positions.TryGetValue(goal, out Vec3 set) || directions.TryGetValue(goal, out set) ? set : (Vec3?)null;
+
+        /// <summary>A number, or a choice's index.</summary>
+        public double NumberOf(Goal goal) => numbers.TryGetValue(goal, out double number) ? number : goal.Default;
+
+        internal void ReleaseButtons()
+        {
+            foreach (Goal goal in declared)
+                if (goal.Kind == GoalKind.Button) numbers[goal] = 0;
+        }
+
         /// <summary>A position that was never set is `origin` itself, so the character stays put.</summary>
         internal void Write(Vec3 origin, float[] input)
         {
             foreach (Goal goal in declared)
             {
                 if (goal.Kind == GoalKind.Position)
-                    Axes.WriteVector(
-                        Positions.TryGetValue(goal, out Vec3 at) ? at - origin : default, input.AsSpan(goal.Offset));
+                    Axes.WriteVector((VectorOf(goal) ?? origin) - origin, input.AsSpan(goal.Offset));
+                else if (goal.Kind == GoalKind.Direction)
+                    Axes.WriteVector(VectorOf(goal) ?? default, input.AsSpan(goal.Offset));
                 else
-                    input[goal.Offset] = (float)(numbers.TryGetValue(goal, out double number) ? number : goal.Default);
+                    input[goal.Offset] = (float)NumberOf(goal);
             }
         }
 
+        /// <param name="name">Null takes the first of that kind.</param>
         Goal Find(string name, GoalKind kind)
         {
             foreach (Goal goal in declared)
-                if (goal.Name == name && goal.Kind == kind) return goal;
+                if ((name == null || goal.Name == name) && goal.Kind == kind) return goal;
             string known = declared.Length == 0
                 ? "none"
                 : string.Join(", ", declared.Select(goal => $"{goal.Name} ({goal.Kind})"));
-            throw new FootworkException($"This brain has no {kind} goal named '{name}'. Its goals: {known}.");
+            string named = name == null ? "" : $" named '{name}'";
+            throw new FootworkException($"This brain has no {kind} goal{named}. Its goals: {known}.");
         }
 
         static void RequireFinite(string name, double value)

@@ -31,7 +31,7 @@ namespace Footwork.Core
             return recorded["trials"].Items.Select(trial => Repeat(plan, trial, makeWorld)).ToList();
         }
 
-        /// <summary>Runs a brain for 20 s. One that takes a position is sent from goal to goal.</summary>
+        /// <summary>Runs a brain for 20 s. One that walks to a position is sent from goal to goal.</summary>
         public static Finding Walk(BrainCard card, INetwork network, Func<Vec3, IPrivateWorld> makeWorld)
         {
             using IPrivateWorld world = makeWorld(Ground);
@@ -39,11 +39,15 @@ namespace Footwork.Core
             world.SetGroundFriction(card.Plan.GroundFriction);
             character.Enter(card.Start(Ground, headingRad: 1));
             int reached = 0, footsteps = 0;
-            string fallen = null, goal = card.Goals.FirstOrDefault(each => each.Kind == GoalKind.Position)?.Name;
+            string fallen = null;
+            string goal = card.Aims ? null : card.Goals.FirstOrDefault(each => each.Kind == GoalKind.Position)?.Name;
+            if (card.Goals.Any(each => each.Kind == GoalKind.Direction))
+                character.Goals.SetDirection(null, Vec3.Forward);
             void NextGoal() => character.Goals.Set(
                 goal, Ground + Quat.FromRotationVector(Vec3.Up * reached * Math.PI / 2) * Vec3.Forward * GoalDistanceM);
             if (goal != null) NextGoal();
             character.Events.Fell += body => fallen = body;
+            character.Events.KnockedDown += () => fallen = card.Plan.Links[0].Name;
             character.Events.Footstep += (foot, position) => footsteps++;
             character.Events.GoalReached += name => { reached++; NextGoal(); };
 

@@ -24,6 +24,8 @@ namespace Footwork.Core
             Place(placement);
         }
 
+        internal IArticulation Articulation => articulation;
+
         /// <summary>The bodies as they are now. The array is used again.</summary>
         public BodyState[] Read()
         {

@@ -77,11 +77,11 @@ namespace Footwork.Core
             return index >= 0 ? index : throw name.Wrong($"is '{name.Text}', but no such body is listed before it");
         }
 
-        internal static void RequireVersion(Json version, int known)
+        internal static void RequireVersion(Json version, int newest)
         {
-            if (version.Int != known)
+            if (version.Int < 1 || version.Int > newest)
                 throw version.Wrong(
-                    $"is {version.Int}, but this package reads {known}. " +
+                    $"is {version.Int}, but this package reads up to {newest}. " +
                     "Update it with 'footwork export RUN --unity DIR'");
         }
     }

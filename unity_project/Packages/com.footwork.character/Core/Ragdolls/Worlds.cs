@@ -33,6 +33,29 @@ namespace Footwork.Core
         double? GroundHeightBelow(Vec3 point);
     }
 
+    /// <summary>Rays that are cast together, straight down. Only ground stops them.</summary>
+    public interface IGroundRays : IDisposable
+    {
+        /// <summary>Gives the world height of each ray's first hit, or negative infinity.</summary>
+        void Cast(Vec3[] starts, double lengthM, double[] heights);
+    }
+
+    /// <summary>A sphere that physics moves.</summary>
+    public interface IBall : IDisposable
+    {
+        /// <summary>After the last physics step.</summary>
+        Vec3 Velocity { get; }
+        void Place(BodyState state);
+    }
+
+    /// <summary>A physics scene that also serves brains which see the ground or hold a ball.</summary>
+    public interface IGameWorld : IWorld
+    {
+        IGroundRays BuildRays(int count);
+        /// <param name="holder">One that this world built.</param>
+        IBall BuildBall(BallPlan plan, IArticulation holder);
+    }
+
     /// <summary>A physics scene for one character, with level ground, that its owner steps.</summary>
     public interface IPrivateWorld : IWorld, IDisposable
     {
