@@ -10,15 +10,15 @@ from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import Episodes
 from trainer.evaluation.filming import take_of
 from trainer.evaluation.highlights import highlights
-from trainer.evaluation.showing import play_clip, straight_ahead, task_seconds
+from trainer.evaluation.showing import clear_the_stage, play_clip, straight_ahead, task_seconds
 from trainer.tasks.hero_steering import MOVE
 from trainer.tasks.world import World
 
 Scene = tuple[Take, View]
 
 _TRIES = 8
-_CROSSING_S, _STEERING_S, _TURNS_AT_S = 2.6, 3.6, 1.6
-_HERO_S, _HERO_FROM_S, _LEAPS_AT_S, _RUNS_ON_S = 12.0, 1.1, 1.9, 0.5
+_CROSSING_S, _STEERING_S, _TURNS_AT_S = 2.6, 3.2, 1.4
+_HERO_S, _HERO_FROM_S, _LEAPS_AT_S, _RUNS_ON_S = 14.0, 1.1, 1.9, 0.5
 
 
 def crossing(file: BrainFile) -> Scene:
@@ -67,7 +67,8 @@ def choosing(file: BrainFile) -> Scene:
 
 
 def hero(file: BrainFile) -> Scene:
-    """It runs, leaps, is knocked down as in scoring, and gets up."""
+    """It runs, leaps, is knocked down as in scoring, and gets up. Slopes would double the bytes."""
+    clear_the_stage(file)
     skill, control_hz = file.skill, file.skill.settings.control_hz
     running, since_leap_s = straight_ahead(skill), torch.full([_TRIES], -np.inf)
     assert running is not None

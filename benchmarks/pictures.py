@@ -8,6 +8,7 @@ With names of exports, or 'readme', only those are filmed anew.
 import json
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,10 @@ from trainer.runs.locating import find_brain
 
 IMAGES, PAGE = ROOT / "docs" / "images", ROOT / "docs" / "gallery.md"
 README_BYTES, GALLERY_BYTES = 1_190_000, 240_000
-DIRECTED_BYTES, HERO_BYTES = 150_000, 300_000  # the hero's film is three times as long
-_COLOURS, _DIRECTED_COLOURS, _DIRECTED_FPS = 64, 40, 14
-_GALLERY_PX, _DIRECTED_PX = (352, 264), (320, 216)
+DIRECTED_BYTES, HERO_BYTES = 160_000, 400_000  # the hero's film is three times as long
+_COLOURS, _DIRECTED_COLOURS, _DIRECTED_FPS = 64, 44, 14
+_GALLERY_PX, _DIRECTED_PX, _HERO_PX = (352, 264), (320, 216), (256, 184)
+_FLOOR = replace(PLAIN, tile=1.2, tile_haze=0.15)  # fewer edges still
 _LOOP_S, _LONGEST_S, _LATEST_SHOVE_S = 3.0, 6.0, 1.5
 
 
@@ -54,10 +56,13 @@ def film_for_gallery(brain: Path, picture: Path) -> None:
         print(f"{picture.name} ends in a fall.")
 
     def write(size_px: tuple[int, int]) -> None:
-        film = Film(file.skill.character, take, size_px, _DIRECTED_FPS, view, floor=PLAIN)
+        film = Film(file.skill.character, take, size_px, _DIRECTED_FPS, view, floor=_FLOOR)
         write_film(film, picture, _DIRECTED_COLOURS)
 
-    shrink_to(HERO_BYTES if task == "hero" else DIRECTED_BYTES, picture, _DIRECTED_PX, write)
+    most_bytes, size_px = (
+        (HERO_BYTES, _HERO_PX) if task == "hero" else (DIRECTED_BYTES, _DIRECTED_PX)
+    )
+    shrink_to(most_bytes, picture, size_px, write)
 
 
 def film_within(
@@ -84,7 +89,7 @@ def shrink_to(
         print(picture.name, size_px, f"{size:,} bytes", flush=True)
         if size <= most_bytes:
             return result
-        scale = 0.98 * (most_bytes / size) ** 0.7
+        scale = 0.97 * (most_bytes / size) ** 0.8
         size_px = (int(scale * size_px[0]), int(scale * size_px[1]))
 
 

@@ -84,6 +84,13 @@ def boxes(centre_m: Array, half_size_m: Array, rotation: Array) -> Solids:
     return Solids(np.zeros(count, np.intp), half_size_m, np.zeros(count), centre_m, axes)
 
 
+def blocks_near(blocks: Solids, point_m: Array, reach_m: float) -> Solids:
+    """Those that come within `reach_m` of `point_m` [3], along both X and Y."""
+    low_m, high_m = blocks.bounds_m()
+    is_near = (np.maximum(low_m - point_m, point_m - high_m)[:, :2] < reach_m).all(axis=1)
+    return Solids(*(part[is_near] for part in vars(blocks).values()))
+
+
 def arrow_shapes(size_m: float) -> tuple[Shape, ...]:
     """It lies on the ground along X, clear of the feet of a character at the origin."""
     tail, tip, barb, radius_m = (

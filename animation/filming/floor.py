@@ -11,6 +11,7 @@ from scipy.ndimage import gaussian_filter
 
 from animation.drawing.mesh import Cover
 from animation.drawing.raycast import cast
+from animation.drawing.scenery import blocks_near
 from animation.filming.lens import Floats, Lens, Window
 from animation.filming.shading import SUN
 from animation.geometry import quaternions as quat
@@ -27,6 +28,7 @@ _COLOURS = _RAMP.round().astype(np.uint8)
 LIGHT_TILE, DARK_TILE = _TONES[1:3]
 CLEAR = 0.9  # the haze begins here, in depths of the ground at the picture's centre
 _SHADOW_CELLS = 128
+_LONGEST_SHADOW = 2.0  # in sizes
 _BURIED = 0.05  # in sizes: what is further behind a block than this casts no shadow on it
 # Tone, the height by which it fades and its blur, both in sizes: sharp and dark under what touches.
 _SHADOWS = ((50.0, 2.5, 0.018), (44.0, 0.3, 0.008), (70.0, 0.03, 0.008))
@@ -140,8 +142,8 @@ def shadow_of(
     across = quat.unit(np.cross(to_sun, [0.0, 0.0, 1.0]))
     axes = np.array([across, np.cross(across, to_sun), -to_sun])  # looking up at the sun
     points_m = caster.centre_m if isinstance(caster, Solids) else caster[0]
-    origin_m = 0.5 * (points_m.min(axis=0) + points_m.max(axis=0))
-    origin_m -= to_sun * origin_m[2] / to_sun[2]
+    middle_m = 0.5 * (points_m.min(axis=0) + points_m.max(axis=0))
+    origin_m = middle_m - to_sun * middle_m[2] / to_sun[2]
     if isinstance(caster, Solids):
         from_below = caster.in_frame(origin_m, axes)
         points_m = np.concatenate(from_below.bounds_m())
@@ -156,7 +158,8 @@ def shadow_of(
     if blocks is None:
         height_m = grid_m[:, None] * axes[1, 2] + z_m * axes[2, 2]
     else:
-        from_above = blocks.in_frame(origin_m, axes * [[1.0], [1.0], [-1.0]])
+        near = blocks_near(blocks, middle_m, reach_m + _LONGEST_SHADOW * size_m)
+        from_above = near.in_frame(origin_m, axes * [[1.0], [1.0], [-1.0]])
         height_m = (z_m + cast(from_above, grid_m, grid_m).z_m) * axes[2, 2]
         height_m[height_m < -_BURIED * size_m] = np.inf
     height = np.maximum(height_m, 0.0) / size_m

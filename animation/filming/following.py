@@ -18,7 +18,8 @@ _FILL = 0.84  # of the picture's width and height, at the most
 _FOLLOWING_S, _TURNING_S = 0.45, 1.1
 _LEAST_STEERING_RAD = 0.5
 _RISING_LAG_M = 100.0  # as good as no limit: a wall underfoot must not jolt the camera
-_LONGEST_LAG = 0.4  # of the subject's size
+# In sizes of the subject. The camera stands still for one that stays in place.
+_LONGEST_LAG, _IN_PLACE, _PROFILE = 0.4, 0.4, 0.2
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ def smoothed(path_m: Array, sigma_steps: float, size_m: float) -> Array:
 def camera_headings_rad(figure: Figure, take: Take) -> Array:
     """What counts as ahead [T]. The camera swings round slowly, and only for a real turn."""
     root_pos, steps = take.poses.body_pos[:, 0], len(take.times_s)
+    for thing in take.scenery.things:
+        if thing.is_framed:  # seen from the side, a throw goes across the picture
+            x_m, y_m, _ = (thing.pos - root_pos).mean(axis=0)
+            return np.full(steps, math.atan2(y_m, x_m))
     root_turn = figure.turn_from_rest(take.poses.body_quat, 0)
     # The tumble at the end of a long walk must not decide how the walk is seen.
     count = max(steps - round(take.steps_hz) * take.ends_in_fall, 1)
@@ -80,9 +85,14 @@ def follow(
         ground_m = smoothed(ground_m, _FOLLOWING_S * steps_hz, _RISING_LAG_M)
     outline_m = outline_m - ground_m[:, None]
     middle_m = 0.5 * (outline_m.min(axis=1) + outline_m.max(axis=1))
-    outline_m = np.concatenate([outline_m, middle_m[:, None] * [1.0, 1.0, 0.0]], axis=1)
+    under_m = middle_m * [1.0, 1.0, 0.0]
+    if take.scenery.blocks:
+        under_m[:, 2] = -_PROFILE * np.ptp(outline_m[0], axis=0).max()
+    outline_m = np.concatenate([outline_m, under_m[:, None]], axis=1)
     size_m = np.ptp(outline_m[0], axis=0).max()
     targets_m = smoothed(middle_m, _FOLLOWING_S * steps_hz, size_m)
+    if np.ptp(targets_m[:, :2], axis=0).max() < _IN_PLACE * size_m:
+        targets_m[:] = targets_m.mean(axis=0)
     targets_m[:, 2] = 0.5 * outline_m[..., 2].max()
     to_camera = camera_axes(headings_rad, view).swapaxes(1, 2)
     widest_slopes = _FILL * 0.5 * np.array(size_px) / _focal_px(size_px)

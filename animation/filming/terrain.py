@@ -27,6 +27,7 @@ _FACES = [(0, 1, 3, 2), (4, 5, 7, 6), (0, 1, 5, 4), (2, 3, 7, 6), (0, 2, 6, 4), 
 _END_TONE, _SIDE_TONE, _SLOPE_TONE = 100.0, 62.0, 60.0
 _UPRIGHT = 0.5
 _FAR_M = 1e4
+_WALL_BIAS = 0.005  # of its depth, or the edge of a buried wall would show through the top
 
 
 def draw_terrain(
@@ -94,7 +95,8 @@ def _trace(lens: Lens, blocks: Solids) -> tuple[Floats, NDArray[np.int16]]:
             mask = Image.new("1", (RAYS * window.size_px[0], RAYS * window.size_px[1]))
             outline = RAYS * (lens.pixels(outline_m) - window[:2])
             ImageDraw.Draw(mask).polygon(outline.ravel().tolist(), 1)
-            right, upward, back = (normal / plane_m).tolist()
+            is_wall = normal @ lens.axes[:, 2] < _UPRIGHT
+            right, upward, back = (normal / (plane_m * (1.0 + _WALL_BIAS * is_wall))).tolist()
             own = x[columns] * right + (y[rows] * upward - back)
             nearer = (own > nearness[part]) & np.asarray(mask)
             np.copyto(nearness[part], own, where=nearer)

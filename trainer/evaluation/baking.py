@@ -1,7 +1,6 @@
 """`footwork bake`: runs a brain as scoring does, and writes what happened as an animation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
@@ -24,6 +23,7 @@ from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import Episodes
 from trainer.evaluation.scenery import CHOOSING, is_aimed
 from trainer.evaluation.showing import (
+    clear_the_stage,
     clip_index,
     keeping_to,
     play_clip,
@@ -56,9 +56,7 @@ def bake_brain(
     file, warnings = BrainFile(brain), []
     if file.skill.settings.task == "cross":
         warnings.append("An animation holds no ground, so it is baked on a level floor.")
-    if file.skill.settings.terrain or file.skill.settings.loose_props:
-        bare = file.skill.settings.model_copy(update={"terrain": None, "loose_props": 0})
-        file.skill = replace(file.skill, settings=bare)
+    clear_the_stage(file)
     skill, control_hz = file.skill, file.skill.settings.control_hz
     index = clip_index(skill, clip)
     reference = skill.table.motions[index]

@@ -74,6 +74,7 @@ def _at_the_obstacle(episodes: Episodes, end: int, fell: bool) -> tuple[int, int
     level_m = episodes.terrain.level(course, x[None])[0].numpy()
     rough = np.abs(np.gradient(level_m)) + np.abs(np.gradient(yaw.numpy()))
     rough += _GAP_AS_RISE * step_m * is_gap
+    rough[x_m > reached_m[-1] - _OBSTACLE_M] *= 0.1  # the episode ends before it has run on
     nearness = (1.0 - (2.0 * (x_m - x_m[:, None]) / _OBSTACLE_M) ** 2).clip(0.0)
     middle_m = x_m[(nearness @ rough).argmax()]
     first, last = np.searchsorted(reached_m, middle_m + _OBSTACLE_M * np.array([-0.5, 0.5]))

@@ -20,7 +20,7 @@ from trainer.tasks.stick import DEAD_ZONE
 
 CHOOSING = ("select", "composite")  # the tasks in which one skill follows another
 _TARGET_OPACITY, _BULL_M = 0.4, 0.035
-_LANE = 0.4  # to each side of the character's path, in its heights
+_LANE = 0.33  # to each side of the character's path, in its heights
 _VERDICT_S = 0.6
 _AROUND_M = np.outer([-0.3, 0.0, 0.3], [1.0, 0.0, 0.0])  # so that a wall is not the ground's level
 _NO_TURN = np.array([1.0, 0.0, 0.0, 0.0])

@@ -1,6 +1,7 @@
 """One episode of one of a brain's clips, for baking and filming."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -41,6 +42,14 @@ def play_clip(
 
     with one_torch_thread():
         return run_episodes(file.skill, act, index + 1, seconds, seed, "mujoco", push_newtons)
+
+
+def clear_the_stage(file: BrainFile) -> None:
+    """From now on, it plays on a level floor with nothing lying about."""
+    settings = file.skill.settings
+    if settings.terrain or settings.loose_props:
+        bare = settings.model_copy(update={"terrain": None, "loose_props": 0})
+        file.skill = replace(file.skill, settings=bare)
 
 
 def keeping_to(skill: Skill, wanted: str | None) -> Director | None:

@@ -171,8 +171,8 @@ class Faults:
                 "goals",
                 "fair",
                 title,
-                f"{percent(success)} of {counted(attempts, 'attempt')} succeed, where the target is "
-                f"{percent(self.target.success or 0.0)}. {counts}",
+                f"{percent(success)} of {counted(attempts, 'attempt')} succeed, where the target "
+                f"is {percent(self.target.success or 0.0)}. {counts}",
                 step,
                 self._more(reward) if reward else self.standing.resume(),
             )
