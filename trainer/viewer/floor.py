@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _TILE = 0.57  # in sizes of the character
 _TILES = 120
 _LIGHT_RGB, _DARK_RGB, _WALL_RGB = (200, 209, 226), (176, 188, 210), (122, 136, 168)
-_OVERLAP_M = 0.001  # every other block is this much lower, or a beam's joints would flicker
+_OVERLAP_M = 0.001  # every other piece of a beam is this much lower, or joints would flicker
 
 
 class Floor:
@@ -36,7 +36,8 @@ class Floor:
             self._slack_m = np.array([np.inf, np.inf, 0.0])
         else:
             tops_m, walls_m = course.top_corners_m(), _walls(course)
-            tops_m[1::2, :, 2] -= _OVERLAP_M
+            is_beam = any(block.rotation[3] for block in course.blocks)
+            tops_m[1::2, :, 2] -= _OVERLAP_M * is_beam
             half_width_m = 0.5 * min(block.size_m[1] for block in course.blocks)
             self._slack_m = np.array([0.0, max(half_width_m - self.reach_m, 0.0), 0.0])
             for quads_m in (tops_m, walls_m):
