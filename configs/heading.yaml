@@ -4,7 +4,7 @@
 behaviors:
   Runner:
     trainer_type: ppo
-    max_steps: 4000000             # a limit; training stops once the target below is met
+    max_steps: 3500000             # a limit; training stops once the target below is met
     time_horizon: 8
     hyperparameters: {buffer_size: 8192, target_kl: 0.05, advantage_clip: 3}
     network_settings: {hidden_units: [192, 128]}

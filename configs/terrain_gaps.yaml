@@ -14,7 +14,7 @@ behaviors:
       motions: [run]
       task: cross
       heading: {speed_m_s: 2.9}
-      terrain: {kind: gaps, difficulty: 0.5, hardest_practice: 1}
+      terrain: {kind: gaps, difficulty: 0.5, train_up_to: 1}
       heightmap: {ahead_m: 3, step_m: 0.05, plan_steps: true}
       strength: 2
       damping: 0.5
@@ -22,6 +22,7 @@ behaviors:
       episode_seconds: 10
       randomisation: {push_newtons: 100}
       exam_interval: 250000
-      target:
-        survival: 0.97
-        success: 0.97
+      target:                      # at difficulty 1
+        min_steps: 500000
+        survival: 0.95
+        success: 0.95

@@ -61,7 +61,7 @@ class Throw(Section):
 class Terrain(Section):
     kind: Literal["mixed", "gaps", "beam", "stairs", "slopes"]
     difficulty: Share = 0.5
-    hardest_practice: Share | None = None  # null: a little over `difficulty`
+    train_up_to: Share | None = None  # in practice and exams, in place of `difficulty`
 
 
 class Heightmap(Section):

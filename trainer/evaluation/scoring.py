@@ -1,6 +1,5 @@
 """`footwork eval`: scores the ONNX file itself, with no noise on its actions and no assistance."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,6 @@ from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import run_episodes
 from trainer.evaluation.figures import all_figures
 from trainer.evaluation.recording import write_record, write_sheet
-from trainer.tasks.skill import Skill
 from trainer.threads import one_torch_thread
 
 FORMAT_VERSION = 1
@@ -38,7 +36,7 @@ def score_brain(
 ) -> dict[str, Any]:
     """The scorecard of an .onnx file. `seconds` defaults to the recipe's `episode_seconds`."""
     file = BrainFile(brain)
-    skill = _in_scene(file.skill, difficulty, loose_props)
+    skill = file.skill.in_scene(difficulty, loose_props)
     seconds = seconds or skill.settings.episode_seconds
     if episodes * seconds * skill.settings.control_hz > _MOST_STEPS:
         raise InputError(
@@ -86,12 +84,3 @@ def score_brain(
             **({"loose_props": props} if (props := skill.settings.loose_props) else {}),
             **all_figures(played, skill),
         }
-
-
-def _in_scene(skill: Skill, difficulty: float | None, loose_props: int | None) -> Skill:
-    changes: dict[str, Any] = {} if loose_props is None else {"loose_props": loose_props}
-    if difficulty is not None:
-        if skill.settings.terrain is None:
-            raise InputError("This brain was trained on level ground. Leave out --difficulty.")
-        changes["terrain"] = skill.settings.terrain.model_copy(update={"difficulty": difficulty})
-    return replace(skill, settings=skill.settings.model_copy(update=changes))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -92,6 +92,17 @@ class Skill:
             limit_cm = self.demands.fair_pose_error_cm(self.kinematics, samples)
             return target.model_copy(update={"pose_error_cm": limit_cm})
         return target
+
+    def in_scene(self, difficulty: float | None, loose_props: int | None = None) -> "Skill":
+        """With other terrain or props. None leaves one as it is."""
+        changes: dict[str, object] = {} if loose_props is None else {"loose_props": loose_props}
+        if difficulty is not None:
+            if (terrain := self.settings.terrain) is None:
+                raise InputError("This brain was trained on level ground. Leave out --difficulty.")
+            changes["terrain"] = terrain.model_copy(update={"difficulty": difficulty})
+        other = replace(self, settings=self.settings.model_copy(update=changes))
+        vars(other)["perception"] = self.perception  # slow to make, and the same in any scene
+        return other
 
     def demands_in_words(self) -> str:
         exploration_rad = self.settings.exploration_rad or self.demands.exploration_rad

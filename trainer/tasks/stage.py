@@ -39,7 +39,7 @@ def terrain_of(skill: Skill, count: int, seed: int, scoring: bool) -> Terrain | 
     rng = np.random.default_rng([abs(seed), scoring])
     difficulties = [asked.difficulty] * count
     if not scoring:
-        hardest = asked.hardest_practice
+        hardest = asked.train_up_to
         hardest = min(_MARGIN * asked.difficulty, 1.0) if hardest is None else hardest
         difficulties = (hardest * np.linspace(_EASIEST_SHARE, 1.0, _PRACTICE_COURSES)).tolist()
     return Terrain([make_course(asked.kind, each, rng, not scoring) for each in difficulties])

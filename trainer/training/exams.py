@@ -39,7 +39,9 @@ def short_exam(brain: Brain, skill: Skill, source: EngineSource) -> tuple[dict[s
     attempts_s = TASKS[settings.task].exam_s
     seconds = min(attempts_s or max(_SHORT_SECONDS, longest_s), settings.episode_seconds)
     count = _JUDGED_EPISODES if attempts_s else _SHORT_EPISODES
-    played = run_episodes(skill, act, count, seconds, _FIRST_SEED, source, exam_push_n(skill))
+    played = run_episodes(
+        _at_its_hardest(skill), act, count, seconds, _FIRST_SEED, source, exam_push_n(skill)
+    )
     figures = core_figures(played, 1.0 / settings.control_hz)
     progress = figures["success"] or 0.0
     if not attempts_s:
@@ -62,7 +64,7 @@ def full_exam(
     least_survival = (target.survival or 0.0) if target else 0.0
     most_falls = round((1.0 - least_survival) * FULL_EPISODES, 6)
     played = run_episodes(
-        skill,
+        _at_its_hardest(skill),
         lambda world: file(world.inputs, world.memory),
         FULL_EPISODES,
         settings.episode_seconds,
@@ -76,6 +78,11 @@ def full_exam(
     figures = ExamFigures(core_figures(played, 1.0 / settings.control_hz))
     figures.episodes = played
     return figures
+
+
+def _at_its_hardest(skill: Skill) -> Skill:
+    terrain = skill.settings.terrain
+    return skill.in_scene(terrain and terrain.train_up_to)
 
 
 def exam_push_n(skill: Skill) -> float:
