@@ -55,7 +55,7 @@ def scores(trial: Trial, target: Target | None) -> list[Score]:
     """Of the figures that there was something to measure for."""
     found = []
     for key, (label, form, side, meaning) in _FIGURES.items():
-        value, wanted = trial.figures[key], target and getattr(target, key)
+        value, wanted = trial.figures[key], getattr(target, key, None)
         if key == "success":
             meaning = _SUCCESSES.get(trial.skill.settings.task, meaning)
         if value is not None:
