@@ -155,7 +155,7 @@ def test_several_clips_each_get_their_own_part(tmp_path):
     settings = ("max_steps=256", "motions=[walk, stand]", "episode_seconds=0.5")
     _, run = tiny_run(tmp_path, *settings, recipe="imitate", no_view=True)
     assert re.search(r"over all episodes\..* walk .*Pose error .* stand .*Pose error", text_of(run))
-    walk, stand = (unpacked(each["track"])[-7] for each in replay_of(run)["episodes"][:2])
+    walk, stand = (unpacked(each["track"])[-9] for each in replay_of(run)["episodes"][:2])
     assert walk > 0.3 > 0.1 > abs(stand)
 
 
