@@ -17,7 +17,7 @@ behaviors:
       task: hero
       terrain: {kind: slopes, difficulty: 0.5}   # 10°
       heightmap: {behind_m: 0.9, ahead_m: 1.2, step_m: 0.3, side_m: 0.3, side_step_m: 0.3}
-      loose_props: 0
+      loose_props: 2               # a crate and a ball
       episode_seconds: 39          # scored as 30 s of play, and then a knock-down
       strength: 2
       damping: 0.5

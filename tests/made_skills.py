@@ -2,11 +2,16 @@
 
 import functools
 
+import torch
+
 from animation.characters.description import Character
-from trainer.bundled import CONFIGS
+from trainer.bundled import CONFIGS, EXPORTS
 from trainer.config.loading import load_config
 from trainer.config.skill import SkillSettings
+from trainer.evaluation.brain_file import BrainFile
 from trainer.tasks.skill import load_skill
+from trainer.tasks.stage import build_stage
+from trainer.tasks.world import World
 from trainer.training.run import train
 
 # A run of a few updates, of 32 characters each.
@@ -33,6 +38,19 @@ def acrobat():
     """The built-in backflip, as imitate.yaml takes it."""
     (behavior,) = load_config(CONFIGS / "imitate.yaml", clip=["backflip"]).behaviors.values()
     return load_skill(behavior.skill)
+
+
+@functools.cache
+def shipped(name):
+    """A brain of exports/. Its skill costs far less to open than to make."""
+    return BrainFile(EXPORTS / name / "brain.onnx")
+
+
+def world_of(own, count, seed=0, scoring=True, anywhere=False):
+    world = World(own, build_stage(own, "mujoco", count, seed, scoring), seed, 0.0, scoring)
+    world.start(torch.arange(count), anywhere)
+    world.look()
+    return world
 
 
 def tiny_config(results_dir, *assignments, recipe="balance", **flags):

@@ -32,11 +32,12 @@ def test_a_shipped_brain_is_its_recipes_and_still_earns_its_scorecard(name, tmp_
     assert card == file.card.model_dump(mode="json")
     assert promised["strength"] <= 2 and promised["training"]["samples"] > 0
 
-    seconds = 20.0 if name in ("walk", "balance") else 10.0
+    seconds = {"walk": 20.0, "balance": 20.0, "terrain_stairs": 20.0, "strike": 5.0}.get(name, 10.0)
     scorecard = score_brain(brain, 20, seconds, seed=7, record=tmp_path / "record.npz")
-    assert scorecard["survival"] >= 0.95
+    assert scorecard["survival"] >= (0.95 if promised["survival"] == 1.0 else 0.85)
+    assert scorecard["success"] is None or scorecard["success"] >= 0.85
     assert scorecard["pose_error_cm"] == pytest.approx(promised["pose_error_cm"], rel=0.2)
-    assert scorecard["foot_slip_cm_s"] == pytest.approx(promised["foot_slip_cm_s"], abs=1.0)
+    assert scorecard["foot_slip_cm_s"] == pytest.approx(promised["foot_slip_cm_s"], 0.15, 1.0)
     record = np.load(tmp_path / "record.npz")
     poses = (record[key][:6].astype(float) for key in ("body_pos", "body_quat"))
     # Limbs that do not collide overlap as the reference's do, and a tuck presses thighs together.

@@ -41,7 +41,8 @@ def _feet(seen: Percept, body: BodyModel) -> Tensor:
     height = state.pos.index_select(0, body.feet)[:, 2:]
     if seen.footing:
         height = height - seen.footing.under_feet_m.unsqueeze(1)
-    slope = rotations.unrotate(state.quat.index_select(0, body.feet), _UP)[:, :2]
+    up = seen.footing.normals if seen.footing else _UP
+    slope = rotations.unrotate(state.quat.index_select(0, body.feet), up)[:, :2]
     velocity = rotations.into_heading(seen.facing, state.vel.index_select(0, body.feet))
     return torch.cat([height, slope, velocity - seen.reference.foot_vel], dim=1).flatten(0, 1)
 

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from animation.geometry import quaternions as quat
 from trainer.brain import rotations
 from trainer.brain.body import BodyModel, BodyState
 from trainer.brain.ground import Ground
@@ -21,6 +22,8 @@ AROUND_LANDING = column([-0.3, -0.15, 0.0, 0.15, 0.3, 0.45])
 _SOLE, _HEEL, _TOES = column([0.0, 0.1]), -0.1, 0.22
 _FARTHEST_SWING, _HIGHEST_LIFT, _EXTRA_CLEARANCE, _DEEPEST_SEEN = 0.8, 0.5, 0.06, 0.4
 _PATH = column(np.linspace(0.0, 1.0, 10))
+_SPAN = 0.12
+_AROUND_SOLE = column(0.05 + _SPAN * np.arange(-2, 3))
 _STEEPEST_CLIMB = 0.3
 _UP = column([0, 0, 1])
 
@@ -31,6 +34,7 @@ class Footing:
     under_feet_m: Tensor  # [F, N]
     lift_m: Tensor  # [F, N]: how far the reference raises each foot
     slope: Tensor  # [2, N]
+    normals: Tensor  # [F, 3, N]: of the ground under each foot, in the world. Its z is 1
     relief_m: Tensor  # [R, C, N]: the heightmap, from the level. A hole is as deep as is shown
     landing_m: Tensor  # [F, K, N]: the relief around where each foot will come down
 
@@ -40,12 +44,17 @@ class Legs:
         self._body, self.feet, kinematics = body, body.feet, body.kinematics
         self._size_m = kinematics.standing_root_height_m
         legs = [kinematics.own_chain(foot) for foot in kinematics.feet]
+        rest_quat = kinematics.rest_pose()[1][kinematics.feet]
+        ankle_axes = quat.rotate(rest_quat, kinematics.dof_axes[:, kinematics.feet])
+        self._ankles = constant(ankle_axes).flatten(1)  # [D, F * 3]
         in_leg = np.array([[part in leg for leg in legs] for part in range(len(kinematics.names))])
         self._body_legs, self._dof_legs = constant(in_leg), constant(in_leg[kinematics.dof_body])
 
-    def lifted(self, pose: ReferenceFrame, lifts: Lifts, lift_m: Tensor) -> ReferenceFrame:
-        """`pose` with its feet raised by `lift_m` [F, N]."""
-        turn = lifts.joint_pos * (self._dof_legs @ lift_m)
+    def lifted(
+        self, pose: ReferenceFrame, lifts: Lifts, lift_m: Tensor, ankles_rad: Tensor | float = 0.0
+    ) -> ReferenceFrame:
+        """`pose` with its feet raised by `lift_m` [F, N], and turned by `ankles_rad` [D, N]."""
+        turn = lifts.joint_pos * (self._dof_legs @ lift_m) + ankles_rad
         return replace(
             pose,
             joint_quat=self._body.rotations(self._body.coordinates(pose.joint_quat) + turn),
@@ -80,5 +89,13 @@ class Legs:
         landing_m = grid.along(grid.lanes(relief_m, left_m), around_m)
         climb_m_s = pose.centre_vel[0] * ground.slope[0].clamp(-_STEEPEST_CLIMB, _STEEPEST_CLIMB)
         pose = replace(pose, centre_vel=pose.centre_vel + _UP * climb_m_s)
-        footing = Footing(level_m, under_m, lift_m, ground.slope, relief_m, landing_m)
-        return self.lifted(pose, lifts, lift_m), footing
+        # A slope rises all along the foot. A step rises in one place, and leaves the sole level.
+        spans_m = grid.along(lanes, ahead_m + size_m * _AROUND_SOLE)
+        rises = (spans_m[:, 1:] - spans_m[:, :-1]) / (_SPAN * size_m)
+        ahead = rises.amin(dim=1).relu() - (-rises.amax(dim=1)).relu()
+        left, nothing = ground.slope[1] + 0.0 * ahead, 0.0 * ahead
+        tilts = torch.stack([left, -ahead, nothing], dim=1).flatten(0, 1)
+        normals = torch.stack([-ahead, -left, nothing + 1.0], dim=1)
+        normals = rotations.out_of_heading(ground.facing, normals)
+        footing = Footing(level_m, under_m, lift_m, ground.slope, normals, relief_m, landing_m)
+        return self.lifted(pose, lifts, lift_m, lifts.upright * (self._ankles @ tilts)), footing

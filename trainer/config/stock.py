@@ -15,8 +15,8 @@ from trainer.config.behavior import (
     Schedule,
 )
 from trainer.config.loading import lessons_without_a_behavior
-from trainer.config.settings import FileName, RunConfig
 from trainer.config.section import Section
+from trainer.config.settings import FileName, RunConfig
 from trainer.config.support import Problem, unsupported_by_either
 
 _DEFAULTS = "default_settings"

@@ -30,6 +30,7 @@ class Episodes:
     alive: Tensor  # [E, T]: not yet ended by a fall or by the clip
     fell: Tensor  # [E, T]
     blew_up: Tensor  # [E, T]
+    excused: Tensor  # [E, T]: knocked down by the task, and not held to the reference
     attempts: Tensor  # [E, T]: 1 for a success, -1 for a failure
     body_pos: Tensor  # [E, T, B, 3]
     body_quat: Tensor  # [E, T, B, 4]
@@ -48,6 +49,11 @@ class Episodes:
     props: Tensor  # [E, T, P, 13], in the order of `props_of`
     level_m: Tensor  # [E, T]: the height of the ground that the reference stands on
     terrain: Terrain | None = None  # episode k is on its course k
+
+    @property
+    def following(self) -> Tensor:
+        """[E, T]: when it is to keep to the reference."""
+        return self.alive & ~self.excused
 
     def reference_steps(self, step_s: float) -> Tensor:
         """[E, T - 1, 2]: how far the reference's root moved over the ground in each step."""
@@ -89,6 +95,7 @@ def run_episodes(
                 alive=running & ~world.fell,
                 fell=fell,
                 blew_up=world.blew_up & running,
+                excused=world.excused,
                 attempts=attempts,
                 body_pos=seen.state.pos + _UP * world.floor_m,
                 body_quat=seen.state.quat,

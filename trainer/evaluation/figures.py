@@ -19,7 +19,7 @@ _TRAVELLING_M_S = 0.15
 
 def survivors(episodes: Episodes, step_s: float) -> Tensor:
     """[E]: never fell, kept to the reference's poses, and covered its ground."""
-    alive = episodes.alive
+    alive = episodes.following
     error_m = (episodes.pose_error_m * alive).sum(dim=1) / alive.sum(dim=1).clamp(min=1)
     kept_up = ~(ground_covered(episodes, step_s) < FOLLOWING_DISTANCE_SHARE)
     return ~episodes.fell[:, -1] & (error_m <= FOLLOWING_POSE_ERROR_M) & kept_up
@@ -27,9 +27,9 @@ def survivors(episodes: Episodes, step_s: float) -> Tensor:
 
 def ground_covered(episodes: Episodes, step_s: float) -> Tensor:
     """[E]: the share of the reference's distance, along its course. NaN where it stays in place."""
-    alive = episodes.alive
+    alive = episodes.following
     own = episodes.body_pos[:, :, 0, :2].diff(dim=1) * alive[:, 1:, None]
-    wanted = episodes.reference_steps(step_s)
+    wanted = episodes.reference_steps(step_s) * alive[:, 1:, None]
     # Progress is summed a second at a time, so that sway and shuffling do not count as travel.
     own, wanted = (
         torch.stack([second.sum(dim=1) for second in steps.split(round(1 / step_s), dim=1)], dim=1)
@@ -43,7 +43,7 @@ def ground_covered(episodes: Episodes, step_s: float) -> Tensor:
 
 def core_figures(episodes: Episodes, step_s: float) -> dict[str, Any]:
     """The figures that a quality target can name. One with nothing to measure is None."""
-    alive, attempts = episodes.alive, episodes.attempts
+    alive, attempts = episodes.following, episodes.attempts
     touching = episodes.foot_down & alive[..., None]
     return {
         "survival": _mean(survivors(episodes, step_s)),
@@ -51,7 +51,7 @@ def core_figures(episodes: Episodes, step_s: float) -> dict[str, Any]:
         "attempts": int(attempts.count_nonzero()),
         "pose_error_cm": _mean(100.0 * episodes.pose_error_m[alive]),
         "foot_slip_cm_s": _mean(100.0 * episodes.foot_slip_m_s[touching]),
-        "seconds_upright": _mean(alive.sum(dim=1) * step_s),
+        "seconds_upright": _mean(episodes.alive.sum(dim=1) * step_s),
     }
 
 

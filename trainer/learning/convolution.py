@@ -31,8 +31,9 @@ class LinearWithMap(nn.Linear):
         self.summary = nn.Linear(channels * rows * columns, _SUMMARY_SIZE)
         self.joining = nn.Linear(_SUMMARY_SIZE, outputs, bias=False)
         for layer in (*self.convolutions, self.summary):
-            deviation = math.sqrt(2.0 / layer.weight[0].numel())
-            nn.init.normal_(layer.weight, std=deviation, generator=generator)
+            weight = layer.get_parameter("weight")
+            deviation = math.sqrt(2.0 / weight[0].numel())
+            nn.init.normal_(weight, std=deviation, generator=generator)
             nn.init.zeros_(layer.get_parameter("bias"))
         nn.init.zeros_(self.joining.weight)
 

@@ -46,7 +46,7 @@ class Spans:
 
     def axes(self, counts: Sequence[int]) -> tuple[Axis, ...]:
         spans = zip(vars(self).items(), counts, strict=True)
-        return tuple(Axis(name, *span, count) for (name, span), count in spans)
+        return tuple(Axis(name, low, high, count) for (name, (low, high)), count in spans)
 
 
 def grid_of(axes: Sequence[Axis]) -> Array:

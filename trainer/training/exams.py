@@ -82,7 +82,7 @@ def full_exam(
 
 def _at_its_hardest(skill: Skill) -> Skill:
     terrain = skill.settings.terrain
-    return skill.in_scene(terrain and terrain.train_up_to)
+    return skill.in_scene(terrain.train_up_to if terrain else None)
 
 
 def exam_push_n(skill: Skill) -> float:

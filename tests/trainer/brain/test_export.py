@@ -12,18 +12,20 @@ from animation.errors import InputError
 from animation.motions.builtin import built_in_motion
 from animation.motions.motion import MotionTable
 from env_bridge.engines import make_engine
-from tests.made_skills import acrobat, skill, stool
+from tests.made_skills import acrobat, shipped, skill, stool
 from trainer.brain.brain import Brain
 from trainer.config.skill import SkillSettings
 from trainer.evaluation.brain_file import BrainFile, write_brain
 from trainer.tasks.skill import Skill, load_skill
+from trainer.tasks.stage import build_stage
 from trainer.tasks.world import World
 
 # Operators that Unity's inference engine lists as supported, as far as brains need them.
 PORTABLE = set(
-    """Abs Add Asin Atan Cast Clip Concat Constant Cos Div Expand Flatten Floor Gather Gemm Greater
-    Identity MatMul Max Min Mul Neg Pow Reciprocal Relu Reshape ReduceSum Shape Sin Slice Split Sqrt
-    Squeeze Sub Transpose Unsqueeze Where""".split()  # noqa: SIM905
+    """Abs Add ArgMin Asin Atan Cast Clip Concat Constant Conv Cos Div Expand Flatten Floor Gather
+    GatherElements Gemm Greater Identity Less MatMul Max Min Mul Neg Pow Reciprocal Relu Reshape
+    ReduceMax ReduceMin ReduceSum Shape Sin Slice Softmax Split Sqrt Squeeze Sub Transpose Unsqueeze
+    Where""".split()  # noqa: SIM905
 )
 
 
@@ -38,6 +40,8 @@ SKILLS = {
     "two clips": lambda: load_skill(SkillSettings(motions=["walk", "stand"])),
     "acrobat": acrobat,
     "stool": stool_skill,
+    "hero": lambda: shipped("hero").skill,
+    "throw": lambda: shipped("throw").skill,
 }
 
 
@@ -58,7 +62,7 @@ def exported(request, tmp_path_factory):
 def test_the_file_gives_the_trainers_outputs_on_real_states(exported, count):
     brain, own, path = exported
     file = BrainFile(path)
-    world = World(own, make_engine("mujoco", own.character, count, 30, 60), 0, 200.0, False)
+    world = World(own, build_stage(own, "mujoco", count, 0, True), 0, 200.0, False)
     world.start(torch.arange(count), anywhere=count > 1)
     for _ in range(45):  # long enough to fall over
         world.look()
