@@ -13,7 +13,7 @@ namespace Footwork
         [Tooltip("How far Shift pushes the stick.")]
         [Range(0, 1)] public float walkShare = 0.4f;
         [Tooltip("The blow that K gives, away from the camera, in newton-seconds.")]
-        public float knockDownNs = 200;
+        public float knockDownNs = 150;
         public bool showsHelp = true;
 
         FootworkCharacter character;

@@ -24,10 +24,12 @@ namespace Footwork
         void Update()
         {
             if (target == null) return;
-            if ((dueS -= Time.deltaTime) <= 0)
+            // Respawn After Fall stands it up facing the way that it lies.
+            if (character.HasFallen) (headingDegrees, dueS) = (transform.eulerAngles.y, 0);
+            else if ((dueS -= Time.deltaTime) <= 0)
             {
                 dueS = staysS;
-                // From its first heading: the hips swing round in every throw.
+                // From the heading that it started with: the hips swing round in every throw.
                 Quaternion turn = Quaternion.Euler(0, headingDegrees - Within(bearingDegrees), 0);
                 target.position = transform.position + turn * new Vector3(0, Within(heightM), Within(distanceM));
             }
