@@ -24,7 +24,8 @@ from trainer.tasks.world import World
 from trainer.threads import one_torch_thread
 
 EPISODES, SEED = 200, 1
-ABLATION_SAMPLES = 1_200_000  # about three minutes of one core
+# Each is two or three minutes of one core.
+ABLATION_SAMPLES = {"strike": 800_000, "throw": 1_200_000, "terrain_mixed": 700_000}
 SKILLS = ("jump", "strike", "throw", "backflip")
 # The paper's samples, in millions, and its success where it gives one.
 PAPER = {
@@ -71,7 +72,7 @@ def skills() -> Rows:
     yield row, card["survival"] >= 0.85
 
     varied = [f"motions={','.join(f'[{name}]' for name in SKILLS)}"]
-    changes = "strength=2", "target.min_steps=600000", "first_frame_starts=0.25"
+    changes = "strength=2", "target.min_steps=400000", "first_frame_starts=0.25"
     cells = _cells("imitate", "composite", *changes, vary=varied)
     brain = RESULTS / "composite" / "composite.onnx"
     measure("compose", *(str(Path(cell["brain"]).parent) for cell in cells), "-o", str(brain))
@@ -113,7 +114,7 @@ def heightmap() -> Rows:
 
 
 def _ablation(recipe: str, changes: dict[str, str]) -> list[dict[str, Any]]:
-    budget = f"max_steps={ABLATION_SAMPLES}", "target=false", "exam_interval=500000"
+    budget = f"max_steps={ABLATION_SAMPLES[recipe]}", "target=false", "exam_interval=5000000"
     varied = [f"skill={','.join(changes.values())}"]
     return _cells(recipe, f"ablation-{recipe}", *budget, vary=varied)
 

@@ -8,26 +8,28 @@ behaviors:
     init_path: exports/heading     # it starts from a brain that runs on level ground
     max_steps: 10000000            # a limit; training stops once the target below is met
     time_horizon: 8
-    hyperparameters: {buffer_size: 8192, target_kl: 0.05, advantage_clip: 3}
+    hyperparameters: {buffer_size: 8192, target_kl: 0.06, advantage_clip: 4, lambd: 0.85}
     network_settings: {hidden_units: [192, 128]}
-    reward_signals: {extrinsic: {gamma: 0.97}}
+    reward_signals: {extrinsic: {gamma: 0.975}}
     skill:
       # In this order. Put a file of your own in place of any.
       motions: [walk, run, jump, leap, strike, get_up_front, get_up_back]
       task: hero
       terrain: {kind: slopes, difficulty: 0.5}   # 10°
       heightmap: {behind_m: 0.9, ahead_m: 1.2, step_m: 0.3, side_m: 0.3, side_step_m: 0.3}
-      loose_props: 2               # a crate and a ball
+      loose_props: 1               # a crate
       episode_seconds: 39          # scored as 30 s of play, and then a knock-down
       strength: 2
       damping: 0.5
-      rewards: {imitation: 0.55, goal: 0.25, smoothness: 0.05, grip: 0.15}
-      exploration_rad: 0.14
+      rewards: {imitation: 0.55, goal: 0.2, smoothness: 0.05, grip: 0.1, pace: 0.08}
+      exploration_rad: 0.15
+      early_termination: auto
+      timing: adaptive
       tolerance: auto
       foresight: true
       retry_failures: 0.5
-      imitation: {momentum: 0.1}
-      randomisation: {push_newtons: 150}
+      imitation: {momentum: 0.15}
+      randomisation: {push_newtons: 100}
       exam_interval: 500000
       target:
         min_steps: 4000000

@@ -5,7 +5,7 @@ behaviors:
   Crosser:
     trainer_type: ppo
     init_path: exports/heading     # it starts from a brain for level ground
-    max_steps: 3000000             # a limit; training stops once the target below is met
+    max_steps: 2000000             # a limit; training stops once the target below is met
     time_horizon: 8
     hyperparameters: {buffer_size: 8192, target_kl: 0.05, advantage_clip: 3}
     network_settings: {hidden_units: [192, 128]}

@@ -78,7 +78,7 @@ FEATURES = {
 
 
 def features_of(perception: Perception) -> dict[str, Feature]:
-    """A heightmap comes first, where the networks' convolutions look for it."""
+    """A heightmap comes first, where the network's convolutions look for it."""
     features = dict(FEATURES)
     if perception.heightmap:
         features = {"heightmap": _heightmap(*perception.heightmap.shape)} | features

@@ -24,7 +24,7 @@ _FARTHEST_SWING, _HIGHEST_LIFT, _EXTRA_CLEARANCE, _DEEPEST_SEEN = 0.8, 0.5, 0.06
 _PATH = column(np.linspace(0.0, 1.0, 10))
 _SPAN = 0.12
 _AROUND_SOLE = column(0.05 + _SPAN * np.arange(-2, 3))
-_STEEPEST_CLIMB = 0.3
+_GENTLE_SLOPE, _STEEPEST_CLIMB = 0.05, 0.3
 _UP = column([0, 0, 1])
 
 
@@ -72,13 +72,22 @@ class Legs:
         lanes = grid.lanes(ground.filled_m, left_m)
         under_m = grid.along(lanes, ahead_m + size_m * _SOLE).amax(dim=1)
 
+        # A slope rises all along the foot. A step rises in one place, and leaves the sole level.
+        spans_m = grid.along(lanes, ahead_m + size_m * _AROUND_SOLE)
+        rises = (spans_m[:, 1:] - spans_m[:, :-1]) / (_SPAN * size_m)
+        ahead = rises.amin(dim=1).relu() - (-rises.amax(dim=1)).relu()
+
         to_landing_m = lifts.to_landing_m.unsqueeze(1)
         swing_m = to_landing_m.clamp(max=_FARTHEST_SWING * size_m) + (_TOES - _HEEL) * size_m
-        path_m = grid.along(lanes, ahead_m + _HEEL * size_m + _PATH * swing_m)
+        way_m = _HEEL * size_m + _PATH * swing_m
+        path_m = grid.along(lanes, ahead_m + way_m) - ahead.unsqueeze(1) * way_m
         in_the_way_m = (path_m.amax(dim=1) - under_m).relu()
         in_the_way_m = in_the_way_m + (0.5 * in_the_way_m).clamp(max=_EXTRA_CLEARANCE * size_m)
+        # On a slope, a foot in the air need not pull the body down to its ground.
+        on_a_slope = (ahead.abs() / _GENTLE_SLOPE).clamp(max=1.0)
+        lowest_m = (under_m + on_a_slope * lifts.clearance_m).amin(dim=0)
         # A character that lies goes by the ground under its root, wherever its feet are.
-        level_m = ground.level_m - lifts.upright * (ground.level_m - under_m.amin(dim=0)).relu()
+        level_m = ground.level_m - lifts.upright * (ground.level_m - lowest_m).relu()
         lift_m = under_m + (1.0 - pose.planted) * in_the_way_m - level_m
         lift_m = lifts.upright * lift_m.clamp(0.0, _HIGHEST_LIFT * size_m)
 
@@ -89,10 +98,6 @@ class Legs:
         landing_m = grid.along(grid.lanes(relief_m, left_m), around_m)
         climb_m_s = pose.centre_vel[0] * ground.slope[0].clamp(-_STEEPEST_CLIMB, _STEEPEST_CLIMB)
         pose = replace(pose, centre_vel=pose.centre_vel + _UP * climb_m_s)
-        # A slope rises all along the foot. A step rises in one place, and leaves the sole level.
-        spans_m = grid.along(lanes, ahead_m + size_m * _AROUND_SOLE)
-        rises = (spans_m[:, 1:] - spans_m[:, :-1]) / (_SPAN * size_m)
-        ahead = rises.amin(dim=1).relu() - (-rises.amax(dim=1)).relu()
         left, nothing = ground.slope[1] + 0.0 * ahead, 0.0 * ahead
         tilts = torch.stack([left, -ahead, nothing], dim=1).flatten(0, 1)
         normals = torch.stack([-ahead, -left, nothing + 1.0], dim=1)

@@ -31,6 +31,7 @@ def bake_lifts(motion: Motion, kinematics: Kinematics) -> dict[str, Array]:
         "joint_pos": (joint_pos - motion.joint_pos) / lift_m,
         "body_pos": quat.rotate(unturn[:, None], moved_m) / lift_m,
         "to_landing_m": _to_landing_m(motion, kinematics),
+        "clearance_m": kinematics.clearance(body_pos, body_quat)[:, kinematics.feet].clip(min=0.0),
         "upright": ((height - _UPRIGHT_FROM) / (_UPRIGHT_AT - _UPRIGHT_FROM)).clip(0.0, 1.0),
     }
 

@@ -65,6 +65,7 @@ class Lifts:
     joint_pos: Tensor  # [D, N], for the foot of the coordinate's own leg
     body_pos: Tensor  # [B, 3, N], likewise
     to_landing_m: Tensor  # [F, N]: how far each foot has still to swing
+    clearance_m: Tensor  # [F, N]: how high each is over level ground
     upright: Tensor  # [N]: 1 on its feet, down to 0 on the ground
 
 

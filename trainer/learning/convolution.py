@@ -21,10 +21,12 @@ class LinearWithMap(nn.Linear):
         self.map_shape, self.map_size = map_shape, math.prod(map_shape)
         (rows, columns), channels = map_shape, 1
         self.convolutions: list[nn.Conv2d] = []
+        self._matrices: list[_AsMatrix] = []
         for index, made in enumerate(_CHANNELS):
             kernel = _kernel(rows), _kernel(columns)
             self.convolutions.append(nn.Conv2d(channels, made, kernel, _STRIDE))
             self.add_module(f"convolution{index}", self.convolutions[-1])
+            self._matrices.append(_AsMatrix(self.convolutions[-1], (channels, rows, columns)))
             rows, columns = (rows - kernel[0]) // _STRIDE + 1, (columns - kernel[1]) // _STRIDE + 1
             channels = made
         self.convolved_shape = channels, rows, columns
@@ -39,11 +41,37 @@ class LinearWithMap(nn.Linear):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """`inputs` is [n, size]."""
-        seen = inputs[:, : self.map_size].reshape(-1, 1, *self.map_shape)
-        for convolution in self.convolutions:
-            seen = convolution(seen).relu()
+        seen = inputs[:, : self.map_size]
+        if torch.jit.is_tracing():
+            seen = seen.reshape(-1, 1, *self.map_shape)
+            for convolution in self.convolutions:
+                seen = convolution(seen).relu()
+        else:
+            for as_matrix in self._matrices:
+                seen = as_matrix(seen).relu()
         branch = self.joining(self.summary(seen.flatten(1)).relu())
         return super().forward(inputs[:, self.map_size :]) + branch
+
+
+class _AsMatrix:
+    """A convolution as one matrix product. On maps this small, torch's own is far slower."""
+
+    def __init__(self, convolution: nn.Conv2d, shape: tuple[int, int, int]) -> None:
+        self._convolution, weight = convolution, convolution.weight
+        # Convolving each unit map with the weights' own numbers shows where each one goes.
+        numbers = torch.arange(1.0, weight.numel() + 1.0).view(weight.shape)
+        units = torch.eye(math.prod(shape)).view(-1, *shape)
+        matrix = nn.functional.conv2d(units.double(), numbers.double(), None, _STRIDE).flatten(1)
+        self._shape, self._places = matrix.shape, matrix.flatten().nonzero()[:, 0]
+        self._sources = matrix.flatten()[self._places].round().long() - 1
+
+    def __call__(self, maps: Tensor) -> Tensor:
+        """Flat maps [n, size] in, and out."""
+        weight, bias = self._convolution.weight.flatten(), self._convolution.get_parameter("bias")
+        matrix = weight.new_zeros(self._shape.numel())
+        matrix = matrix.index_copy(0, self._places, weight.index_select(0, self._sources))
+        biases = bias[:, None].expand(-1, self._shape[1] // len(bias)).flatten()
+        return torch.addmm(biases, maps, matrix.view(self._shape))
 
 
 def _kernel(size: int) -> int:

@@ -30,6 +30,7 @@ class HeroSteering(Stick):
     """A press is kept until a move can begin: at the right speed, and on the right foot."""
 
     notes = ("pressed", "down_s")
+    sideways_m_s2 = 2.8  # it turns on slopes, and just after landing
 
     def __init__(
         self, table: MotionTable, speed_m_s: float, control_hz: int, size_m: float

@@ -14,7 +14,6 @@ from trainer.tasks.chase import stepping_m_s
 
 DEAD_ZONE = 0.05
 _TURNING_PER_S = 3.0  # radians a second for each radian off the bearing
-_SIDEWAYS_M_S2 = 3.5
 _SPEEDING_UP, _SLOWING_DOWN = rotations.column([2.2, 9.0]), rotations.column([2.6, 9.0])
 # Top speed is for bearings up to the first; it falls evenly, and would be none at the second.
 _EASY_BEARING_RAD, _HARD_BEARING_RAD, _TURNING_WALK_M_S = 0.4, 2.0, 0.8
@@ -50,6 +49,8 @@ def read_stick(cue: Cue) -> tuple[Tensor, Tensor]:
 class Stick(Steering):
     """Picks the speed and turn rate that a runner would: slow into a tight turn, fast out of it."""
 
+    sideways_m_s2 = 3.5
+
     def __init__(self, table: MotionTable, default_speed_m_s: float, control_hz: int) -> None:
         self.speeds: Axis = table.axes[0]
         self._top_turn, self.step_s = table.axes[1].high, 1.0 / control_hz
@@ -64,7 +65,7 @@ class Stick(Steering):
         room = (_HARD_BEARING_RAD - bearing_rad.abs()) / (_HARD_BEARING_RAD - _EASY_BEARING_RAD)
         speed = torch.minimum(speed_m_s, (high * room).clamp(_TURNING_WALK_M_S, high))
         speed = torch.maximum(speed, stepping_m_s(cue.state, cue.facing, last[0]))
-        top_turn = (_SIDEWAYS_M_S2 / (last[0] + 1e-3)).clamp(max=self._top_turn)
+        top_turn = (self.sideways_m_s2 / (last[0] + 1e-3)).clamp(max=self._top_turn)
         turn = torch.maximum(torch.minimum(_TURNING_PER_S * bearing_rad, top_turn), -top_turn)
         change = torch.minimum(torch.stack([speed, turn]) - last, _SPEEDING_UP * self.step_s)
         command = last + torch.maximum(change, -_SLOWING_DOWN * self.step_s)

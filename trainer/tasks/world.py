@@ -122,7 +122,8 @@ class World:
         parts = [bodies, self.task.state["goals"]]
         if grid and terrain:
             x, y = grid.points_m(root[:3], grid.facing(root[3:], self.memory[:, 1:3].T))
-            parts.append(terrain.heights(self.course, x, y).maximum(root[2] - grid.below_m))
+            heights_m = terrain.heights(self.course, x, y)
+            parts.append(heights_m.clamp(root[2] - grid.below_m, root[2] + grid.above_m))
         elif grid:
             parts.append(torch.zeros(grid.size, self.engine.count))
         inputs = torch.cat(parts)

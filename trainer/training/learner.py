@@ -53,9 +53,7 @@ class Learner:
             self.brain.actor, torch.full([self.brain.action_size], deviation)
         )
         critic_inputs = len(self.brain.normaliser.mean) + self.practice.privileged_size
-        critic = perceptron(
-            critic_inputs, layer_sizes, 1, self.generator, 0.1, self.brain.map_shape
-        )
+        critic = perceptron(critic_inputs, layer_sizes, 1, self.generator, 0.1)
         critic.get_parameter(f"{len(critic) - 1}.bias").data += 0.5 * BEST_VALUE
         self.ppo = Ppo(self.policy, critic, behavior.hyperparameters)
         self.steps = 0
@@ -127,7 +125,7 @@ class Learner:
         outcome, seen_features = Outcome.stack(outcomes), torch.stack(features)
         inputs = brain.normaliser(seen_features)
         critic_inputs = torch.cat([inputs, torch.stack(privileged)], dim=2)
-        values = self.ppo.values(critic_inputs.flatten(0, 1)).view(self._horizon + 1, -1)
+        values = self.ppo.values(critic_inputs)
         signal = self.behavior.reward_signals.extrinsic
         value_scale = BEST_VALUE * max(1.0 - signal.gamma, 0.001)
         rewards = outcome.reward * signal.strength * value_scale
