@@ -43,8 +43,8 @@ def compose(runs: Sequence[Path], path: Path, temperature: float) -> list[str]:
 
 
 def _expert_of(run: Path) -> tuple[Expert, Skill]:
-    (name, behavior), *others = read_earlier_run(run).behaviors.items()
-    if others or behavior.skill is None:
+    name, behavior = next(iter(read_earlier_run(run).behaviors.items()), ("", {}))
+    if not behavior.get("skill"):
         raise InputError(f"{run} trained an ML-Agents scene, not a skill. Leave it out.")
     store = CheckpointStore(RunFolder(run).behavior_dir(name), name)
     if (checkpoint := store.best() or store.latest()) is None:
@@ -59,7 +59,7 @@ def _expert_of(run: Path) -> tuple[Expert, Skill]:
     inputs = len(brain.normaliser.mean) + len(at_rest)
     critic = perceptron(inputs, checkpoint.state["layer_sizes"], 1, torch.Generator(), 1.0)
     critic.load_state_dict(checkpoint.group("critic"))
-    best = BEST_VALUE * behavior.reward_signals.extrinsic.strength
+    best = BEST_VALUE * behavior["reward_signals"]["extrinsic"]["strength"]
     return Expert(brain, critic, at_rest, best), skill
 
 

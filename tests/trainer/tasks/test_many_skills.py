@@ -9,13 +9,14 @@ import pytest
 import torch
 
 from animation.errors import InputError
-from tests.made_skills import shipped, tiny_run, world_of
+from tests.made_skills import shipped, tiny_config, tiny_run, world_of
 from tests.trainer.brain.test_export import PORTABLE
 from trainer.brain.composite import CompositeBrain
 from trainer.cli.main import main
 from trainer.composing import compose
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import run_episodes
+from trainer.training.run import train
 
 
 def test_the_selector_finishes_each_skill_and_then_does_the_one_asked_for():
@@ -29,6 +30,12 @@ def test_the_selector_finishes_each_skill_and_then_does_the_one_asked_for():
     assert (played.attempts > 0).sum() == begins.sum()
 
 
+def run_of(folder, name, *changes):
+    brief = "max_steps=256", "episode_seconds=0.5", "env_settings.no_view=true"
+    train(tiny_config(folder, *brief, *changes, run_id=name), last_exam=False)
+    return folder / name
+
+
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("skills")
@@ -37,7 +44,7 @@ def runs(tmp_path_factory):
         "strong": ("motions=[{file: stand, speed: 5}]", "strength=2", "foresight=true"),
         "walker": ("motions=[{file: walk, speed: 4}]", "timing=adaptive"),
     }
-    return [tiny_run(folder, "max_steps=256", *c, run_id=name)[1] for name, c in changes.items()]
+    return [run_of(folder, name, *c) for name, c in changes.items()]
 
 
 @pytest.fixture(scope="module")
@@ -88,8 +95,8 @@ def test_skills_are_drawn_with_boltzmanns_odds():
 
 
 def test_runs_that_cannot_be_joined_are_refused_and_nothing_is_written(runs, composite, tmp_path):
-    loose = tiny_run(tmp_path, "max_steps=256", "damping=0.5", run_id="loose")[1]
-    both = tiny_run(tmp_path, "max_steps=256", "motions=[stand,walk]", run_id="both")[1]
+    loose = run_of(tmp_path, "loose", "damping=0.5")
+    both = run_of(tmp_path, "both", "motions=[stand,stand]")
     for given, words in [
         (runs[:1], "two or more"),
         ([runs[0], loose], "same character, height_m, damping"),
