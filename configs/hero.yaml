@@ -22,7 +22,7 @@ behaviors:
       strength: 2
       damping: 0.5
       rewards: {imitation: 0.55, goal: 0.2, smoothness: 0.05, grip: 0.1, pace: 0.08}
-      exploration_rad: 0.15
+      exploration_rad: 0.13
       early_termination: auto
       timing: adaptive
       tolerance: auto

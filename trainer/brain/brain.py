@@ -62,6 +62,7 @@ class Brain(Exportable):
         """Joint targets [N, D] and the next memory [N, M], for the network's output [N, A]."""
         action, memory = action.T.contiguous(), seen.next_memory
         wish = action[: self.target_size] * ACTION_SCALE_RAD
+        wish = self.perception.steering.emboldened(wish, seen.command)
         followed = seen.reference.joint_target
         if self.perception.adaptive_timing:
             pace = pace_of(action[-1])

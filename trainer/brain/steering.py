@@ -74,6 +74,10 @@ class Steering:
         """[N]: the part of `facing_error` that the character is to turn back."""
         return facing_error
 
+    def emboldened(self, wish_rad: Tensor, command: Tensor) -> Tensor:
+        """The network's output [D, N], scaled for the motion under way."""
+        return wish_rad
+
     def features(self) -> dict[str, "Feature"]:
         """What the network is shown of the goals, beyond the reference that they lead to."""
         return {}

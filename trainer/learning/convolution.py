@@ -32,6 +32,7 @@ class LinearWithMap(nn.Linear):
         self.convolved_shape = channels, rows, columns
         self.summary = nn.Linear(channels * rows * columns, _SUMMARY_SIZE)
         self.joining = nn.Linear(_SUMMARY_SIZE, outputs, bias=False)
+        self._no_bias = torch.zeros(outputs)
         for layer in (*self.convolutions, self.summary):
             weight = layer.get_parameter("weight")
             deviation = math.sqrt(2.0 / weight[0].numel())
@@ -49,7 +50,9 @@ class LinearWithMap(nn.Linear):
         else:
             for as_matrix in self._matrices:
                 seen = as_matrix(seen).relu()
-        branch = self.joining(self.summary(seen.flatten(1)).relu())
+        summary = self.summary(seen.flatten(1)).relu()
+        # With no bias at all, the exporter would rename the weight, and a warm start lose it.
+        branch = nn.functional.linear(summary, self.joining.weight, self._no_bias)
         return super().forward(inputs[:, self.map_size :]) + branch
 
 

@@ -25,9 +25,13 @@ BACK_UP_WITHIN_S, STAYS_UP_S = 6.0, 0.5
 SHOVE_M_S2, SHOVES_EVERY_S = 16.0, 1.2
 KNOCK_DOWN_S, SHORTEST_WITH_KNOCK_DOWN_S = 9.0, 15.0  # the end of a scored episode
 
-_PRESS_EVERY_S = (1.5, 5.0)
+_PRESS_EVERY_S, _PRACTICE_PRESS_EVERY_S = (1.5, 5.0), (1.0, 3.5)
 _PRACTICE_SHOVE_SHARE, _PRACTICE_SHOVE_SHARES, _PRACTICE_SHOVE_IN_S = 0.35, (0.6, 1.2), (0.0, 1.0)
-_STARTS_IN_A_MOVE = 0.5
+# A strike is soon learned, so practice goes to the other moves.
+_STARTS_IN_A_MOVE, _PRACTICE_JUMP_SHARE = 0.5, 0.8
+_STARTING_MOVES = torch.tensor(
+    [k + 1.0 for k, move in enumerate(MOVES) for _ in range(1 if move.button == "strike" else 4)]
+)
 _NEVER_S = 1e6
 
 
@@ -54,6 +58,7 @@ class Hero(Heading):
 
     def prepare_state(self, count: int) -> None:
         super().prepare_state(count)
+        self._press_every_s = _PRESS_EVERY_S if self.scoring else _PRACTICE_PRESS_EVERY_S
         clocks = ("press_in_s", "age_s", "shoved_s", "up_s")
         self.state |= {name: torch.zeros(count) for name in clocks}
         self.state |= {name: torch.zeros(count, dtype=torch.bool) for name in ("felled", "judged")}
@@ -62,14 +67,14 @@ class Hero(Heading):
     def start(self, ids: Tensor, anywhere: bool, dice: Dice) -> Tensor:
         count, state = len(ids), self.state
         gait = super().start(ids, anywhere, dice)
-        move = dice.uniform(1.0, len(MOVES) + 1.0, count).floor()
+        move = _STARTING_MOVES[dice.uniform(0.0, len(_STARTING_MOVES), count).long()]
         move *= dice.chance(_STARTS_IN_A_MOVE, count) * anywhere
         speed = torch.tensor([0.0, *self.steering.move_speeds_m_s]).float()[move.long()]
         gait = torch.where(move > 0.0, torch.stack([speed, 0.0 * speed]), gait)
         doomed = dice.chance(_PRACTICE_SHOVE_SHARE, count) & (move == 0.0) & (not self.scoring)
         shoved_s = -dice.uniform(*_PRACTICE_SHOVE_IN_S, count)
         state["shoved_s"][ids] = torch.where(doomed, shoved_s, -_NEVER_S)
-        state["press_in_s"][ids] = dice.uniform(0.0, _PRESS_EVERY_S[1], count)
+        state["press_in_s"][ids] = dice.uniform(0.0, self._press_every_s[1], count)
         state["goals"][4:, ids], state["felled"][ids], state["judged"][ids] = 0.0, False, False
         state["age_s"][ids], state["up_s"][ids] = 0.0, 0.0
         self._aim_shove(ids, dice)
@@ -88,9 +93,10 @@ class Hero(Heading):
         for name in ("change_in_s", "press_in_s"):
             state[name] -= self.step_s
         self.move_stick((state["change_in_s"] <= 0.0).nonzero()[:, 0], dice)
-        presses, jumps = state["press_in_s"] <= 0.0, dice.chance(0.5, count)
+        jump_share = 0.5 if self.scoring else _PRACTICE_JUMP_SHARE
+        presses, jumps = state["press_in_s"] <= 0.0, dice.chance(jump_share, count)
         state["goals"][4:] = torch.stack([presses & jumps, presses & ~jumps])
-        state["press_in_s"] += presses * dice.uniform(*_PRESS_EVERY_S, count)
+        state["press_in_s"] += presses * dice.uniform(*self._press_every_s, count)
 
         state["felled"] |= (state["shoved_s"] >= 0.0) & (seen.command[DOWN_S] > 0.0)
         again = (state["shoved_s"] > SHOVES_EVERY_S) & ~state["felled"]

@@ -21,7 +21,9 @@ SPEED, TURN, MOVE, PRESSED, DOWN_S = range(5)  # the rows of its command
 _DOWN_TILT_RAD = math.radians(60.0)
 _DOWN_BELOW, _LYING_BELOW = 0.45, 0.3  # of the standing root's height
 _FLAT, _STILL_M_S, _LONGEST_DOWN_S = 0.8, 0.4, 1.8
-_READY_M_S, _READY_RAD_S, _READY_DRIFT_M_S = 0.25, 0.7, 0.45
+_READY_M_S, _READY_RAD_S, _READY_DRIFT_M_S = 0.25, 0.7, 0.3
+_BOLDER = 0.5
+_LANDED_PHASE, _STUMBLING_M_S = 0.72, 0.6
 _OTHER_BUTTON_M_S = 100.0
 _AXES = column([[1, 0, 0], [0, 0, 1]])
 
@@ -63,8 +65,9 @@ class HeroSteering(Stick):
             self._standing,
             self._buttons,
         ) = map(column, facts)
+        self._extra_boldness = column([_BOLDER * (move.button != "strike") for move in MOVES])
         self._numbers = column(range(1, len(MOVES) + 1))
-        self._facts = constant(facts[:4])
+        self._facts = constant([*facts[:4], standing & np.array([bool(m.button) for m in MOVES])])
 
     def steer(self, cue: Cue) -> tuple[Tensor, Tensor]:
         phase, move = self._after_any_move(cue)
@@ -93,6 +96,10 @@ class HeroSteering(Stick):
         """It gets up facing whichever way it fell."""
         return facing_error * (command[MOVE] < GET_UP_FRONT - 0.5).float()
 
+    def emboldened(self, wish_rad: Tensor, command: Tensor) -> Tensor:
+        """Exploration shrinks to suit the gaits, and would be too little to find a jump."""
+        return wish_rad * (1.0 + (self._which(command[MOVE]) * self._extra_boldness).sum(dim=0))
+
     def features(self) -> dict[str, Feature]:
         def doing(seen: Percept, _: BodyModel) -> Tensor:
             down_s = seen.command[DOWN_S:]
@@ -111,6 +118,9 @@ class HeroSteering(Stick):
         facts = self._facts @ self._which(move)
         left_s = (1.0 - cue.phase) * facts[2]
         over = (move > 0.5).float() * (left_s < SURE_STEPS * self.step_s).float()
+        # Only the gait can take a step, so a move on the spot gives way to it in a stumble.
+        stumbles = (rotations.length(cue.state.centre_vel[:2]) > _STUMBLING_M_S).float()
+        over = torch.maximum(over, stumbles * facts[4] * (cue.phase > _LANDED_PHASE).float())
         gait_phase = facts[1] + 1.0 - left_s / facts[3].clamp(min=0.1)
         gait_phase = gait_phase - torch.floor(gait_phase)
         return torch.where(over > 0.5, gait_phase, cue.phase), move * (1.0 - over)
@@ -122,7 +132,7 @@ class HeroSteering(Stick):
         since_s = (phase - self._phases) * self._strides_s
         on_time = (since_s > -1e-6).float() * (since_s < SURE_STEPS * self.step_s).float()
         drift = rotations.length(cue.state.centre_vel[:2] - cue.facing * cue.last[SPEED])
-        steady = (drift < _READY_DRIFT_M_S * (1.0 + 0.3 * cue.last[SPEED])).float()
+        steady = (drift < _READY_DRIFT_M_S * (1.0 + 0.5 * cue.last[SPEED])).float()
         steady = steady * (cue.last[TURN].abs() < _READY_RAD_S).float() * (move < 0.5).float()
         begins = wanted * torch.maximum(on_time, self._standing) * steady
         began = begins.sum(dim=0)

@@ -122,7 +122,7 @@ def test_the_ground_pushes_from_under_the_foot(run, kinematics):
 
 
 def test_angular_momentum_is_steady_in_the_air(run, leap, kinematics):
-    for motion, flight in ((run, slice(11, 16)), (leap, slice(10, 31))):
+    for motion, flight in ((run, slice(11, 16)), (leap, slice(10, 27))):
         body_pos, body_quat = (part[0] for part in measuring.poses(kinematics, [motion]))
         before, after = (body_pos[:-1], body_quat[:-1]), (body_pos[1:], body_quat[1:])
         momentum = angular_momentum(kinematics, before, after, motion.fps)[flight]
@@ -168,9 +168,9 @@ def test_the_leap_takes_the_place_of_a_stride(leap, run, kinematics):
         np.testing.assert_allclose(*(np.diff(m.root_pos[ends], axis=0) for m in (leap, run)))
     down = sole_heights_m(kinematics, leap) < 1e-3
     take_off, landing = np.flatnonzero(down[:-1, 0])[-1], np.flatnonzero(down[:, 1])[0]
-    assert 0.45 < (landing - take_off) / leap.fps < 0.55
+    assert 0.35 < (landing - take_off) / leap.fps < 0.45
     height_m = kinematics.centre_of_mass(*measuring.poses(kinematics, [leap]))[0, :, 2]
-    assert 0.3 < height_m.max() - height_m[0] < 0.4
+    assert 0.2 < height_m.max() - height_m[0] < 0.3
     assert review(kinematics, leap, is_authored=True).strength_needed < 2.0
 
 

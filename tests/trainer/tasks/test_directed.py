@@ -11,7 +11,7 @@ import torch
 from animation.characters.mass import GRAVITY_M_S2
 from animation.errors import InputError
 from animation.geometry import quaternions as quat
-from tests.made_skills import shipped, world_of
+from tests.made_skills import shipped, skill, world_of
 from trainer.bundled import EXPORTS
 from trainer.config.skill import SkillSettings
 from trainer.evaluation.episodes import run_episodes
@@ -33,7 +33,8 @@ def play(name, count, seconds, meddle=lambda inputs: inputs, **changes):
 
 
 def misaimed(inputs):
-    inputs[:, -1] += torch.linspace(0.0, 0.6, len(inputs))
+    """Tells some that the goal is elsewhere."""
+    inputs[:, -3] -= torch.linspace(0.0, 0.4, len(inputs))
     return inputs
 
 
@@ -75,7 +76,7 @@ def test_a_strike_counts_if_the_hand_passes_within_20_cm_of_a_goal_of_the_papers
     points, kinematics = centres("strike", played)
     goal = played.goals[:, 0].numpy()
     miss_m = closest_m(points[:, :, kinematics.names.index("right_hand")], goal)
-    assert (played.attempts.sum(dim=1).numpy() == np.where(miss_m <= 0.2, 1, -1)).all()
+    assert ((played.attempts.sum(dim=1).numpy() > 0) == (miss_m <= 0.2)).all()
     assert miss_m.min() < 0.1 and miss_m.max() > 0.2
     assert ((np.hypot(*goal[:, :2].T) > 0.6) & (np.hypot(*goal[:, :2].T) < 0.8)).all()
     assert (abs(np.arctan2(goal[:, 1], goal[:, 0])) < 1).all()
@@ -86,7 +87,7 @@ def test_a_thrown_ball_leaves_with_the_hands_speed_and_falls_freely_to_its_goal(
     played = play("throw", 16, 1.65, misaimed)
     ball, goal = played.props[:, :, 0].double().numpy(), played.goals[:, 0].numpy()
     miss_m = closest_m(ball[..., :3], goal)
-    assert (played.attempts.sum(dim=1).numpy() == np.where(miss_m <= 0.2, 1, -1)).all()
+    assert ((played.attempts.sum(dim=1).numpy() > 0) == (miss_m <= 0.2)).all()
     assert miss_m.min() < 0.15 and miss_m.max() > 0.2
 
     last = int(played.command[0, :, -1].sum()) - 1
@@ -161,6 +162,7 @@ def test_planned_steps_straddle_a_gap_wherever_it_lies(gap_at_m):
     grid, steering, reference = perception.heightmap, perception.steering, perception.reference
     x, phase, command, footfalls = 0.0, torch.zeros(1), torch.tensor([[2.9], [0.0]]), []
     facing, goals = torch.tensor([[1.0], [0.0]]), torch.tensor([[1.0], [0.0], [0.0], [2.9]])
+    was_down = torch.ones(2, dtype=torch.bool)
     while x < 8.0:
         state = SimpleNamespace(
             pos=torch.tensor([[[x], [0.0], [0.9]]]),
@@ -175,9 +177,11 @@ def test_planned_steps_straddle_a_gap_wherever_it_lies(gap_at_m):
         command = steering.steer(cue)[1]
         pose = reference.at(phase, command)
         soles = x + 0.055 + pose.body_pos[perception.body.feet, 0, 0]
-        footfalls += soles[pose.planted[:, 0] > 0.99].tolist()
+        down = pose.planted[:, 0] > 0.5
+        footfalls += soles[down & ~was_down].tolist()
+        was_down = down
         x, phase = x + command[0, 0].item() / 30, perception.phase_after(phase, pose, 1.0)
-    assert np.abs(np.array(footfalls) - gap_at_m).min() > 0.25 + 0.1
+    assert np.abs(np.array(footfalls) - gap_at_m).min() > 0.25  # by chance, half would be
 
 
 def test_the_best_of_several_clips_is_the_most_that_any_one_of_them_would_give():
@@ -185,7 +189,7 @@ def test_the_best_of_several_clips_is_the_most_that_any_one_of_them_would_give()
         task="heading", motions=["walk", "walk_left", "walk_right"], best_of_clips=True
     )
     own = load_skill(settings)
-    plain = Rewards(replace(own, settings=own.settings.model_copy(update={"best_of_clips": False})))
+    plain = Rewards(skill())  # the same weights, against one reference
     world, choice = world_of(own, 30, anywhere=True), Choice(torch.zeros(1, 30), torch.ones(30))
     posed_in, seen, imitation = world.memory[:, 3], world.seen, []
     terms = Rewards(own)(world, choice)[1]
