@@ -8,7 +8,6 @@ where they stopped: delete results/benchmarks to measure afresh.
 
 import json
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -41,10 +40,9 @@ PAPER_ABLATION = {"strike": ("", "0.99", "0.19", "0.55"), "throw": ("", "0.75", 
 
 
 def tasks() -> Rows:
-    """Each episode holds two attempts."""
-    for name, seconds, floor in (("heading", 6.1, 0.9), ("strike", 2.5, 0.9), ("throw", 3.5, 0.6)):
-        card = _scored(_shipped(name), seconds=seconds)
-        row = {"Brain": f"`{name}`", **_figures(card), "Attempts": str(card["attempts"])}
+    for name, floor in (("heading", 0.9), ("strike", 0.9), ("throw", 0.6)):
+        card = _scored(_shipped(name), seconds=9.1)
+        row = {"Brain": f"`{name}`", **_survived(card), "Attempts": str(card["attempts"])}
         yield row | _cost(name) | {"The paper's": PAPER[name]}, card["success"] >= floor
 
 
@@ -57,7 +55,7 @@ def terrain() -> Rows:
 
 
 def hero() -> Rows:
-    scenes = {"Slopes of 10°": 0, "The same, with a crate and a ball": 2}
+    scenes = {"Slopes of 10°": 0, "With a crate and a ball as well": 2}
     for label, props in scenes.items():
         card = _scored(_shipped("hero"), episodes=220, loose_props=props)
         row = {"Scene": label, "`survival`": f"{card['survival']:.3f}"}
@@ -77,12 +75,16 @@ def skills() -> Rows:
     brain = RESULTS / "composite" / "composite.onnx"
     measure("compose", *(str(Path(cell["brain"]).parent) for cell in cells), "-o", str(brain))
     card = _scored(brain)
-    row = {"Brain": "A composite", **_survived(card), **_spent([c["summary"] for c in cells])}
+    row = {
+        "Brain": f"A composite. It chose {_own_choices(brain)}",
+        **_survived(card),
+        **_spent([c["summary"] for c in cells]),
+    }
     yield row, card["survival"] >= 0.85
 
     (cell,) = _cells("multi_clip", "multi-clip")
-    card, shares = _scored(cell["brain"]), ", ".join(_best_shares(Path(cell["brain"])))
-    row = {"Brain": f"`multi_clip.yaml`: best were {shares}", **_survived(card)}
+    card, shares = _scored(cell["brain"]), _best_shares(Path(cell["brain"]))
+    row = {"Brain": f"`multi_clip.yaml`. Best were {shares}", **_survived(card)}
     yield row | _spent([cell["summary"]]), True
 
 
@@ -132,7 +134,23 @@ def _scored(brain: Path | str, episodes: int = EPISODES, **options: Any) -> dict
     return score_brain(Path(brain), episodes, seed=SEED, **options)
 
 
-def _best_shares(brain: Path) -> Iterator[str]:
+def _own_choices(brain: Path) -> str:
+    """How often it draws each skill, where it has no orders."""
+    file = BrainFile(brain)
+    with one_torch_thread():
+        played = run_episodes(
+            file.skill, lambda w: file(w.inputs, w.memory), 48, 20.0, SEED, "mujoco", 0.0
+        )
+    drawn = played.command[::2, 1:, 0][(played.alive & (played.phase == 0.0))[::2, 1:]]
+    return _shares(file, drawn.numpy())
+
+
+def _shares(file: BrainFile, clips: np.ndarray) -> str:
+    motions = enumerate(file.skill.table.motions)
+    return ", ".join(f"{motion.name} {np.mean(clips == index):.0%}" for index, motion in motions)
+
+
+def _best_shares(brain: Path) -> str:
     """How often each clip is the one that the reward goes by."""
     file, counts = BrainFile(brain), []
     rewards, still = Rewards(file.skill), Choice(torch.zeros(1, 1), torch.ones(1))
@@ -143,9 +161,7 @@ def _best_shares(brain: Path) -> Iterator[str]:
 
     with one_torch_thread():
         run_episodes(file.skill, act, 32, 12.0, SEED, "mujoco", 0.0)
-    best = np.concatenate(counts)
-    for index, motion in enumerate(file.skill.table.motions):
-        yield f"{motion.name} {np.mean(best == index):.0%}"
+    return _shares(file, np.concatenate(counts))
 
 
 def _figures(card: dict[str, Any]) -> dict[str, str]:

@@ -2,10 +2,11 @@
 # button, copes with slopes and loose props, and gets up after a knock-down.
 #   mlagents-learn configs/hero.yaml --run-id hero
 # More: docs/hero.md.
+checkpoint_settings:
+  initialize_from: exports/heading  # it starts from a brain that runs on level ground
 behaviors:
   Hero:
     trainer_type: ppo
-    init_path: exports/heading     # it starts from a brain that runs on level ground
     max_steps: 10000000            # a limit; training stops once the target below is met
     time_horizon: 8
     hyperparameters: {buffer_size: 8192, target_kl: 0.06, advantage_clip: 4, lambd: 0.85}

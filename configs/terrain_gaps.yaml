@@ -1,10 +1,11 @@
 # A humanoid that runs over groups of narrow gaps.
 #   mlagents-learn configs/terrain_gaps.yaml --run-id gaps
 # Score it at the paper's dimensions with: footwork eval RUN --difficulty 1. More: docs/terrain.md.
+checkpoint_settings:
+  initialize_from: exports/heading  # it starts from a brain for level ground
 behaviors:
   Crosser:
     trainer_type: ppo
-    init_path: exports/heading     # it starts from a brain for level ground
     max_steps: 3000000             # a limit; training stops once the target below is met
     time_horizon: 8
     hyperparameters: {buffer_size: 8192, target_kl: 0.05, advantage_clip: 3}

@@ -54,6 +54,8 @@ class CompositeBrain(Exportable):
     def forward(self, inputs: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         bodies, asked = inputs[:, :-1], torch.floor(inputs[:, -1] + 0.5)
         phase, facing, skill = memory[:, 0], memory[:, 1:3], memory[:, 3]
+        is_asked, asked = asked > 0.5, (asked - 1.0).clamp(0.0, len(self._experts) - 1.0)
+        skill = torch.where(rotations.length(facing.T) < 0.5, asked, skill)
         active = (1.0 - (self._numbers - skill).abs()).relu()
         answers = []
         for index, expert in enumerate(self._experts):
@@ -66,7 +68,7 @@ class CompositeBrain(Exportable):
 
         stirred = _STIRRING * seen.state.joint_vel.abs().sum(dim=0)
         drawn = self.draw(values, active, stirred - torch.floor(stirred))
-        following = torch.where(asked > 0.5, (asked - 1.0).clamp(max=len(answers) - 1.0), drawn)
+        following = torch.where(is_asked, asked, drawn)
         over = (phase > (active * self._last_phases).sum(dim=0)).float()
         phase, skill = memories[:, 0] * (1.0 - over), skill + over * (following - skill)
         return targets, torch.cat([phase.unsqueeze(1), memories[:, 1:], skill.unsqueeze(1)], dim=1)

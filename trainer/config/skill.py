@@ -202,6 +202,17 @@ class SkillSettings(Section):
         return [Clip(**shared | entry.model_dump()) for entry in entries]
 
     @model_validator(mode="after")
+    def _suits_the_task(self) -> Self:
+        if self.best_of_clips and self.task != "heading":
+            raise ValueError(f"best_of_clips is for task: heading. Leave it out of '{self.task}'")
+        if self.terrain and self.terrain.kind != "slopes" and self.task != "cross":
+            raise ValueError(
+                f"'{self.task}' would leave the edge of the course '{self.terrain.kind}'. Use "
+                "task: cross, or terrain: slopes"
+            )
+        return self
+
+    @model_validator(mode="after")
     def _whole_substeps(self) -> Self:
         if self.physics_hz % self.control_hz:
             raise ValueError(

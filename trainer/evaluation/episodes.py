@@ -36,6 +36,7 @@ class Episodes:
     body_quat: Tensor  # [E, T, B, 4]
     goals: Tensor  # [E, T, G]
     phase: Tensor  # [E, T]
+    unsteered_phase: Tensor  # [E, T]: as the last step left it, before any change of motion
     command: Tensor  # [E, T, A]
     facing: Tensor  # [E, T, 2]
     reference_vel: Tensor  # [E, T, 3], the root's, in the world
@@ -101,6 +102,7 @@ def run_episodes(
                 body_quat=seen.state.quat,
                 goals=goals,
                 phase=seen.phase,
+                unsteered_phase=seen.cue.phase,
                 command=seen.command,
                 facing=seen.facing,
                 reference_vel=rotations.out_of_heading(seen.facing, seen.reference.root_vel),

@@ -77,13 +77,16 @@ def all_figures(episodes: Episodes, skill: Skill, gaits: int | None = None) -> d
 
 def _pace(episodes: Episodes, skill: Skill) -> dict[str, float] | None:
     """None if no episode lasted a step."""
-    phase, moving = episodes.phase, episodes.alive[:, 1:] & (episodes.phase[:, 1:] < 1.0)
+    reached = episodes.unsteered_phase[:, 1:]
+    moving = episodes.alive[:, 1:] & (reached > 0.0) & (reached < 1.0)
     if not moving.any():
         return None
     pace = torch.ones(1)
     if skill.perception.adaptive_timing:
         rate_hz = skill.perception.reference.phase_rate_hz(episodes.command[:, :-1][moving].T)
-        pace = (phase.diff(dim=1) % 1.0)[moving] * skill.settings.control_hz / rate_hz
+        pace = (
+            ((reached - episodes.phase[:, :-1]) % 1.0)[moving] * skill.settings.control_hz / rate_hz
+        )
     figures = {"mean": pace.mean(), "low": pace.min(), "high": pace.max()}
     return {name: round(value.item(), 2) for name, value in figures.items()}
 

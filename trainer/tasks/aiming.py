@@ -96,7 +96,8 @@ class Aiming(Steering):
         offset = rotations.into_heading(cue.facing, cue.goals - cue.state.pos[0])
         distance = rotations.length(offset[:2])
         bearing = 2.0 * torch.atan(offset[1] / (distance + offset[0] + 1e-6))
-        place = torch.stack([bearing, distance, cue.goals[2]])
+        height = cue.goals[2] - cue.ground.level_m if cue.ground else cue.goals[2]
+        place = torch.stack([bearing, distance, height])
         outside = ((place - self._middle).abs() / self._width).amax(dim=0) - 0.5
 
         phase, sure = cue.phase, SURE_STEPS * self.phase_step
@@ -154,10 +155,11 @@ class Aimed(Task):
         miss_m = miss_m.masked_fill(~state["under_way"], _FAR_M)
         state["closest_m"] = state["closest_m"].minimum(miss_m).masked_fill(late, 0.0)
         state["points"], state["fresh"] = self._points, torch.zeros_like(fell)
-        # By the first step, a new ball is in the hand, and the last one no longer counts.
-        state["under_way"] |= seen.phase < _OVER_AT_PHASE
+        # A brief motion would step right over its last tenth.
+        ending = seen.phase >= min(_OVER_AT_PHASE, 1.0 - 2.2 * self.steering.phase_step)
+        state["under_way"] |= ~ending
 
-        over = state["under_way"] & (seen.phase >= _OVER_AT_PHASE)
+        over = state["under_way"] & ending
         result = torch.where(over & self.hit & ~fell, 1.0, -(over | fell).float())
         idle_over = (state["idle_s"] > 0.0) & (state["idle_s"] <= self.step_s)
         state["idle_s"] = (state["idle_s"] - self.step_s).relu()

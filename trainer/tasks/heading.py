@@ -25,7 +25,7 @@ ALLOWED_S, AVERAGED_S = 3.0, 0.5
 WITHIN_RAD, LEAST_SPEED_SHARE = math.radians(20.0), 0.8
 SLOWEST_ASKED_SHARE = 0.3  # of the top speed
 
-_SPEED_WIDTH_M_S = 0.25
+_SPEED_WIDTH_M_S, _SLOWEST_M_S = 0.25, 0.05
 
 
 def with_speed(settings: SkillSettings, own_m_s: float, top_m_s: float) -> SkillSettings:
@@ -40,11 +40,12 @@ def with_speed(settings: SkillSettings, own_m_s: float, top_m_s: float) -> Skill
 
 
 class Heading(Task):
-    exam_s: float | None = 6.2
+    exam_s: float | None = 9.1
     roams = True
 
     def prepare_state(self, count: int) -> None:
         self.state |= {"change_in_s": torch.zeros(count), "velocity_sum": torch.zeros(3, count)}
+        self.state["under_way"] = torch.zeros(count, dtype=torch.bool)
 
     @staticmethod
     def prepare(
@@ -52,7 +53,7 @@ class Heading(Task):
     ) -> tuple[MotionTable, SkillSettings]:
         own_m_s = max(motion.speed_m_s for motion in motions)
         if settings.best_of_clips:
-            if len(motions) < 2 or not all(motion.loops for motion in motions):
+            if len(motions) < 2 or not all(m.loops for m in motions) or own_m_s < _SLOWEST_M_S:
                 raise InputError(
                     "With best_of_clips, give two or more looping clips that go and turn in "
                     "different ways, such as [walk, walk_left, walk_right]."
@@ -79,6 +80,7 @@ class Heading(Task):
 
     def start(self, ids: Tensor, anywhere: bool, dice: Dice) -> Tensor:
         self.move_stick(ids, dice)
+        self.state["under_way"][ids] = False
         places = [dice.uniform(axis.low, axis.high, len(ids)) for axis in self.table.axes]
         if len(places) == 1:
             return places[0].round()[None] * anywhere
@@ -89,12 +91,15 @@ class Heading(Task):
         change_in_s -= self.step_s
         self.state["velocity_sum"] += seen.state.centre_vel * (change_in_s < AVERAGED_S - 1e-4)
         due = change_in_s < 1e-4
-        velocity = self.state["velocity_sum"][:2] / round(AVERAGED_S / self.step_s)
+        velocity = self.state["velocity_sum"][:2] / math.ceil(AVERAGED_S / self.step_s - 1e-3)
         along_m_s = (velocity * goals[:2]).sum(dim=0)
         met = along_m_s >= math.cos(WITHIN_RAD) * rotations.length(velocity)
         met &= (along_m_s >= LEAST_SPEED_SHARE * goals[3]) & ~fell
         self.move_stick(due.nonzero()[:, 0], dice)
-        return torch.where(due & met, 1.0, -(due | fell).float())
+        # Setting off from rest is easier than a change of course, and is no attempt.
+        counts = due & self.state["under_way"]
+        self.state["under_way"] |= due
+        return torch.where(counts & met, 1.0, -(counts | fell).float())
 
     def move_stick(self, ids: Tensor, dice: Dice) -> None:
         if not (count := len(ids)):

@@ -108,7 +108,7 @@ class Hero(Heading):
         self._aim_shove(again.nonzero()[:, 0], dice)
 
         state["up_s"] = (state["up_s"] + self.step_s) * (state["felled"] & self._on_its_feet)
-        back_up, late = self._verdicts()
+        back_up, late = self._verdicts(fell)
         return back_up.float() - late.float()
 
     def before_step(self, world: "World") -> None:
@@ -132,12 +132,12 @@ class Hero(Heading):
         shoved_s = self.state["shoved_s"]
         return ((shoved_s >= 0.0) & ~self.state["felled"]).float()[None]
 
-    def _verdicts(self) -> tuple[Tensor, Tensor]:
+    def _verdicts(self, fell: Tensor) -> tuple[Tensor, Tensor]:
         """Who has now been back up for long enough, and who is too late. Each is told once."""
         state = self.state
         open_ = state["felled"] & ~state["judged"]
-        back_up = open_ & (state["up_s"] >= STAYS_UP_S)
-        late = open_ & (state["up_s"] == 0.0) & (state["shoved_s"] >= BACK_UP_WITHIN_S)
+        back_up = open_ & (state["up_s"] >= STAYS_UP_S) & ~fell
+        late = open_ & (fell | (state["up_s"] == 0.0) & (state["shoved_s"] >= BACK_UP_WITHIN_S))
         state["judged"] |= back_up | late
         return back_up, late
 

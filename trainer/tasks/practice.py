@@ -225,7 +225,7 @@ class Practice:
             self._state["physics"][:, ids] = torch.stack([gain_scale, friction])
         phase = self._state["retry_phase"][ids]
         command = None
-        if self.world.task.retries_the_motion:
+        if self.world.task.retries_the_motion and self._settings.reference_state_init:
             command = self._state["retry_command"][:, ids].masked_fill(phase < 0.0, torch.nan)
         if share := self._settings.first_frame_starts:
             phase = phase.masked_fill((phase < 0.0) & dice.chance(share, count), 0.0)

@@ -7,7 +7,7 @@ from animation.characters.description import Character
 from animation.errors import InputError
 from animation.motions.motion import Motion, MotionTable
 from trainer.brain import rotations
-from trainer.brain.body import BodyModel
+from trainer.brain.body import BodyModel, BodyState
 from trainer.brain.features import Feature, beats_of_each
 from trainer.brain.perception import Percept
 from trainer.brain.steering import SURE_STEPS, Cue, Goal, Steering
@@ -93,8 +93,20 @@ def attempts_of(finished: Tensor, fell: Tensor) -> Tensor:
     return torch.where(fell, -1.0, finished.float())
 
 
+class Composed(Steering):
+    """Keeps up with a composite, whose own graph picks each skill after the first."""
+
+    def __init__(self, table: MotionTable) -> None:
+        names = (ANY_SKILL, *(motion.name for motion in table.motions))
+        description = f"What to do next. At '{ANY_SKILL}' it draws a skill that suits its state."
+        self.goals = (skill_goal(names, description),)
+
+    def command(self, goals: Tensor, state: BodyState, facing: Tensor, last: Tensor) -> Tensor:
+        return torch.where(rotations.length(facing) < 0.5, (goals - 1.0).relu().round(), last)
+
+
 class Composite(Task):
-    """The task of what `footwork compose` writes, whose own graph picks each next skill."""
+    """Left to itself it could shun a hard skill, so every second character is given orders."""
 
     @staticmethod
     def prepare(
@@ -107,13 +119,16 @@ class Composite(Task):
 
     @staticmethod
     def make_steering(table: MotionTable, settings: SkillSettings, body: BodyModel) -> Steering:
-        steering, names = Steering(), (ANY_SKILL, *(motion.name for motion in table.motions))
-        description = f"What to do next. At '{ANY_SKILL}' it draws a skill that suits its state."
-        steering.goals = (skill_goal(names, description),)
-        return steering
+        return Composed(table)
 
     def start(self, ids: Tensor, anywhere: bool, dice: Dice) -> Tensor:
-        return torch.zeros(1, len(ids))
+        self._give_orders(ids, dice)
+        return (self.state["goals"][:, ids] - 1.0).relu()
 
     def advance(self, seen: Percept, fell: Tensor, seconds_left: Tensor, dice: Dice) -> Tensor:
+        self._give_orders((seen.phase == 0.0).nonzero()[:, 0], dice)
         return attempts_of((seen.phase == 0.0) & (rotations.length(seen.cue.facing) > 0.5), fell)
+
+    def _give_orders(self, ids: Tensor, dice: Dice) -> None:
+        skills = dice.uniform(1.0, len(self.table.motions) + 1.0, len(ids)).floor()
+        self.state["goals"][0, ids] = skills * (ids % 2)

@@ -21,7 +21,7 @@ _SOURCES = {
     *("character", "height_m", "strength", "damping", "self_collision"),
     *("motions", "clips", "task", "best_of_clips", *_FILLED_IN),
 }
-_SCENE = {"terrain", "heightmap", "loose_props"}
+_SCENE = {"terrain", "loose_props"}
 
 
 @dataclass
@@ -97,6 +97,11 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     ppo, state, own = learner.ppo, checkpoint.state, checkpoint.group("learner")
     assert learner.behavior.skill is not None
     before, now = skill_from_text(state["skill"]).settings, learner.skill.settings
+    if before.heightmap != now.heightmap:
+        raise InputError(
+            "This run's network was made for another skill.heightmap. Put that back to resume, or "
+            "train under a new --run-id with --initialize-from this one."
+        )
     brain = checkpoint.group("brain")
     shapes = [{k: v.shape for k, v in each.items()} for each in (brain, learner.brain.state_dict())]
     if shapes[0] != shapes[1] or before.actions != now.actions:

@@ -20,7 +20,10 @@ def warm_start(learner: Learner, path: Path) -> None:
     """Inputs are matched by name. One that the other brain lacks starts with no influence."""
     file, brain, settings = BrainFile(path), learner.brain, learner.skill.settings
     card, weights = describe(brain, settings.control_hz, settings.physics_hz), file.weights()
-    way_out = "Match it in the config, or leave out --initialize-from."
+    way_out = (
+        "Match it in the config, or leave out --initialize-from and the config's own "
+        "initialize_from or init_path."
+    )
     if file.card.targets != card.targets:
         raise InputError(f"{path} drives other joints, of '{file.card.character.name}'. {way_out}")
     if file.skill.settings.actions != settings.actions:

@@ -11,6 +11,7 @@ import torch
 from animation.characters.mass import GRAVITY_M_S2
 from animation.errors import InputError
 from animation.geometry import quaternions as quat
+from animation.motions.motion import MotionTable
 from tests.made_skills import shipped, skill, world_of
 from trainer.bundled import EXPORTS
 from trainer.config.skill import SkillSettings
@@ -58,14 +59,15 @@ def test_a_heading_is_met_within_20_degrees_and_at_four_fifths_of_the_speed():
         inputs[12:, -1] *= torch.linspace(0.6, 1.0, 12)
         return inputs
 
-    played = play("heading", 24, 3.0, misled)
+    played = play("heading", 24, 6.0, misled)
     points, kinematics = centres("heading", played)
     centre = kinematics.masses_kg @ points / kinematics.masses_kg.sum()
     velocity = (centre[:, -1, :2] - centre[:, -16, :2]) / 0.5
-    way, asked = played.goals[:, 0, :2].numpy(), played.goals[:, 0, 3].numpy()
+    way, asked = played.goals[:, -1, :2].numpy(), played.goals[:, -1, 3].numpy()
     along = (velocity * way).sum(axis=1)
     off_deg = np.degrees(np.arccos(np.clip(along / np.linalg.norm(velocity, axis=1), -1, 1)))
     clear = (abs(off_deg - 20) > 1) & (abs(along / asked - 0.8) > 0.02)
+    clear &= played.alive[:, -1].numpy()
     expected = np.where((off_deg < 20) & (along > 0.8 * asked), 1, -1)
     assert (played.attempts.sum(dim=1).numpy() == expected)[clear].all()
     assert set(expected[:12]) == set(expected[12:]) == {1, -1}
@@ -215,8 +217,47 @@ def test_the_best_of_several_clips_is_the_most_that_any_one_of_them_would_give()
         ({"task": "throw", "motions": ["stand"], "throw": {"release_s": 9}}, "lasts"),
         ({"task": "heading", "motions": ["walk"], "heading": {"speed_m_s": 3}}, "add a run"),
         ({"task": "heading", "motions": ["walk"], "best_of_clips": True}, "two or more"),
+        ({"task": "heading", "motions": ["stand"] * 2, "best_of_clips": True}, "go and turn"),
     ],
 )
 def test_a_task_that_cannot_be_set_says_why(settings, words):
     with pytest.raises(InputError, match=words):
         load_skill(SkillSettings(**settings))
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"task": "chase", "best_of_clips": True}, "task: heading"),
+        ({"task": "heading", "terrain": "mixed"}, "edge of the course"),
+        ({"heightmap": {"step_m": 0.01, "side_m": 1}}, "ray cast"),
+        ({"strike": {"height_m": [1.2, 0.8]}}, "low < high"),
+    ],
+)
+def test_settings_that_do_not_go_together_are_refused(settings, words):
+    with pytest.raises(ValueError, match=words):
+        SkillSettings(**settings)
+
+
+@pytest.mark.parametrize("speed", [1.0, 2.65, 3.3, 4.0])
+def test_each_go_of_however_brief_a_strike_is_judged_once(speed):
+    own = shipped("strike").skill
+    motions = tuple(replace(each, fps=each.fps * speed) for each in own.table.motions[:1])
+    strike = own.settings.strike.model_copy(update={"moment_s": 0.45 / speed})
+    settings = own.settings.model_copy(update={"strike": strike})
+    own = replace(own, table=MotionTable((), motions), settings=settings)
+    world, verdicts, goes = world_of(own, 1), 0, 0
+    for _ in range(80):  # the body is held still, and only the phase moves on
+        before = world.seen.phase
+        verdicts += int(
+            world.task.advance(world.seen, torch.tensor([False]), None, world.dice) != 0
+        )
+        world.memory = world.seen.next_memory
+        world.look()
+        goes += int(world.seen.phase < before)
+    assert goes >= 2 and verdicts - goes in (0, 1)
+
+
+def test_a_change_of_skill_is_no_change_of_pace():
+    pace = score_brain(EXPORTS / "selector" / "brain.onnx", 6, 4.0)["pace"]
+    assert 0.7 <= pace["low"] < pace["high"] <= 1.4

@@ -76,12 +76,14 @@ def test_at_its_end_a_skill_is_followed_by_any_other_or_by_the_one_asked_for(com
     file = BrainFile(composite)
     world = world_of(file.skill, 60, anywhere=True)
     world.memory[:, 0], world.memory[:, 3] = 0.99, torch.arange(60) % 3
+    world.inputs[:, -1] = 0.0
     following = file(world.inputs, world.memory)[1]
     pairs = set(zip(world.memory[:, 3].tolist(), following[:, 3].tolist(), strict=True))
     assert pairs == {(a, b) for a in range(3) for b in range(3) if a != b}
     assert (following[:, 0] == 0).all()
     world.inputs[:, -1] = 2.0
     assert (file(world.inputs, world.memory)[1][:, 3] == 1).all()
+    assert (file(world.inputs, 0 * world.memory)[1][:, 3] == 1).all()  # also as the first
 
 
 def test_skills_are_drawn_with_boltzmanns_odds():
