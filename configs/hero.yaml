@@ -7,7 +7,7 @@ checkpoint_settings:
 behaviors:
   Hero:
     trainer_type: ppo
-    max_steps: 10000000            # a limit; training stops once the target below is met
+    max_steps: 12000000            # a limit; training stops once the target below is met
     time_horizon: 8
     hyperparameters: {buffer_size: 8192, target_kl: 0.06, advantage_clip: 4, lambd: 0.85}
     network_settings: {hidden_units: [192, 128]}
@@ -24,11 +24,12 @@ behaviors:
       damping: 0.5
       rewards: {imitation: 0.55, goal: 0.2, smoothness: 0.05, grip: 0.1, pace: 0.08}
       exploration_rad: 0.13
+      least_exploration_rad: 0.075
       early_termination: auto
       timing: adaptive
       tolerance: auto
       foresight: true
-      retry_failures: 0.5
+      retry_failures: 0.75
       imitation: {momentum: 0.15}
       randomisation: {push_newtons: 100}
       exam_interval: 500000

@@ -164,6 +164,7 @@ class SkillSettings(Section):
     exploration_rad: Annotated[float | None, _READ_AUTO, _WRITE_AUTO] = Field(
         default=0.12, gt=0.0, le=2.0
     )
+    least_exploration_rad: float = Field(default=0.0, ge=0.0, le=2.0)
     tolerance: Literal["fixed", "auto"] = "fixed"
     rewards: Rewards = Rewards()
     imitation: Imitation = Imitation()

@@ -27,10 +27,10 @@ KNOCK_DOWN_S, SHORTEST_WITH_KNOCK_DOWN_S = 9.0, 15.0  # the end of a scored epis
 
 _PRESS_EVERY_S, _PRACTICE_PRESS_EVERY_S = (1.5, 5.0), (1.0, 3.5)
 _PRACTICE_SHOVE_SHARE, _PRACTICE_SHOVE_SHARES, _PRACTICE_SHOVE_IN_S = 0.35, (0.6, 1.2), (0.0, 1.0)
-# A strike is soon learned, so practice goes to the other moves.
-_STARTS_IN_A_MOVE, _PRACTICE_JUMP_SHARE = 0.5, 0.8
+# Getting up takes longest to learn.
+_STARTS_IN_A_MOVE, _PRACTICE_JUMP_SHARE = 0.5, 0.55
 _STARTING_MOVES = torch.tensor(
-    [k + 1.0 for k, move in enumerate(MOVES) for _ in range(1 if move.button == "strike" else 4)]
+    [k + 1.0 for k, move in enumerate(MOVES) for _ in range(1 if move.button else 3)]
 )
 _NEVER_S = 1e6
 

@@ -23,7 +23,7 @@ _DOWN_BELOW, _LYING_BELOW = 0.45, 0.3  # of the standing root's height
 _FLAT, _STILL_M_S, _LONGEST_DOWN_S = 0.8, 0.4, 1.8
 _READY_M_S, _READY_RAD_S, _READY_DRIFT_M_S = 0.25, 0.7, 0.3
 _BOLDER = 0.5
-_LANDED_PHASE, _STUMBLING_M_S = 0.72, 0.6
+_SETTLING_S, _STUMBLING_M_S = 0.45, 0.6
 _OTHER_BUTTON_M_S = 100.0
 _AXES = column([[1, 0, 0], [0, 0, 1]])
 
@@ -67,7 +67,7 @@ class HeroSteering(Stick):
         ) = map(column, facts)
         self._extra_boldness = column([_BOLDER * (move.button != "strike") for move in MOVES])
         self._numbers = column(range(1, len(MOVES) + 1))
-        self._facts = constant([*facts[:4], standing & np.array([bool(m.button) for m in MOVES])])
+        self._facts = constant(facts[:5])
 
     def steer(self, cue: Cue) -> tuple[Tensor, Tensor]:
         phase, move = self._after_any_move(cue)
@@ -120,7 +120,7 @@ class HeroSteering(Stick):
         over = (move > 0.5).float() * (left_s < SURE_STEPS * self.step_s).float()
         # Only the gait can take a step, so a move on the spot gives way to it in a stumble.
         stumbles = (rotations.length(cue.state.centre_vel[:2]) > _STUMBLING_M_S).float()
-        over = torch.maximum(over, stumbles * facts[4] * (cue.phase > _LANDED_PHASE).float())
+        over = torch.maximum(over, stumbles * facts[4] * (left_s < _SETTLING_S).float())
         gait_phase = facts[1] + 1.0 - left_s / facts[3].clamp(min=0.1)
         gait_phase = gait_phase - torch.floor(gait_phase)
         return torch.where(over > 0.5, gait_phase, cue.phase), move * (1.0 - over)

@@ -1,6 +1,7 @@
 """Joins a skill's practice to PPO: gathers a buffer of steps, and learns from it."""
 
 import functools
+import math
 import operator
 
 import torch
@@ -85,6 +86,8 @@ class Learner:
 
     def improve(self) -> dict[str, float]:
         """One round of gathering and learning. Returns figures for the curves."""
+        if least_rad := self.skill.settings.least_exploration_rad:
+            self.policy.log_deviation.data.clamp_(min=math.log(least_rad / ACTION_SCALE_RAD))
         samples, figures = self._gather()
         progress = self.steps / self.behavior.max_steps
         if len(samples.actions) > 1:

@@ -128,7 +128,7 @@ def stool_brain(tmp_path_factory):
 
 
 def newer(model):
-    model.metadata_props[0].value = json.dumps({"format_version": 2})
+    model.metadata_props[0].value = json.dumps({"format_version": 3})
 
 
 def external(model):
