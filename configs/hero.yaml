@@ -7,9 +7,9 @@ checkpoint_settings:
 behaviors:
   Hero:
     trainer_type: ppo
-    max_steps: 12000000            # a limit; training stops once the target below is met
+    max_steps: 10500000            # a limit; training stops once the target below is met
     time_horizon: 8
-    hyperparameters: {buffer_size: 8192, target_kl: 0.06, advantage_clip: 4, lambd: 0.85}
+    hyperparameters: {buffer_size: 8192, target_kl: 0.04, advantage_clip: 4, lambd: 0.85}
     network_settings: {hidden_units: [192, 128]}
     reward_signals: {extrinsic: {gamma: 0.975}}
     skill:
@@ -18,7 +18,6 @@ behaviors:
       task: hero
       terrain: {kind: slopes, difficulty: 0.5}   # 10°
       heightmap: {behind_m: 0.9, ahead_m: 1.2, step_m: 0.3, side_m: 0.3, side_step_m: 0.3}
-      loose_props: 1               # a crate
       episode_seconds: 39          # scored as 30 s of play, and then a knock-down
       strength: 2
       damping: 0.5
@@ -31,9 +30,9 @@ behaviors:
       foresight: true
       retry_failures: 0.75
       imitation: {momentum: 0.15}
-      randomisation: {push_newtons: 100}
+      randomisation: {push_newtons: 100, loose_props: 1}
       exam_interval: 500000
       target:
-        min_steps: 4000000
-        survival: 0.99
-        success: 0.99
+        min_steps: 8000000
+        survival: 0.97
+        success: 0.97

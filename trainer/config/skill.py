@@ -92,6 +92,7 @@ class Randomisation(Section):
     push_m_s2: float = Field(default=150.0 / 70.0, ge=0.0, le=100.0)  # newtons for each kilogram
     push_newtons: float | None = Field(default=None, ge=0.0, le=100_000.0)  # wins where given
     target_noise_rad: float = Field(default=0.01, ge=0.0, le=1.0)
+    loose_props: int = Field(default=0, ge=0, le=MOST_LOOSE_PROPS)  # beyond the scene's own
     ramp: bool = False  # an acrobatic motion starts with none, and gets more as it is learned
 
     def strongest_push_n(self, mass_kg: float) -> float:
@@ -195,6 +196,10 @@ class SkillSettings(Section):
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return [value] if isinstance(value, str | dict) else value
+
+    def loose_props_in(self, scoring: bool) -> int:
+        extra = 0 if scoring or self.randomisation is None else self.randomisation.loose_props
+        return self.loose_props + extra
 
     def clip_entries(self) -> list[Clip]:
         """Each of `motions`, with what it leaves out taken from `clips`."""

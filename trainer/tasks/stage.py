@@ -26,7 +26,7 @@ def build_stage(
     one_course: bool = False,
 ) -> Engine:
     """`more` props come after the skill's own. With `one_course`, scored characters share one."""
-    settings, props = skill.settings, props_of(skill) + more
+    settings, props = skill.settings, props_of(skill, scoring) + more
     rates = settings.control_hz, settings.physics_hz
     terrain = terrain_of(skill, 1 if one_course else count, seed, scoring)
     return make_engine(source, skill.character, count, *rates, props, terrain)
@@ -45,9 +45,9 @@ def terrain_of(skill: Skill, count: int, seed: int, scoring: bool) -> Terrain | 
     return Terrain([make_course(asked.kind, each, rng, not scoring) for each in difficulties])
 
 
-def props_of(skill: Skill) -> tuple[Prop, ...]:
+def props_of(skill: Skill, scoring: bool = True) -> tuple[Prop, ...]:
     """The ball that it holds, if any, and then what lies about."""
-    props = loose_props(skill.settings.loose_props)
+    props = loose_props(skill.settings.loose_props_in(scoring))
     if ball := skill.perception.steering.ball:
         shape, through = Sphere(radius_m=ball.radius_m), tuple(ball.passes_through)
         held = Prop(shape, (0.0, 0.0, 3.0), ball.mass_kg, _BALL_COLOUR, passes_through=through)

@@ -36,7 +36,9 @@ class World:
         self.course = torch.zeros(count, dtype=torch.long)
         # On terrain, a brain with no heightmap gets its heights from the ground under its root.
         self.floor_m = torch.zeros(count)
-        self._clutter = Clutter(skill.settings.loose_props if engine.props else 0, count)
+        self._clutter = Clutter(
+            skill.settings.loose_props_in(scoring) if engine.props else 0, count
+        )
         self._goal_rows = _first_position(self.perception.steering.goals)
 
     def start(

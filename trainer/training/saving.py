@@ -125,6 +125,7 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     same_engine = before.engine == now.engine
     can_restore = same_engine and learner.practice.world.engine.snapshot()
     same_scene = before.model_dump(include=_SCENE) == now.model_dump(include=_SCENE)
+    same_scene &= before.loose_props_in(scoring=False) == now.loose_props_in(scoring=False)
     if same_skill and same_scene and can_restore and state["characters"] == learner.count:
         names = learner.practice.snapshot()
         learner.practice.restore({name: checkpoint.group(f"practice_{name}") for name in names})
