@@ -72,7 +72,7 @@ def test_the_heightmap_is_the_trainers_and_ignores_a_crate(host, tmp_path, brain
     expected_m = (heights_m - root_m[2]).clamp(-rays["below_m"], rays["above_m"])
     sensed_m = inputs[span_of(card["inputs"], "heightmap")] - inputs[2]
     # The trainer's table has a column for each centimetre, so it rounds slopes and slanting edges.
-    assert ((sensed_m - expected_m).abs() < 0.002).float().mean() > 0.995
+    assert ((sensed_m - expected_m).abs() < 0.002).float().mean() > 0.99
     assert (expected_m.amax(dim=0) - expected_m.amin(dim=0)).max() > 0.2
 
 

@@ -132,7 +132,7 @@ class HeroSteering(Stick):
         since_s = (phase - self._phases) * self._strides_s
         on_time = (since_s > -1e-6).float() * (since_s < SURE_STEPS * self.step_s).float()
         drift = rotations.length(cue.state.centre_vel[:2] - cue.facing * cue.last[SPEED])
-        steady = (drift < _READY_DRIFT_M_S * (1.0 + 0.5 * cue.last[SPEED])).float()
+        steady = (drift < _READY_DRIFT_M_S * (1.0 + cue.last[SPEED])).float()
         steady = steady * (cue.last[TURN].abs() < _READY_RAD_S).float() * (move < 0.5).float()
         begins = wanted * torch.maximum(on_time, self._standing) * steady
         began = begins.sum(dim=0)
