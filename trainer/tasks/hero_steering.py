@@ -22,6 +22,7 @@ _DOWN_TILT_RAD = math.radians(60.0)
 _DOWN_BELOW, _LYING_BELOW = 0.45, 0.3  # of the standing root's height
 _FLAT, _STILL_M_S, _LONGEST_DOWN_S = 0.8, 0.4, 1.8
 _READY_M_S, _READY_RAD_S, _READY_DRIFT_M_S = 0.25, 0.7, 0.3
+_FASTEST_WALK_M_S = 1.5
 _BOLDER = 0.5
 _SETTLING_S, _STUMBLING_M_S = 0.45, 0.6
 _OTHER_BUTTON_M_S = 100.0
@@ -82,6 +83,10 @@ class HeroSteering(Stick):
         wanted = (misfit < misfit.amin(dim=0).clamp(max=0.5 * _OTHER_BUTTON_M_S) + 0.01).float()
         waiting = wanted.amax(dim=0)
         bearing_rad, speed_m_s = read_stick(cue)
+        # At a run it tends to veer off the reference's facing, so that is steered against.
+        aside_m_s = (cue.state.centre_vel[:2] * rotations.left_of(cue.facing)).sum(dim=0)
+        running = (cue.last[SPEED] - _FASTEST_WALK_M_S).clamp(0.0, 1.0)
+        bearing_rad = bearing_rad - running * aside_m_s / cue.last[SPEED].clamp(min=1.0)
         speed_m_s = speed_m_s * (1.0 - waiting) + (wanted * self._speeds).amax(dim=0)
         gait = self.towards(cue, bearing_rad * (1.0 - waiting), speed_m_s)
         phase, move, began = self._begin(cue, phase, move, wanted * (misfit < _READY_M_S).float())

@@ -55,7 +55,9 @@ def test_its_jumps_leave_the_ground_and_its_blows_reach_out(pressed):
 
 def test_it_stands_still_or_keeps_its_speed_afterwards(pressed):
     roots = pressed[1][:, 0, 0]
-    np.testing.assert_allclose(roots[-1] - roots[-31], SPEEDS_M_S, rtol=0.3, atol=0.08)  # it runs slow
+    np.testing.assert_allclose(
+        roots[-1] - roots[-31], SPEEDS_M_S, rtol=0.3, atol=0.08
+    )  # along X, and it veers
 
 
 def test_a_knock_down_floors_it_and_success_means_on_its_feet_within_6_s():
