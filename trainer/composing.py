@@ -43,7 +43,9 @@ def compose(runs: Sequence[Path], path: Path, temperature: float) -> list[str]:
 
 
 def _expert_of(run: Path) -> tuple[Expert, Skill]:
-    name, behavior = next(iter(read_earlier_run(run).behaviors.items()), ("", {}))
+    behaviors = read_earlier_run(run).behaviors
+    name = next(iter(behaviors), "")
+    behavior = behaviors.get(name, {})
     if not behavior.get("skill"):
         raise InputError(f"{run} trained an ML-Agents scene, not a skill. Leave it out.")
     store = CheckpointStore(RunFolder(run).behavior_dir(name), name)

@@ -11,7 +11,6 @@ import torch
 from animation.errors import InputError
 from animation.motions.builtin import built_in_motion
 from animation.motions.motion import MotionTable
-from env_bridge.engines import make_engine
 from tests.made_skills import acrobat, shipped, skill, stool
 from trainer.brain.brain import Brain
 from trainer.config.skill import SkillSettings
