@@ -10,6 +10,14 @@ from animation.geometry.quaternions import Array
 
 
 @dataclass(frozen=True)
+class BallTrack:
+    """A ball in each frame of a motion, in the motion's own axes."""
+
+    position_m: Array  # [F, 3], of its centre
+    touching: Array  # [F, 2]: 1 where the left, and the right, hand is on it; else 0
+
+
+@dataclass(frozen=True)
 class Motion:
     """F evenly spaced poses above the ground plane z = 0.
 
@@ -23,6 +31,7 @@ class Motion:
     root_quat: Array  # [F, 4]
     joint_pos: Array  # [F, D], radians; see Kinematics
     loops: bool
+    ball: BallTrack | None = None
 
     @property
     def frame_count(self) -> int:

@@ -1,0 +1,1 @@
+"""Motions with a ball: what the ball is, and fitting its path and the hands to each other."""
