@@ -94,6 +94,19 @@ class Body(_Part):
         return self
 
 
+class Palm(_Part):
+    """Where a hand meets a ball, in the hand's frame."""
+
+    point_m: Vector
+    normal: Vector  # out of the palm, towards the ball
+
+    @model_validator(mode="after")
+    def _faces_somewhere(self) -> Self:
+        if not any(self.normal):
+            raise ValueError("a palm needs a normal, such as [0, -1, 0]")
+        return self
+
+
 class Character(_Part):
     """Bodies are listed parents first. The rest pose stands on the ground, facing +X."""
 
@@ -102,6 +115,8 @@ class Character(_Part):
     bodies: tuple[Body, ...] = Field(min_length=2)
     feet: tuple[str, ...] = Field(min_length=1)
     hands: tuple[str, ...] = ()
+    # One for each of `hands`. Only skills with a ball need them.
+    palms: tuple[Palm, ...] = Field(default=(), exclude_if=lambda palms: not palms)
     head: str | None = None
     # Stands in for armature, which Unity and Unreal lack, and keeps light limbs stable.
     added_inertia_kg_m2: float = Field(default=0.01, ge=0.0)
@@ -129,6 +144,8 @@ class Character(_Part):
         for name in (*self.feet, *self.hands, *([self.head] if self.head else [])):
             if name not in seen:
                 raise ValueError(f"there is no body named '{name}'. {suggest(name, seen)}")
+        if self.palms and len(self.palms) != len(self.hands):
+            raise ValueError(f"give a palm for each of the {len(self.hands)} hands, or none")
         if all(body.joint is None for body in limbs):
             raise ValueError("a character needs at least one joint")
         return self
