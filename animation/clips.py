@@ -11,15 +11,17 @@ from animation.characters.symmetry import POSITION_SIGNS, find_symmetry
 from animation.clip_options import ClipOptions
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
+from animation.handling.tracking import fit_ball
 from animation.motions.grounding import calibrate_soles, level
 from animation.motions.looping import close_loop, cropped, find_cycle, with_closing_frame
 from animation.motions.mirroring import mirrored
-from animation.motions.motion import Motion
+from animation.motions.motion import BallTrack, Motion
 from animation.motions.ranges import fit_ranges
 from animation.motions.travelling import recover_travel
 from animation.readers.formats import read_clip
 from animation.readers.source import SourceClip, lineage
 from animation.retarget import cleaning
+from animation.retarget.ball import handled_ball
 from animation.retarget.finishing import finish
 from animation.retarget.mapping import Mapping
 from animation.retarget.pairing import Pairing, pair_up
@@ -119,21 +121,33 @@ def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Ret
     clip = replace(clip, times_s=clip.times_s / options.speed)
 
     motion = mapping.pose(cleaning.resample(clip, smoothed=True), stored.take or path.stem)
+    posed_quat, ball = motion.root_quat, None
+    if stored.ball is not None:
+        with_ball = cleaning.cut(stored, slice(first_frame, first_frame + clip.frame_count))
+        ball = handled_ball(kinematics, with_ball, pairing, mapping)
+        ball = ball.at(np.linspace(0.0, with_ball.seconds, motion.frame_count))
+        motion = replace(motion, ball=BallTrack(ball.position_m, ball.touching))
     motion, in_place = recover_travel(kinematics, motion, options.in_place)
     motion = level(kinematics, fit_ranges(kinematics, motion))
     motion = level(kinematics, calibrate_soles(kinematics, motion))
     used = whole = slice(0, motion.frame_count)
     loops = clip.loops if options.loop is None else options.loop
     meets = bool(clip.loops) or cleaning.ends_meet(clip)
-    if loops is not False and not clip.loops and (cycle := find_cycle(kinematics, motion, meets)):
+    # With a ball, only a designer knows whether it is a cycle, and a trimmed one is that cycle.
+    is_cut_to_fit = ball is not None and (options.start_s > 0.0 or options.end_s is not None)
+    is_searched = loops is not False if ball is None else loops and not is_cut_to_fit
+    if is_searched and not clip.loops and (cycle := find_cycle(kinematics, motion, meets)):
         used, loops = cycle, True
     if loops:
         motion = cropped(motion, used)
-        if used == whole and not meets:
+        if used == whole and not meets and not is_cut_to_fit:
             motion = with_closing_frame(kinematics, motion)
         warnings += review_seam(kinematics, motion)
         motion = close_loop(kinematics, motion)
     motion, refit_m = finish(kinematics, motion)
+    if ball is not None:
+        frames = np.minimum(used.start + np.arange(motion.frame_count), used.stop - 1)
+        motion = fit_ball(kinematics, motion, ball.from_wrists_m[frames], posed_quat[frames])
 
     unfiltered = cleaning.resample(clip, smoothed=False)
     first, last = (

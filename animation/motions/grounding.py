@@ -9,7 +9,7 @@ from animation.characters.kinematics import Kinematics
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.motions.motion import Motion
-from animation.motions.placing import raised, turned
+from animation.motions.placing import moved, raised, turned
 from animation.motions.ranges import clamped
 from animation.motions.signals import Mask, envelope, fill_gaps, smooth, spans, trend
 
@@ -89,7 +89,7 @@ def level(kinematics: Kinematics, motion: Motion) -> Motion:
     near_m = _NEAR_FLOOR * kinematics.stature_m
     still = footing.stillness[lowest] < 1.0
     if not still.any():
-        return raised(motion, -np.quantile(heights_m, 0.1))
+        return moved(motion, -np.quantile(heights_m, 0.1) * UP)
     heights_m, places_m = heights_m[still], places_m[still] - places_m[still].mean(axis=0)
     # Damped, so that footprints that are close together say nothing about the slope.
     damping = len(heights_m) * (0.1 * kinematics.stature_m) ** 2 * np.eye(2)
@@ -99,7 +99,7 @@ def level(kinematics: Kinematics, motion: Motion) -> Motion:
         motion = turned(motion, quat.between(np.append(-slope, 1.0), UP))
         heights_m = Footing.of(kinematics, motion).clearance_m.min(axis=1)[still]
     on_floor = heights_m < np.quantile(heights_m, 0.1) + near_m
-    return raised(motion, -np.median(heights_m[on_floor]))
+    return moved(motion, -np.median(heights_m[on_floor]) * UP)
 
 
 def calibrate_soles(kinematics: Kinematics, motion: Motion) -> Motion:

@@ -8,7 +8,7 @@ import numpy as np
 from animation.characters.kinematics import Kinematics
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
-from animation.motions.motion import Motion
+from animation.motions.motion import BallTrack, Motion
 
 _LOOP_WORDS = re.compile("idle|loop|cycle", re.IGNORECASE)
 _PERIODS_S = (0.3, 3.0)
@@ -20,6 +20,7 @@ _LEAST_OVERLAP = 0.2  # of a cycle
 _ENOUGH_FRAMES = 2000
 _TURN_SPREAD_RAD = 0.45
 _LONGEST_GAP_S = 0.06
+_BALL_WEIGHT = 2  # in bodies
 _DRIFT_RAD = 0.25
 _DRIFT = 0.03  # of the character's height
 
@@ -74,6 +75,10 @@ def find_cycle(kinematics: Kinematics, motion: Motion, ends_meet: bool) -> slice
 def _features(kinematics: Kinematics, motion: Motion, heading_rad: Array) -> Array:
     """Per frame [F, N]: where the bodies are and how they move, seen from the root's heading."""
     body_pos, _ = kinematics.forward(motion.root_pos, motion.root_quat, motion.joint_pos)
+    if motion.ball is not None:
+        # A cycle of the body is none unless the ball repeats too.
+        balls_m = np.repeat(motion.ball.position_m[:, None], _BALL_WEIGHT, axis=1)
+        body_pos = np.concatenate([body_pos, balls_m], axis=1)
     ahead_m = 0.08 * motion.fps * np.gradient(body_pos, axis=0)
     vectors = np.concatenate([body_pos - body_pos[:, :1], ahead_m], axis=1)
     seen = quat.rotate(quat.from_yaw(-heading_rad)[:, None], vectors)
@@ -86,6 +91,7 @@ def cropped(motion: Motion, frames: slice) -> Motion:
         root_pos=motion.root_pos[frames],
         root_quat=motion.root_quat[frames],
         joint_pos=motion.joint_pos[frames],
+        ball=motion.ball and motion.ball.at(frames),
     )
 
 
@@ -105,8 +111,17 @@ def with_closing_frame(kinematics: Kinematics, cycle: Motion) -> Motion:
         quat.from_yaw(turn_rad * (abs(turn_rad) > _DRIFT_RAD)), cycle.root_quat[0]
     )
     joint_gap = cycle.joint_pos[0] - cycle.joint_pos[-1]
+    ball = cycle.ball
+    if ball is not None:
+        from_root_m = ball.position_m[[0, -1]] - cycle.root_pos[[0, -1]]
+        turn = quat.multiply(closing, quat.inverse(cycle.root_quat[0]))
+        gap_m = travel_m + quat.rotate(turn, from_root_m[0]) - from_root_m[1]
+        shares = np.append(np.zeros(cycle.frame_count), share)
+        held = np.minimum(np.arange(len(shares)), cycle.frame_count - 1)
+        ball = ball.at(held).moved(shares[:, None] * gap_m)
     return replace(
         cycle,
+        ball=ball,
         root_pos=np.vstack([cycle.root_pos, cycle.root_pos[-1] + share[:, None] * travel_m]),
         root_quat=np.vstack([cycle.root_quat, quat.slerp(cycle.root_quat[-1], closing, share)]),
         joint_pos=np.vstack([cycle.joint_pos, cycle.joint_pos[-1] + share[:, None] * joint_gap]),
@@ -134,7 +149,17 @@ def close_loop(kinematics: Kinematics, motion: Motion) -> Motion:
     give = 0.5 * (2.0 * share - 1.0) ** 3
     root_quat = quat.multiply(root_quat, quat.from_rotvec(give * lean))
     joint_pos = motion.joint_pos - give * (motion.joint_pos[-1] - motion.joint_pos[0])
-    return Motion(motion.name, motion.fps, root_pos, root_quat, joint_pos, loops=True)
+    closed = Motion(motion.name, motion.fps, root_pos, root_quat, joint_pos, loops=True)
+    if motion.ball is None:
+        return closed
+    position_m = root_pos + quat.rotate(unbend, motion.ball.position_m - motion.root_pos)
+    position_m[:, 2] = motion.ball.position_m[:, 2]
+    turn = quat.from_yaw(closed.cycle_turn_rad)
+    gap_m = root_pos[-1] + quat.rotate(turn, position_m[0] - root_pos[0]) - position_m[-1]
+    # Each end gives way by half, and evenly, which keeps a flight a parabola.
+    position_m += 0.5 * (share * gap_m - (1.0 - share) * quat.rotate(quat.inverse(turn), gap_m))
+    touching = np.vstack([motion.ball.touching[:-1], motion.ball.touching[:1]])
+    return replace(closed, ball=BallTrack(position_m, touching))
 
 
 def unrolled(motion: Motion, margin_s: float) -> tuple[Motion, slice]:

@@ -8,7 +8,7 @@ from animation.characters.kinematics import Kinematics
 from animation.characters.symmetry import POSITION_SIGNS, ROTATION_SIGNS
 from animation.errors import InputError
 from animation.geometry import quaternions as quat
-from animation.motions.motion import Motion
+from animation.motions.motion import BallTrack, Motion
 from animation.retarget.chains import turned_towards
 
 _QUAT_SIGNS = np.append(1.0, ROTATION_SIGNS)
@@ -20,11 +20,13 @@ def mirrored(kinematics: Kinematics, motion: Motion) -> Motion:
     body_quat = kinematics.forward(motion.root_pos, motion.root_quat, motion.joint_pos)[1]
     turns = quat.multiply(body_quat, quat.inverse(rest_quat))[:, opposite_bodies(kinematics)]
     targets = dict(enumerate(quat.multiply(turns * _QUAT_SIGNS, rest_quat).swapaxes(0, 1)))
+    ball = motion.ball
     return replace(
         motion,
         root_pos=motion.root_pos * POSITION_SIGNS,
         root_quat=targets[0],
         joint_pos=turned_towards(kinematics, targets),
+        ball=ball and BallTrack(ball.position_m * POSITION_SIGNS, ball.touching[:, ::-1].copy()),
     )
 
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
@@ -15,6 +16,13 @@ class BallTrack:
 
     position_m: Array  # [F, 3], of its centre
     touching: Array  # [F, 2]: 1 where the left, and the right, hand is on it; else 0
+
+    def at(self, frames: slice | NDArray[np.int_]) -> "BallTrack":
+        return BallTrack(self.position_m[frames], self.touching[frames])
+
+    def moved(self, shift_m: Array) -> "BallTrack":
+        """`shift_m` is [3] or [F, 3]."""
+        return BallTrack(self.position_m + shift_m, self.touching)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Gives a clip that plays on the spot its travel back, from how its feet move over the floor."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.integrate import cumulative_trapezoid
 
@@ -10,6 +8,7 @@ from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.motions.grounding import lowest_points, rest_axes
 from animation.motions.motion import Motion
+from animation.motions.placing import moved
 from animation.motions.signals import trend
 
 # Lengths and speeds are in statures of the character.
@@ -46,9 +45,8 @@ def recover_travel(
     )
     if in_place is None and not _is_treadmill(kinematics, motion, velocities, touching, floor_vel):
         return motion, False
-    root_pos = motion.root_pos.copy()
-    root_pos[:, :2] -= cumulative_trapezoid(floor_vel, dx=1.0 / motion.fps, axis=0, initial=0)
-    return replace(motion, root_pos=root_pos), True
+    floor_m = cumulative_trapezoid(floor_vel, dx=1.0 / motion.fps, axis=0, initial=0)
+    return moved(motion, np.pad(-floor_m, ((0, 0), (0, 1)))), True
 
 
 def _floor_velocity(velocities: Array, touching: Array, fps: float, slip_m_s: float) -> Array:

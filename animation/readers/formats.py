@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from animation.errors import InputError
+from animation.readers.ballplay import read_ballplay
 from animation.readers.bvh import read_bvh
 from animation.readers.deepmimic import read_deepmimic
 from animation.readers.fbx.reader import read_fbx_clip, read_fbx_model, read_fbx_takes
@@ -38,6 +39,7 @@ READERS: dict[str, Reader] = {
     ".fbx": read_fbx_clip,
     ".glb": read_gltf_clip,
     ".gltf": read_gltf_clip,
+    ".pt": _one_take(read_ballplay),
 }
 
 # The formats that can hold meshes and several takes.

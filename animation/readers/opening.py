@@ -38,6 +38,8 @@ def recognise(path: Path) -> tuple[str, tuple[str, ...]]:
     except OSError:
         opening = b""
     opening = (opening or read_bytes(path)).removeprefix(b"\xef\xbb\xbf")
+    if opening.startswith(b"PK") and path.suffix.lower() == ".pt":
+        return "", ()  # PyTorch saves zip archives
     for pattern, kind, way_out in _NO_ANIMATION:
         if re.match(pattern, opening):
             raise InputError(f"{path} is {kind}, not an animation. {way_out}")

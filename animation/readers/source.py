@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from animation.errors import InputError
 from animation.geometry import quaternions as quat
@@ -44,6 +45,14 @@ class Skeleton:
 
 
 @dataclass(frozen=True)
+class SourceBall:
+    """A ball in each of a clip's F frames. Where it was lost, its position may be anything."""
+
+    position: Array  # [F, 3], of its centre
+    contact: NDArray[np.bool_] | None = None  # [F]: whether the performer touches it
+
+
+@dataclass(frozen=True)
 class SourceClip:
     """F frames of a skeleton. What the format does not state is None, and is inferred later."""
 
@@ -57,6 +66,7 @@ class SourceClip:
     up: Array | None = None  # [3]
     warnings: tuple[str, ...] = ()
     take: str | None = None  # in a format that can hold several
+    ball: SourceBall | None = None
 
     def __post_init__(self) -> None:
         if self.frame_count < 2:

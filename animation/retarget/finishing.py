@@ -36,7 +36,7 @@ def finish(kinematics: Kinematics, motion: Motion) -> tuple[Motion, float]:
     longer, tracks = plant_feet(kinematics, longer)
     longer = separate(kinematics, longer, {track.body: track.freedom for track in tracks})
     longer, refit_m = _with_true_flight(kinematics, lift_clear(kinematics, longer), tracks)
-    result = cropped(longer, cycle)
+    result = replace(cropped(longer, cycle), ball=motion.ball)
     if motion.loops:
         result = close_loop(kinematics, result)
     result = replace(result, joint_pos=clamped(kinematics, result.joint_pos))

@@ -39,7 +39,7 @@ class Pairing:
     bodies: dict[int, int]
 
     def narrowed(self, clip: SourceClip) -> SourceClip:
-        """The clip without fingers, eyes and whatever else moves no body."""
+        """The clip without fingers, eyes, a ball and whatever else moves no body."""
         skeleton, kept = clip.skeleton, self.kept
         new = {-1: -1} | {old: index for index, old in enumerate(kept)}
         smaller = Skeleton(
@@ -50,7 +50,9 @@ class Pairing:
             {new[joint]: tip for joint, tip in skeleton.tips.items() if joint in new},
         )
         local_pos, local_quat = clip.local_pos[:, kept], clip.local_quat[:, kept]
-        return replace(clip, skeleton=smaller, local_pos=local_pos, local_quat=local_quat)
+        return replace(
+            clip, skeleton=smaller, local_pos=local_pos, local_quat=local_quat, ball=None
+        )
 
     def mapping(self, kinematics: Kinematics, narrowed: SourceClip) -> Mapping:
         if self.parts:
