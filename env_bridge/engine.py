@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from animation.characters.description import Character, Shape, Vector
+from animation.handling.ball import FreeBall
 from env_bridge.terrain.terrain import Terrain
 
 # One body's state: all in the world's axes, and all of the body frame's origin.
@@ -27,6 +28,7 @@ class Prop:
     mass_kg: float | None = None  # None: it is fixed
     colour: tuple[int, int, int] = (176, 182, 194)  # sRGB
     passes_through: tuple[str, ...] = ()  # the character's bodies that it never collides with
+    ball: FreeBall | None = None  # it bounces, spins and rolls as this: see `court.ball_prop`
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,9 @@ class WorldState:
     blew_up: Tensor  # [N] bool: the last step failed, and the character must be placed anew
     stepping_seconds: float = 0.0  # from an engine that puts its steps off until `read`
     props: Tensor | None = None  # [N, P, 13], from an engine that has props
+    # [N, 3], with a free ball: the size of the net force between it and the left hand, the right
+    # hand and the rest of the body, as the last step ended. Zero once either has been placed.
+    ball_force_n: Tensor | None = None
 
 
 class EngineLostError(Exception):

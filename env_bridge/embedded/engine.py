@@ -11,9 +11,11 @@ from torch import Tensor
 
 from animation.characters.description import Character
 from animation.characters.kinematics import Kinematics
+from animation.errors import InputError
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from env_bridge.cores import usable_cores
+from env_bridge.embedded.ball import SimulatedBall
 from env_bridge.embedded.ground import Ground
 from env_bridge.embedded.model import body_name, build_model, cone_centre, prop_name
 from env_bridge.engine import BODY_STATE_SIZE, Engine, Prop, StartState, WorldState
@@ -21,6 +23,7 @@ from env_bridge.ragdoll import describe_ragdoll
 from env_bridge.terrain.terrain import Terrain
 
 _WITH_VELOCITIES = mujoco.mjtStage.mjSTAGE_VEL.value
+_STATE_ONLY = mujoco.mjtStage.mjSTAGE_NONE.value
 _DIVERGED = [
     mujoco.mjtWarning.mjWARN_BADQPOS.value,
     mujoco.mjtWarning.mjWARN_BADQVEL.value,
@@ -29,6 +32,14 @@ _DIVERGED = [
 ]
 # No limb moves at 500 m/s or 500 rad/s, so a simulation that says so has blown up.
 _SPEED_LIMIT = 500.0
+
+
+def _check_court(props: tuple[Prop, ...], terrain: Terrain | None) -> None:
+    balls = sum(prop.ball is not None for prop in props)
+    if balls > 1:
+        raise InputError(f"A scene takes one free ball, and this has {balls}. Keep one.")
+    if balls and terrain:
+        raise InputError("A free ball bounces only on level ground. Leave out the terrain.")
 
 
 class MujocoEngine(Engine):
@@ -44,6 +55,7 @@ class MujocoEngine(Engine):
         terrain: Terrain | None = None,
     ) -> None:
         super().__init__(character, count, control_hz, physics_hz)
+        _check_court(props, terrain)
         self.props, self.terrain = props, terrain
         # Left alone, MuJoCo prints each warning and appends it to a file in the current folder.
         mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
@@ -54,12 +66,17 @@ class MujocoEngine(Engine):
         batch = self._batch = Batch(model, count, usable_cores())
         self._qpos, self._qvel, self._ctrl = map(batch.bind, ("qpos", "qvel", "ctrl"))
         self._xpos, self._xquat, self._cvel = map(batch.bind, ("xpos", "xquat", "cvel"))
-        self._subtree_com, self._touching = map(batch.bind, ("subtree_com", "sensordata"))
+        self._subtree_com = batch.bind("subtree_com")
+        self._touching = batch.bind("sensordata")[:, : len(character.bodies)]
         self._warm_start, self._applied = map(batch.bind, ("qacc_warmstart", "xfrc_applied"))
         self._gain, self._bias = map(batch.expand, ("actuator_gainprm", "actuator_biasprm"))
         self._friction = batch.expand("geom_friction")[:, : model.body_geomnum[0], 0]
         self._blew_up = np.zeros(count, dtype=bool)
         self._pushes: list[tuple[tuple[np.ndarray, np.ndarray], Array]] = []
+        self._ball: SimulatedBall | None = None
+        for index, prop in enumerate(props):
+            if prop.ball:
+                self._ball = SimulatedBall(prop.ball, model, batch, prop_name(index))
 
         # MuJoCo numbers bodies and joints depth first; a description need not.
         names = [body_name(index) for index in range(len(character.bodies))]
@@ -103,6 +120,8 @@ class MujocoEngine(Engine):
         self._qvel[rows[:, None], self._qvel_of_dof] = state.joint_vel.numpy()
         self._warm_start[rows] = 0.0
         self._blew_up[rows] = False
+        if self._ball:
+            self._ball.force_n[rows] = 0.0
         self._forward(rows)
 
     def place_prop(self, ids: Tensor, prop: int, state: Tensor) -> None:
@@ -111,6 +130,8 @@ class MujocoEngine(Engine):
         pose[rows], velocity[rows] = new[:, :7], np.hstack([new[:, 7:10], own_spin])
         if self._ground:
             self._ground.wake(rows, prop)
+        if self._ball and self.props[prop].ball:
+            self._ball.placed(rows)
 
     def push(self, ids: Tensor, bodies: Tensor, force_n: Tensor, point_m: Tensor) -> None:
         at, force = (ids.numpy(), self._body_ids[bodies.numpy()]), force_n.numpy()
@@ -132,16 +153,21 @@ class MujocoEngine(Engine):
             np.add.at(self._applied, at, wrench)
         if self._ground:
             self._ground.lay_for_step()
-        with contextlib.suppress(SimulationError):  # `status` says which ones failed
-            batch.step(nstep=self.physics_hz // self.control_hz, stage=_WITH_VELOCITIES)
+        self._blew_up[:], substeps = False, self.physics_hz // self.control_hz
+        if self._ball:
+            self._ball.step(substeps, self._advance)
+        else:
+            self._advance(np.arange(self.count), substeps, ends_step=True)
         while self._pushes:
             self._applied[self._pushes.pop()[0]] = 0.0
         # On divergence MuJoCo resets a simulation by itself, and only a warning tells.
         warned = batch.warning[:, _DIVERGED, 1].any(axis=1)
         too_fast = ~(np.abs(self._qvel).max(axis=1) < _SPEED_LIMIT)
-        self._blew_up = warned | too_fast | (batch.status != 0)
+        self._blew_up |= warned | too_fast
         if self._blew_up.any():
             batch.reset(self._blew_up, stage=_WITH_VELOCITIES)
+            if self._ball:
+                self._ball.force_n[self._blew_up] = 0.0
 
     def read(self) -> WorldState:
         return WorldState(
@@ -149,6 +175,7 @@ class MujocoEngine(Engine):
             torch.from_numpy(self._touching > 0),
             torch.from_numpy(self._blew_up.copy()),
             props=self._prop_states() if self.props else None,
+            ball_force_n=torch.from_numpy(self._ball.force_n.copy()) if self._ball else None,
         )
 
     def snapshot(self) -> dict[str, Tensor]:
@@ -159,6 +186,11 @@ class MujocoEngine(Engine):
             array[:] = snapshot[name].numpy()
         self._friction[:] = self._friction[:, :1]
         self._forward(np.arange(self.count))
+
+    def _advance(self, rows: np.ndarray, substeps: int, ends_step: bool) -> None:
+        with contextlib.suppress(SimulationError):  # `status` says which ones failed
+            self._batch.step(rows, substeps, _WITH_VELOCITIES if ends_step else _STATE_ONLY)
+        self._blew_up[rows] |= self._batch.status[rows] != 0
 
     def _forward(self, rows: np.ndarray) -> None:
         if self._ground:
@@ -200,13 +232,16 @@ class MujocoEngine(Engine):
         return torch.from_numpy(states.transpose(2, 0, 1))
 
     def _stored_arrays(self) -> dict[str, np.ndarray]:
-        return {
+        arrays = {
             "state": self._batch.state,
             "gain": self._gain,
             "bias": self._bias,
             "friction": self._friction[:, 0],
             "blew_up": self._blew_up,
-        } | (self._ground.stored_arrays() if self._ground else {})
+        }
+        if self._ball:
+            arrays["ball_force"] = self._ball.force_n
+        return arrays | (self._ground.stored_arrays() if self._ground else {})
 
     def _ball_quat(self, joint_pos: Array) -> Array:
         """Joint coordinates [n, D] to the model's ball rotations [n, balls, 4]."""

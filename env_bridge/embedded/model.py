@@ -3,10 +3,11 @@
 import mujoco
 import numpy as np
 
-from animation.characters.description import Box, Capsule, Joint, Shape
+from animation.characters.description import Box, Capsule, Character, Joint, Shape
 from animation.errors import InputError, suggest
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
+from animation.handling.ball import FreeBall
 from env_bridge.engine import Prop
 from env_bridge.ragdoll import Ragdoll
 
@@ -15,6 +16,8 @@ _NEWTON_ITERATIONS = 20
 _PROP_DAMPING_RATIO = 0.3
 # Of a geom's 31 collision bits, the first is for all, and each pool of blocks has one of its own.
 _FIRST_POOL_BIT, _MOST_POOLS = 2, 30
+_FLOOR = "floor"
+BALL_SENSORS = ("ball_on_left_hand", "ball_on_right_hand", "ball_on_character")
 
 
 def body_name(index: int) -> str:
@@ -91,6 +94,8 @@ def build_model(
     pool_bit = _FIRST_POOL_BIT
     for index, prop in enumerate(props):
         geom = _add_prop(spec, prop_name(index), prop)
+        if prop.ball:
+            _make_free_ball(spec, geom, prop.ball, character)
         if pool_sizes and prop.mass_kg is not None:
             pool_bit *= 2
             geom.conaffinity |= pool_bit
@@ -119,7 +124,7 @@ def _add_ground(spec: mujoco.MjSpec, pool_sizes: tuple[int, ...], friction: floa
         for pool, size in enumerate(pool_sizes)
         for _ in range(size)
     ]
-    for geom in blocks or [add(type=kinds.mjGEOM_PLANE, size=[0, 0, 1], contype=1)]:
+    for geom in blocks or [add(name=_FLOOR, type=kinds.mjGEOM_PLANE, size=[0, 0, 1], contype=1)]:
         # With priority, the ground's friction alone holds for whatever touches it.
         geom.conaffinity, geom.priority, geom.friction[0] = 0, 1, friction
 
@@ -133,6 +138,30 @@ def _add_prop(spec: mujoco.MjSpec, name: str, prop: Prop) -> mujoco.MjsGeom:
         link.add_freejoint(name=name)
         geom.mass, geom.priority, geom.solref[1] = prop.mass_kg, 2, _PROP_DAMPING_RATIO
     return geom
+
+
+def _make_free_ball(
+    spec: mujoco.MjSpec, geom: mujoco.MjsGeom, ball: FreeBall, character: Character
+) -> None:
+    link = geom.parent
+    link.explicitinertial, link.mass, link.ipos = True, ball.mass_kg, [0.0, 0.0, 0.0]
+    link.inertia = [ball.inertia_share * ball.mass_kg * ball.radius_m**2] * 3
+    # Critically damped, and as stiff as the step allows.
+    geom.name, geom.friction[0], geom.solref = link.name, ball.grip, [2 * spec.option.timestep, 1]
+    floor = spec.add_pair(geomname1=_FLOOR, geomname2=geom.name, condim=3, solref=geom.solref)
+    floor.friction[:2] = ball.friction
+    names = [body.name for body in character.bodies]
+    tops = dict(zip(BALL_SENSORS[:2], character.hands, strict=False)) | {BALL_SENSORS[2]: names[0]}
+    for sensor, top in tops.items():
+        spec.add_sensor(
+            name=sensor,
+            type=mujoco.mjtSensor.mjSENS_CONTACT,
+            objtype=mujoco.mjtObj.mjOBJ_XBODY,  # with all the bodies below it
+            objname=body_name(names.index(top)),
+            reftype=mujoco.mjtObj.mjOBJ_BODY,
+            refname=link.name,
+            intprm=[2, 3, 1],  # the force; summed, in the world's axes; one slot
+        )
 
 
 def _add_shape(link: mujoco.MjsBody, shape: Shape, self_collision: bool) -> mujoco.MjsGeom:
