@@ -20,6 +20,25 @@ GROUND_FRICTION = 1.0
 
 
 @dataclass(frozen=True)
+class Hoop:
+    """A level ring about a prop's origin. The prop's own shape, a box, is the board."""
+
+    ring_radius_m: float  # to the middle of its bar
+    bar_radius_m: float
+    rim_restitution: float = 0.6
+    board_restitution: float = 0.7
+    friction: float = 0.5
+
+
+@dataclass(frozen=True)
+class Trim:
+    """Shapes in a prop's frame that are only drawn, such as a ball's seams."""
+
+    shapes: tuple[Shape, ...]
+    colour: tuple[int, int, int]
+
+
+@dataclass(frozen=True)
 class Prop:
     """A rigid thing in the scene, such as a ball or a step. Each character has its own copy."""
 
@@ -29,6 +48,8 @@ class Prop:
     colour: tuple[int, int, int] = (176, 182, 194)  # sRGB
     passes_through: tuple[str, ...] = ()  # the character's bodies that it never collides with
     ball: FreeBall | None = None  # it bounces, spins and rolls as this: see `court.ball_prop`
+    hoop: Hoop | None = None  # only a free ball meets it: see `court.hoop_prop`
+    trim: tuple[Trim, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -93,7 +114,7 @@ class Engine(ABC):
         raise NotImplementedError(f"{type(self).__name__} pushes only the root")
 
     def place_prop(self, ids: Tensor, prop: int, state: Tensor) -> None:
-        """Sets the state [n, 13] of a prop that is not fixed, in the scenes of `ids`."""
+        """Sets the state [n, 13] of a loose prop or a hoop, in the scenes of `ids`."""
         raise NotImplementedError(f"{type(self).__name__} has no props")
 
     def set_courses(self, ids: Tensor, course: Tensor) -> None:

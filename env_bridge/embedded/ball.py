@@ -15,6 +15,7 @@ from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.handling.ball import FreeBall
 from env_bridge.embedded.bounces import GRAVITY, SETTLING_M_S, Flight, off_the_floor
+from env_bridge.embedded.hoop import SimulatedHoop
 from env_bridge.embedded.model import BALL_SENSORS
 
 _KICK_M_S = 8.0  # what it may gain within a control step, from the character
@@ -25,8 +26,15 @@ _ROUNDING = 1e-9
 
 
 class SimulatedBall:
-    def __init__(self, ball: FreeBall, model: mujoco.MjModel, batch: Batch, name: str) -> None:
-        self._ball, self._substep_s = ball, model.opt.timestep
+    def __init__(
+        self,
+        ball: FreeBall,
+        model: mujoco.MjModel,
+        batch: Batch,
+        name: str,
+        hoop: SimulatedHoop | None = None,
+    ) -> None:
+        self._ball, self._hoop, self._substep_s = ball, hoop, model.opt.timestep
         joint = batch.joint(name)
         self._position_m, self._rotation = joint.qpos[:, :3], joint.qpos[:, 3:]
         self._velocity, self._own_spin = joint.qvel[:, :3], joint.qvel[:, 3:]
@@ -52,6 +60,8 @@ class SimulatedBall:
         is_calm = np.abs(up_m_s) < SETTLING_M_S
         self._roll(np.flatnonzero(is_calm & (gap_m < _ON_FLOOR_M)), step_s)
         may_bounce = (gap_m < (_KICK_M_S - up_m_s) * step_s) & ~(is_calm & (gap_m < 0.0))
+        by_hoop = self._is_by_hoop(step_s)
+        may_bounce |= by_hoop
         far, near = np.flatnonzero(~may_bounce), np.flatnonzero(may_bounce)
         if len(far):
             before = self._velocity[far]
@@ -62,6 +72,8 @@ class SimulatedBall:
             advance(near, 1, left == 0)
             self._keep_to_parabola(near, before, 1)
             self._meet_floor(near, from_m, before)
+            if (among := by_hoop[near]).any():
+                self._meet_hoop(near[among], from_m[among])
         self._sense()
 
     def _keep_to_parabola(self, rows: np.ndarray, before: Array, substeps: int) -> None:
@@ -77,6 +89,22 @@ class SimulatedBall:
         rows = rows[sank & (np.maximum(before[:, 2], self._velocity[rows, 2]) < -SETTLING_M_S)]
         if len(rows):
             self._set(rows, off_the_floor(self._ball, self._flight(rows)))
+
+    def _is_by_hoop(self, step_s: float) -> np.ndarray:
+        if self._hoop is None:
+            return np.zeros(len(self._position_m), bool)
+        most_m_s = np.sqrt(np.einsum("ni,ni->n", self._velocity, self._velocity)) + _KICK_M_S
+        return self._hoop.is_within(self._ball.radius_m + most_m_s * step_s, self._position_m)
+
+    def _meet_hoop(self, rows: np.ndarray, from_m: Array) -> None:
+        """The substep is flown again, with any push that MuJoCo gave as if at its start."""
+        assert self._hoop
+        ball, flight, whole_s = self._ball, self._flight(rows), np.full(len(rows), self._substep_s)
+        flight = Flight(from_m, flight.velocity - GRAVITY * self._substep_s, flight.spin)
+        meeting_s = self._hoop.meeting_s(ball, rows, flight, whole_s)
+        if (meets := np.isfinite(meeting_s)).any():
+            met, left_s = flight.only(meets).after(meeting_s[meets]), (whole_s - meeting_s)[meets]
+            self._set(rows[meets], self._hoop.flown(ball, rows[meets], met, left_s))
 
     def _roll(self, rows: np.ndarray, step_s: float) -> None:
         if not len(rows):

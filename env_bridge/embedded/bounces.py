@@ -19,10 +19,17 @@ class Flight:
     velocity: Array
     spin: Array
 
+    def only(self, which: np.ndarray) -> "Flight":
+        return Flight(self.position_m[which], self.velocity[which], self.spin[which])
+
+    def energy_j_kg(self, ball: FreeBall) -> Array:
+        spinning = ball.inertia_share * np.square(ball.radius_m * self.spin)
+        return (np.square(self.velocity) + spinning).sum(axis=1) / 2 - self.position_m @ GRAVITY
+
     def after(self, time_s: Array) -> "Flight":
-        """In free flight, `time_s` [n] later, or earlier if that is negative."""
-        gained = GRAVITY * time_s[:, None]
-        moved_m = (self.velocity + gained / 2) * time_s[:, None]
+        """In free flight, `time_s` [..., n] later, or earlier if that is negative."""
+        gained = GRAVITY * time_s[..., None]
+        moved_m = (self.velocity + gained / 2) * time_s[..., None]
         return Flight(self.position_m + moved_m, self.velocity + gained, self.spin)
 
     def bounced(

@@ -17,6 +17,7 @@ from animation.geometry.quaternions import Array
 from env_bridge.cores import usable_cores
 from env_bridge.embedded.ball import SimulatedBall
 from env_bridge.embedded.ground import Ground
+from env_bridge.embedded.hoop import SimulatedHoop
 from env_bridge.embedded.model import body_name, build_model, cone_centre, prop_name
 from env_bridge.engine import BODY_STATE_SIZE, Engine, Prop, StartState, WorldState
 from env_bridge.ragdoll import describe_ragdoll
@@ -38,6 +39,8 @@ def _check_court(props: tuple[Prop, ...], terrain: Terrain | None) -> None:
     balls = sum(prop.ball is not None for prop in props)
     if balls > 1:
         raise InputError(f"A scene takes one free ball, and this has {balls}. Keep one.")
+    if (hoops := sum(prop.hoop is not None for prop in props)) > 1:
+        raise InputError(f"A scene takes one hoop, and this has {hoops}. Keep one.")
     if balls and terrain:
         raise InputError("A free ball bounces only on level ground. Leave out the terrain.")
 
@@ -73,10 +76,11 @@ class MujocoEngine(Engine):
         self._friction = batch.expand("geom_friction")[:, : model.body_geomnum[0], 0]
         self._blew_up = np.zeros(count, dtype=bool)
         self._pushes: list[tuple[tuple[np.ndarray, np.ndarray], Array]] = []
+        self._hoop = next((SimulatedHoop(prop, count) for prop in props if prop.hoop), None)
         self._ball: SimulatedBall | None = None
         for index, prop in enumerate(props):
             if prop.ball:
-                self._ball = SimulatedBall(prop.ball, model, batch, prop_name(index))
+                self._ball = SimulatedBall(prop.ball, model, batch, prop_name(index), self._hoop)
 
         # MuJoCo numbers bodies and joints depth first; a description need not.
         names = [body_name(index) for index in range(len(character.bodies))]
@@ -125,7 +129,11 @@ class MujocoEngine(Engine):
         self._forward(rows)
 
     def place_prop(self, ids: Tensor, prop: int, state: Tensor) -> None:
-        rows, new, (pose, velocity) = ids.numpy(), state.numpy(), self._free_joint(prop)
+        rows, new = ids.numpy(), state.numpy()
+        if self._hoop and self.props[prop].hoop:
+            self._hoop.poses[rows] = np.hstack([new[:, :3], quat.unit(new[:, 3:7].astype(float))])
+            return
+        pose, velocity = self._free_joint(prop)
         own_spin = quat.rotate(quat.inverse(new[:, 3:7]), new[:, 10:13])
         pose[rows], velocity[rows] = new[:, :7], np.hstack([new[:, 7:10], own_spin])
         if self._ground:
@@ -206,7 +214,9 @@ class MujocoEngine(Engine):
         """[N, P, 13]. Straight from the joints, so that placing a prop needs no forward pass."""
         states = np.zeros((self.count, len(self.props), BODY_STATE_SIZE), dtype=np.float32)
         for index, prop in enumerate(self.props):
-            if prop.mass_kg is None:
+            if self._hoop and prop.hoop:
+                states[:, index, :7] = self._hoop.poses
+            elif prop.mass_kg is None:
                 states[:, index, :7] = *prop.position_m, *quat.IDENTITY
             else:
                 pose, velocity = self._free_joint(index)
@@ -241,6 +251,8 @@ class MujocoEngine(Engine):
         }
         if self._ball:
             arrays["ball_force"] = self._ball.force_n
+        if self._hoop:
+            arrays["hoop"] = self._hoop.poses
         return arrays | (self._ground.stored_arrays() if self._ground else {})
 
     def _ball_quat(self, joint_pos: Array) -> Array:
