@@ -51,6 +51,13 @@ class Prop:
     hoop: Hoop | None = None  # only a free ball meets it: see `court.hoop_prop`
     trim: tuple[Trim, ...] = ()
 
+    @property
+    def drawn(self) -> tuple[list[Shape], list[tuple[int, int, int]]]:
+        """Its own shape and then the trim's, and the colour of each."""
+        parts = (Trim((self.shape,), self.colour), *self.trim)
+        shapes = [shape for part in parts for shape in part.shapes]
+        return shapes, [part.colour for part in parts for _ in part.shapes]
+
 
 @dataclass(frozen=True)
 class StartState:

@@ -106,7 +106,7 @@ class Figure:
         for thing, posed in sorted(scenery.things_at(step), key=lambda each: -each[0].opacity):
             hits = cast(posed.in_frame(camera.target_m, camera.axes), x_m, y_m)
             seen = np.nonzero(hits.z_m > nearest_m)
-            colour = _lit(np.array(thing.colour, float), hits.normal[seen], np.zeros(1), 1.0)
+            colour = _lit(thing.colours[hits.solid[seen]], hits.normal[seen], np.zeros(1), 1.0)
             picture[seen] += thing.opacity * (colour - picture[seen])
             nearest_m[seen] = hits.z_m[seen]
         image = Image.fromarray(picture.clip(0, 255).round().astype(np.uint8))

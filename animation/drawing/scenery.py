@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,15 +23,28 @@ class Thing:
     """A rigid thing over T steps, such as a ball or a target."""
 
     shapes: Sequence[Shape]
-    colour: tuple[int, int, int]
+    colour: tuple[int, int, int] | Array  # or [S, 3], one for each shape
     pos: Array  # [T, 3]; NaN while it is not there
     quat: Array  # [T, 4]
     opacity: float = 1.0
     is_framed: bool = False  # the camera keeps it in the picture
+    has_front: bool = False  # the camera keeps to its +X side
+    followed_m: float = 0.0  # the camera makes room for it, up to so far from the character
 
-    @property
+    @cached_property
     def solids(self) -> Solids:
         return solids_from([self.shapes])
+
+    @property
+    def colours(self) -> Array:
+        """[S, 3]."""
+        return np.broadcast_to(np.array(self.colour, float), (len(self.shapes), 3))
+
+    def as_followed(self, root_m: Array) -> "Thing":
+        """Its first shape, at its own height but within `followed_m` of the root [T, 3]."""
+        away_m = (self.pos - root_m) * [1.0, 1.0, 0.0]
+        beyond_m = (np.linalg.norm(away_m, axis=1, keepdims=True) - self.followed_m).clip(0.0)
+        return replace(self, shapes=self.shapes[:1], pos=self.pos - beyond_m * quat.unit(away_m))
 
     def at(self, step: float) -> Solids | None:
         """In the world. It does not glide to where it has been put."""
@@ -60,6 +74,11 @@ class Scenery:
 
     def things_at(self, step: float) -> list[tuple[Thing, Solids]]:
         return [(thing, solids) for thing in self.things if (solids := thing.at(step))]
+
+    def in_frame(self, root_m: Array) -> list[Thing]:
+        """What a camera on the root [T, 3] makes room for."""
+        followed = [thing.as_followed(root_m) for thing in self.things if thing.followed_m]
+        return [thing for thing in self.things if thing.is_framed] + followed
 
     def only(self, steps: NDArray[np.intp]) -> "Scenery":
         return Scenery(

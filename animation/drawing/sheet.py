@@ -121,19 +121,28 @@ def comparison_sheet(
     title: str = "",
     scenery: Scenery | None = None,
     first_rows: Sequence[SheetRow] = (),
+    ref_scenery: Scenery | None = None,
 ) -> Image.Image:
     """Simulated poses over the reference's, from the side and from the front. See `SheetRow`.
 
-    The reference stands on a bare floor.
+    The reference stands on a bare floor, unless it has `ref_scenery`.
     """
-    scenery = scenery or Scenery()
+    scenery, ref_scenery = scenery or Scenery(), ref_scenery or Scenery()
     views: tuple[View, ...] = ("side", "front")
     rows = [
         row
         for view in views
         for row in (
             SheetRow(f"Simulated, {view}", times_s, body_pos, body_quat, view, scenery=scenery),
-            SheetRow(f"Reference, {view}", times_s, ref_body_pos, ref_body_quat, view, ghost=True),
+            SheetRow(
+                f"Reference, {view}",
+                times_s,
+                ref_body_pos,
+                ref_body_quat,
+                view,
+                ghost=True,
+                scenery=ref_scenery,
+            ),
         )
     ]
     return draw_sheet(character, [*first_rows, *rows], title)
@@ -166,13 +175,17 @@ def _plan(figure: Figure, row: SheetRow) -> list[_Shot]:
     times_s = np.asarray(row.times_s)[frames]
     headings = headings_rad(times_s, row.body_pos[frames, 0], root_turn, figure.size_m)
     air_m = 0.025 * figure.size_m
-    shots = []
+    shots, in_frame = [], row.scenery.in_frame(row.body_pos[:, 0])
     for column, frame, heading_rad in zip(columns, frames, headings, strict=True):
         camera = camera_at(row.body_pos[frame, 0], heading_rad, row.view)
         target_m = np.array([*camera.target_m[:2], row.scenery.level_m(frame)])
         framed = [figure.solids.posed(row.body_pos[frame], row.body_quat[frame])]
         if row.is_wide:
-            framed += [solids for thing, solids in row.scenery.things_at(frame) if thing.is_framed]
+            framed += [solids for thing in in_frame if (solids := thing.at(frame))]
+        else:  # a ball that has been thrown must not shrink every pose
+            for thing in row.scenery.things:
+                if np.linalg.norm(thing.pos[frame] - row.body_pos[frame, 0]) < thing.followed_m:
+                    framed += filter(None, [thing.at(frame)])
         corners_m = np.vstack(
             [ends for each in framed for ends in each.in_frame(target_m, camera.axes).bounds_m()]
         )

@@ -13,7 +13,6 @@ from animation.characters.description import Character
 from animation.characters.skin import Skin
 from animation.drawing.camera import View
 from animation.drawing.figure import Figure
-from animation.drawing.scenery import Thing
 from animation.filming import markers
 from animation.filming.captions import INK_RGB, caption, paint_captions
 from animation.filming.floor import FINE, Caster, FloorStyle, draw_floor
@@ -53,19 +52,19 @@ class Film:
         seconds = (take.last_s + 1.0 / take.steps_hz) / speed + FALL_HOLD_S * take.ends_in_fall
         self.frame_count = max(round(seconds * fps), 1)
 
-        headings_rad = camera_headings_rad(self._figure, take)
+        headings_rad = camera_headings_rad(self._figure, take, view)
         outline_m = self._outline_m(take.poses, skin)
-        self._ghost = None
+        self._ghost, self._scenery = None, take.scenery
         if take.reference:
             right = camera_axes(headings_rad, view)[:, 0]
             self._ghost = self._placed_beside(take.reference, outline_m, right)
             outline_m = np.concatenate([outline_m, self._outline_m(self._ghost, None)], axis=1)
-        for thing in take.scenery.things:
-            if thing.is_framed:
-                low_m, high_m = thing.solids.posed(
-                    thing.pos[:, None], thing.quat[:, None]
-                ).bounds_m()
-                outline_m = np.concatenate([outline_m, low_m, high_m], axis=1)
+            shift_m = (self._ghost.body_pos - take.reference.body_pos)[:, 0]
+            its = (replace(thing, pos=thing.pos + shift_m) for thing in take.reference_things)
+            self._scenery = replace(take.scenery, things=(*take.scenery.things, *its))
+        for thing in take.scenery.in_frame(take.poses.body_pos[:, 0]):
+            low_m, high_m = thing.solids.posed(thing.pos[:, None], thing.quat[:, None]).bounds_m()
+            outline_m = np.concatenate([outline_m, low_m, high_m], axis=1)
         self.camera = follow(outline_m, headings_rad, take, view, size_px)
 
         # Lettered here, since a font cannot be shared between threads.
@@ -89,7 +88,7 @@ class Film:
         casters: list[tuple[Caster, float]] = [(mesh or figure.solids.posed(*pose), 1.0)]
         if self._ghost:
             casters.append((figure.solids.posed(*self._ghost.at(step)), _GHOST_SHADOW))
-        scenery = take.scenery
+        scenery = self._scenery
         things = [each for each in scenery.things_at(step) if _is_in_view(lens, each[1])]
         casters += [(solids, thing.opacity * _THING_SHADOW) for thing, solids in things]
         level_m = scenery.level_m(round(step))
@@ -115,8 +114,11 @@ class Film:
         for goal_m in goals_m:
             markers.paint_pin(picture, lens, goal_m, size_m, surface)
         things.sort(key=lambda each: (each[0].opacity < 1.0, lens.seen(each[1].centre_m)[0, 2]))
+        nearer = [surface]
         for thing, solids in things:
-            _paint_thing(picture, lens, thing, solids, size_m, surface)
+            if met := trace_solids(lens, solids):
+                paint(picture, lens, met[0], thing.colours[met[1]], size_m, thing.opacity, *nearer)
+                nearer += [met[0]] * (thing.opacity == 1.0)
         captions = list(self._always)
         if doing := scenery.caption(round(step)):
             captions.append(self._doing[doing])
@@ -198,19 +200,6 @@ class Film:
 def _is_in_view(lens: Lens, solids: Solids) -> bool:
     low_m, high_m = solids.in_frame(lens.eye_m, lens.axes).bounds_m()
     return lens.window(np.concatenate([low_m, high_m])) is not None
-
-
-def _paint_thing(
-    picture: Image.Image,
-    lens: Lens,
-    thing: Thing,
-    solids: Solids,
-    size_m: float,
-    hidden_by: Surface | None,
-) -> None:
-    if hit := trace_solids(lens, solids):
-        colours = np.tile(np.array(thing.colour, float), (len(hit[1]), 1))
-        paint(picture, lens, hit[0], colours, size_m, thing.opacity, hidden_by)
 
 
 def _shove_text(shove: Shove) -> str:

@@ -25,7 +25,7 @@ def paint(
     colours: Array | Floats,
     size_m: float,
     opacity: float = 1.0,
-    hidden_by: Surface | None = None,
+    *hidden_by: Surface | None,
 ) -> None:
     """`colours` [N, 3] are unlit. What lies under the ground or behind `hidden_by` is left out."""
     window, depth_m, normal = surface.window, surface.depth_m, surface.normal
@@ -44,9 +44,10 @@ def paint(
         layer *= depth_m < lens.ground_depth_m(lens.slopes(window, RAYS)[1])
     else:
         layer *= depth_m < lens.terrain_depth_m[window.within(lens.whole, RAYS)]
-    if hidden_by and (shared := window.overlap(hidden_by.window)):
-        own, other = shared.within(window, RAYS), shared.within(hidden_by.window, RAYS)
-        layer[own] *= depth_m[own] < hidden_by.depth_m[other]
+    for cover in hidden_by:
+        if cover and (shared := window.overlap(cover.window)):
+            own, other = shared.within(window, RAYS), shared.within(cover.window, RAYS)
+            layer[own] *= depth_m[own] < cover.depth_m[other]
     image = Image.fromarray(layer.view(np.uint8).reshape(*layer.shape, 4)).reduce(RAYS)
     picture.paste(image, window, image)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from animation.drawing.scenery import Scenery
+from animation.drawing.scenery import Scenery, Thing
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 
@@ -42,6 +42,7 @@ class Take:
     shoves: tuple[Shove, ...] = ()
     ends_in_fall: bool = False
     scenery: Scenery = field(default_factory=Scenery)
+    reference_things: tuple[Thing, ...] = ()  # they go wherever the ghost is put
 
     @property
     def times_s(self) -> Array:
