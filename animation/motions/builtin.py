@@ -8,6 +8,7 @@ from animation.characters.description import Character
 from animation.characters.kinematics import Kinematics
 from animation.errors import InputError, suggest
 from animation.geometry import quaternions as quat
+from animation.handling import dribbling
 from animation.keyframes import BUILT_IN_FILES
 from animation.keyframes.loading import load_keyframes
 from animation.motions.motion import Motion
@@ -18,7 +19,11 @@ from animation.rig.leap import own_leap
 from animation.rig.running import own_run
 from animation.rig.synthesis import synthesise
 
-BUILT_IN_MOTIONS = ("walk", "stand", "walk_left", "walk_right", "run", "leap", *BUILT_IN_FILES)
+BUILT_IN_MOTIONS = (
+    *("walk", "stand", "walk_left", "walk_right", "run", "leap"),
+    *dribbling.TURNS_RAD_S,
+    *BUILT_IN_FILES,
+)
 
 _LONG_FOOT_LEGS = 0.35
 _TURNS_RAD_S = {"walk_left": 1.0, "walk_right": -1.0}
@@ -30,6 +35,8 @@ def built_in_motion(name: str, character: Character) -> Motion:
         raise InputError(f"There is no built-in motion '{name}'. {suggest(name, BUILT_IN_MOTIONS)}")
     if name in BUILT_IN_FILES:
         return load_keyframes(BUILT_IN_FILES[name], character)
+    if name in dribbling.TURNS_RAD_S:
+        return dribbling.own_dribble(name, character)
     try:
         biped = Biped(character)
         if name in ("run", "leap"):

@@ -5,13 +5,14 @@ from typing import Any, Literal
 import torch
 from pydantic import BaseModel, Field
 
+from animation.handling.ball import FreeBall
 from env_bridge.engine import BODY_FIELDS
 from env_bridge.ragdoll import Ragdoll, describe_ragdoll
 from trainer.brain.brain import Exportable
 from trainer.brain.steering import Ball, Goal
 
 # The newest. A card that a game's older package can follow still says 1.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Span(BaseModel):
@@ -22,12 +23,17 @@ class Span(BaseModel):
     size: int
 
 
+def _only_if_any() -> Any:
+    return Field(default=None, exclude_if=lambda value: value is None)
+
+
 class StartPose(BaseModel):
     """The reference's first frame, above the origin. All-zero memory goes with it."""
 
     root: list[float]  # laid out as `body_state`
     joint_pos: list[float]  # laid out as `targets`
     joint_vel: list[float]
+    ball: list[float] | None = _only_if_any()  # a free ball's, laid out as `body_state`
 
 
 class Rays(BaseModel):
@@ -39,14 +45,10 @@ class Rays(BaseModel):
     below_m: float  # and ends this far below it, which is the height of a miss
 
 
-def _only_if_any() -> Any:
-    return Field(default=None, exclude_if=lambda value: value is None)
-
-
 class BrainCard(Ragdoll):
     """All that a game needs to build the ragdoll and run the brain. See docs/brain.md."""
 
-    format_version: Literal[1, 2] = 1
+    format_version: Literal[1, 2, 3] = 1
     start: StartPose
     may_touch_ground: list[str]  # any other body on the ground is a fall
     inputs: list[Span]  # of `obs_0`
@@ -57,6 +59,7 @@ class BrainCard(Ragdoll):
     features: list[Span]  # of the network's input, which warm starts match by name
     heightmap: Rays | None = _only_if_any()
     ball: Ball | None = _only_if_any()
+    free_ball: FreeBall | None = _only_if_any()  # what the input `ball` is the state of
     moves: list[str] | None = _only_if_any()  # what the memory's `move` counts, from 1
 
 
@@ -64,17 +67,21 @@ def describe(brain: Exportable, control_hz: int, physics_hz: int) -> BrainCard:
     perception = brain.perception
     kinematics = perception.body.kinematics
     joints = {kinematics.names[body]: len(kinematics.dofs_of(body)) for body in kinematics.jointed}
-    first = perception.reference.at(torch.zeros(1), torch.zeros(len(perception.command_names), 1))
+    reference, start = perception.reference, torch.zeros(1)
+    command = perception.steering.first_command(len(perception.command_names))
+    first = reference.at(start, command)
+    ball = reference.ball and reference.ball_at(start, command).body_state(first.root_height)
     steering, grid = perception.steering, perception.heightmap
     rays = None if grid is None else Rays.model_validate(grid, from_attributes=True)
     is_new = rays or steering.ball or any(g.kind in ("direction", "button") for g in steering.goals)
     return BrainCard(
         **dict(describe_ragdoll(kinematics.character, control_hz, physics_hz)),
-        format_version=2 if is_new else 1,
+        format_version=3 if reference.ball else 2 if is_new else 1,
         start=StartPose(
             root=first.root_state()[:, 0].tolist(),
             joint_pos=perception.body.coordinates(first.joint_quat)[:, 0].tolist(),
             joint_vel=first.joint_vel[:, 0].tolist(),
+            ball=None if ball is None else ball[:, 0].tolist(),
         ),
         may_touch_ground=[kinematics.names[body] for body in perception.reference.ever_touching],
         inputs=spans(perception.input_layout),
@@ -85,6 +92,7 @@ def describe(brain: Exportable, control_hz: int, physics_hz: int) -> BrainCard:
         features=spans(brain.feature_layout),
         heightmap=rays,
         ball=steering.ball,
+        free_ball=reference.ball,
         moves=[move.name for move in perception.reference.moves] or None,
     )
 

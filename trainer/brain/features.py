@@ -17,6 +17,7 @@ from trainer.learning.mirror import Mirror
 _UP = rotations.column([0, 0, 1])
 _HARMONICS = rotations.column([1, 2, 4, 8]) * (2.0 * math.pi)
 _HEIGHTMAP_SCALE = 5.0
+_DRIBBLE_BEATS_S, _PALM_N = 1.6, 20.0
 _BEAT_S, _MOST_BEATS, _BEAT_REACH = 0.1, 48, 1.5
 
 
@@ -83,12 +84,17 @@ def features_of(perception: Perception) -> dict[str, Feature]:
     if perception.heightmap:
         features = {"heightmap": _heightmap(*perception.heightmap.shape)} | features
         features["footing"] = Feature(_footing, _footing_mirror)
+    if perception.hands:
+        features |= {"ball": Feature(_ball), "reference_ball": Feature(_reference_ball)}
     if perception.foresight:
         features |= {
             "momentum": Feature(lambda seen, _: seen.momentum_error, lambda _: Mirror.of(SPIN)),
             "outlook": Feature(_outlook, lambda _: Mirror.of([*VECTOR, *SPIN] * 2 + [*SPIN, 1])),
             "beats": _beats(perception.reference.longest_s),
         }
+    if perception.hands:
+        # The longest motion may be any move, and steering gives each move beats of its own.
+        features["beats"] = _beats(_DRIBBLE_BEATS_S)
     return features | perception.steering.features()
 
 
@@ -111,6 +117,26 @@ def _footing(seen: Percept, _: BodyModel) -> Tensor:
 
 def _footing_mirror(sides: Sides) -> Mirror:
     return Mirror.of([1] * (1 + len(AROUND_LANDING)), sides.feet) + Mirror.of([1, -1])
+
+
+def _ball(seen: Percept, _: BodyModel) -> Tensor:
+    """A ball that is far off says no more than one that is a little way off."""
+    ball = seen.ball
+    assert ball is not None
+    frame, matters = ball.frame, ball.frame.matters
+    off_seats = (ball.from_seats - frame.from_seats) * frame.engaged.unsqueeze(1)
+    parts = [3.0 * ball.error, 0.7 * ball.vel_error, 6.0 * off_seats.flatten(0, 1)]
+    parts += [matters * 2.0 * ball.from_seats.flatten(0, 1), matters * 0.05 * ball.spin]
+    return torch.tanh(torch.cat([*parts, ball.palm_n / _PALM_N]))
+
+
+def _reference_ball(seen: Percept, body: BodyModel) -> Tensor:
+    ball = seen.ball
+    assert ball is not None
+    frame = ball.frame
+    hands = seen.reference.body_pos.index_select(0, body.extremities).flatten(0, 1)
+    state = frame.matters * torch.tanh(0.3 * ball.reference)
+    return torch.cat([state, frame.touching, frame.touching_soon, frame.engaged, ball.aim, hands])
 
 
 def _outlook(seen: Percept, _: BodyModel) -> Tensor:

@@ -6,11 +6,13 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
+from animation.handling.palms import Palms
 from env_bridge.engine import BODY_STATE_SIZE
 from trainer.brain import rotations
 from trainer.brain.body import BodyModel, BodyState
 from trainer.brain.footing import Footing, Legs
 from trainer.brain.ground import Heightmap
+from trainer.brain.handling import BALL_INPUTS, BallPercept, Hands
 from trainer.brain.outlook import BRISK_WALK_M_S
 from trainer.brain.reference import Outlook, Reference, ReferenceFrame
 from trainer.brain.steering import Cue, Steering
@@ -32,6 +34,7 @@ class Percept:
     command: Tensor  # [A, N]
     cue: Cue
     footing: Footing | None  # for a brain with a heightmap
+    ball: BallPercept | None  # for one with a free ball
     facing: Tensor  # [2, N]: the X of the reference's frame, when laid over the character
     facing_error: Tensor  # [N], radians
     tilt_error: Tensor  # [3, N], the root's rotation vector
@@ -83,6 +86,10 @@ class Perception:
         self._goal_count = sum(goal.size for goal in steering.goals)
         if heightmap:
             self.input_layout["heightmap"] = heightmap.size
+        self.hands: Hands | None = None
+        if reference.ball:
+            self.hands = Hands(Palms(body.kinematics, reference.ball.radius_m))
+            self.input_layout |= BALL_INPUTS
         self.command_names = [*reference.command_names, *steering.notes]
         self.memory_layout = {"phase": 1, "facing": 2} | dict.fromkeys(self.command_names, 1)
 
@@ -96,13 +103,14 @@ class Perception:
         inputs, memory = inputs.T.contiguous(), memory.T.contiguous()
         split = self.input_layout["bodies"]
         state = self.body.read(inputs[:split].reshape(self._body_count, BODY_STATE_SIZE, -1))
-        goals, heights = (
+        goals, sensed = (
             inputs[split : split + self._goal_count],
             inputs[split + self._goal_count :],
         )
         facing = memory[1:3]
-        ground = self.heightmap.read(heights, state, facing) if self.heightmap else None
-        cue = Cue(goals, state, facing, memory[0].clamp(0.0, 1.0), memory[3:], ground)
+        ground = self.heightmap.read(sensed, state, facing) if self.heightmap else None
+        ball = sensed if self.hands else None
+        cue = Cue(goals, state, facing, memory[0].clamp(0.0, 1.0), memory[3:], ground, ball)
         return self.compare(cue, *self.steering.steer(cue))
 
     def compare(self, cue: Cue, phase: Tensor, command: Tensor) -> Percept:
@@ -122,6 +130,14 @@ class Perception:
         sine = (rotations.left_of(wanted_facing) * facing).sum(dim=0)
         facing_error = torch.asin(sine.clamp(-_FACING_LEASH, _FACING_LEASH))
         facing_error = self.steering.off_course(facing_error, command)
+        ball = None
+        if self.hands and cue.ball is not None:
+            frame, target = (
+                self.reference.ball_at(phase, command),
+                self.steering.target(cue, command),
+            )
+            reference, ball = self.hands.meet(reference, frame, state, facing, cue.ball, target)
+            facing_error = facing_error + ball.seeking * (ball.off_course - facing_error)
         whole = torch.stack([state.centre_pos - root_pos, state.centre_vel, state.spin[0]])
         whole = rotations.into_heading(facing, whole)
 
@@ -137,6 +153,7 @@ class Perception:
             command=command,
             cue=cue,
             footing=footing,
+            ball=ball,
             facing=facing,
             facing_error=facing_error,
             tilt_error=rotations.to_rotvec(rotations.between(turn * _TWIST_ONLY, turn)),

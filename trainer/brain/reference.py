@@ -11,8 +11,11 @@ from torch.nn import functional
 
 from animation.characters.kinematics import Kinematics
 from animation.geometry.quaternions import Array
+from animation.handling.ball import FreeBall
+from animation.handling.palms import Palms
 from animation.motions.motion import MotionTable
 from trainer.brain.baking import bake
+from trainer.brain.ball_baking import bake_ball
 from trainer.brain.lifting import bake_lifts
 from trainer.brain.outlook import bake_outlook
 from trainer.brain.rotations import column, constant, length
@@ -69,6 +72,41 @@ class Lifts:
     upright: Tensor  # [N]: 1 on its feet, down to 0 on the ground
 
 
+@dataclass(frozen=True)
+class BallFrame:
+    """The reference's ball. Hands are the left, then the right, and each arm has A coordinates."""
+
+    state: Tensor  # [6, N]: its place from the root, and its velocity
+    spin: Tensor  # [3, N]
+    touching: Tensor  # [2, N], from 0 to 1
+    touching_soon: Tensor  # [2, N]
+    sure: Tensor  # [N]: 0 as a touch begins or ends, when a step's delay is no fault
+    clear: Tensor  # [N]: 0 at a bounce
+    from_seats: Tensor  # [2, 3, N]: from where it would sit in each hand
+    in_trunk: Tensor  # [3, N]: its place in the frame of the body that the arms hang from
+    engaged: Tensor  # [2, N]: how far each hand attends to it
+    follow: Tensor  # [N]: 1 where the hands go to it, 0 where they bring it to its path
+    lead_s: Tensor  # [N]: how far they reach ahead of it
+    servo: Tensor  # [2A, 3, N]: the arms' change for a metre along each of the trunk's axes
+    squeeze: Tensor  # [2A, N]: the change that presses two hands to it
+    seeks_ball: Tensor  # [N]: 1 on the way to a ball that lies still
+    # These are about the throw that a motion ends with.
+    throws: Tensor  # [N]: 1 if there is one
+    after_release_s: Tensor  # [N]
+    matters: Tensor  # [N]: 0 once its flight is settled
+    release: Tensor  # [3, N], from the floor under the root
+    release_vel: Tensor  # [3, N]
+    lever_s: Tensor  # [N]: the change of its path for a change of `release_vel`
+    lever_rate: Tensor  # [N]
+    seeks_target: Tensor  # [N]: 1 on the way to the throw
+
+    def body_state(self, root_height: Tensor) -> Tensor:
+        """[13, N]: with the root above the origin, in an engine's fields."""
+        position = self.state[:3] + root_height * column([0, 0, 1])
+        upright = column([1, 0, 0, 0]).expand(4, len(root_height))
+        return torch.cat([position, upright, self.state[3:], self.spin])
+
+
 class _Columns:
     """Named arrays with a row for each frame of each motion, as one matrix."""
 
@@ -101,8 +139,15 @@ class Reference:
     1, to follow instead. Any further rows are the steering's own.
     """
 
-    def __init__(self, table: MotionTable, kinematics: Kinematics, lead_s: float) -> None:
+    def __init__(
+        self,
+        table: MotionTable,
+        kinematics: Kinematics,
+        lead_s: float,
+        ball: FreeBall | None = None,
+    ) -> None:
         self._table, self._kinematics, self.lead_s = table, kinematics, lead_s
+        self.ball = ball
         baked = [bake(motion, kinematics, lead_s) for motion in table.motions]
         self._frames = _Columns(baked)
         self.ever_touching = np.flatnonzero(sum(cell["may_touch"][0] for cell in baked)).tolist()
@@ -137,6 +182,15 @@ class Reference:
 
     def lifts_at(self, phase: Tensor, command: Tensor) -> Lifts:
         return Lifts(**self._lifts.blend(*self._rows_at(phase, command)))
+
+    def ball_at(self, phase: Tensor, command: Tensor) -> BallFrame:
+        return BallFrame(**self._balls.blend(*self._rows_at(phase, command)))
+
+    @cached_property
+    def _balls(self) -> _Columns:
+        assert self.ball is not None
+        palms = Palms(self._kinematics, self.ball.radius_m)
+        return _Columns([bake_ball(each, palms, self.ball) for each in self._table.motions])
 
     @cached_property
     def _lifts(self) -> _Columns:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+import torch
 from pydantic import BaseModel
 from torch import Tensor
 
@@ -53,6 +54,7 @@ class Cue:
     phase: Tensor  # [N]
     last: Tensor  # [A, N]: the previous command
     ground: Ground | None
+    ball: Tensor | None = None  # [15, N], laid out as `handling.BALL_INPUTS`
 
 
 class Steering:
@@ -66,6 +68,10 @@ class Steering:
         """The next place [A, N] on the motion table's axes. The arguments are as in `Cue`."""
         return last
 
+    def first_command(self, rows: int) -> Tensor:
+        """[A, 1]: that of the pose that a game starts the character in."""
+        return torch.zeros(rows, 1)
+
     def steer(self, cue: Cue) -> tuple[Tensor, Tensor]:
         """The phase [N] and the command [A, N]. Override it to set the phase or see the ground."""
         return cue.phase, self.command(cue.goals, cue.state, cue.facing, cue.last)
@@ -73,6 +79,10 @@ class Steering:
     def off_course(self, facing_error: Tensor, command: Tensor) -> Tensor:
         """[N]: the part of `facing_error` that the character is to turn back."""
         return facing_error
+
+    def target(self, cue: Cue, command: Tensor) -> Tensor:
+        """[3, N]: where a free ball is to be thrown. On the floor, it is thrown as in its clip."""
+        return 0.0 * cue.state.pos[0]
 
     def emboldened(self, wish_rad: Tensor, command: Tensor) -> Tensor:
         """The network's output [D, N], scaled for the motion under way."""

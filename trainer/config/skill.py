@@ -14,8 +14,10 @@ from pydantic import (
 )
 
 from animation.clip_options import ClipOptions
+from animation.handling.ball import FreeBall
 from trainer.config.flags import MOST_LOOSE_PROPS
 from trainer.config.section import Section, Share
+from trainer.config.skill_style import Style
 from trainer.config.skill_tasks import (
     Chase,
     Heading,
@@ -58,6 +60,10 @@ class Rewards(Section):
     smoothness: Weight = 0.05
     grip: Weight = 0.15
     pace: Weight = 0.0
+    style: Weight = 0.0
+    ball: Weight = 0.0
+    relative: Weight = 0.0
+    contact: Weight = 0.0
 
     @model_validator(mode="after")
     def _rewards_something(self) -> Self:
@@ -127,6 +133,7 @@ class Clip(ClipOptions):
     """An entry of `motions` that says more than the file's name."""
 
     file: str
+    skill: str | None = Field(default=None, min_length=1)  # its label, in the task `basketball`
 
     @model_serializer(mode="wrap")
     def _only_what_was_given(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -149,6 +156,8 @@ class SkillSettings(Section):
     heading: Heading = Heading()
     strike: Strike = Strike()
     throw: Throw = Throw()
+    ball: FreeBall = FreeBall()
+    drills: list[str] = Field(default_factory=list)  # what scoring sets; none: every skill
     terrain: Terrain | None = None
     heightmap: Heightmap | None = None
     loose_props: int = Field(default=0, ge=0, le=MOST_LOOSE_PROPS)
@@ -169,6 +178,7 @@ class SkillSettings(Section):
     tolerance: Literal["fixed", "auto"] = "fixed"
     rewards: Rewards = Rewards()
     imitation: Imitation = Imitation()
+    style: Style = Style()
     best_of_clips: bool = False
     combine_rewards: Literal["sum", "product"] = "sum"
     symmetry: bool = True  # used only where character and motion are both symmetric
@@ -197,6 +207,10 @@ class SkillSettings(Section):
     def _one_or_many(cls, value: Any) -> Any:
         return [value] if isinstance(value, str | dict) else value
 
+    @property
+    def free_ball(self) -> FreeBall | None:
+        return self.ball if self.task == "basketball" else None
+
     def loose_props_in(self, scoring: bool) -> int:
         extra = 0 if scoring or self.randomisation is None else self.randomisation.loose_props
         return self.loose_props + extra
@@ -211,6 +225,11 @@ class SkillSettings(Section):
     def _suits_the_task(self) -> Self:
         if self.best_of_clips and self.task != "heading":
             raise ValueError(f"best_of_clips is for task: heading. Leave it out of '{self.task}'")
+        if self.free_ball and (self.terrain or self.heightmap):
+            raise ValueError("a ball bounces on level ground only. Leave out terrain and heightmap")
+        for name in ("ball", "relative", "contact"):
+            if getattr(self.rewards, name) and not self.free_ball:
+                raise ValueError(f"rewards.{name} is for task: basketball. Leave it out")
         if self.terrain and self.terrain.kind != "slopes" and self.task != "cross":
             raise ValueError(
                 f"'{self.task}' would leave the edge of the course '{self.terrain.kind}'. Use "

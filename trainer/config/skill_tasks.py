@@ -7,7 +7,16 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from trainer.config.section import Section, Share
 
 TaskName = Literal[
-    "imitate", "chase", "heading", "cross", "strike", "throw", "select", "hero", "composite"
+    "imitate",
+    "chase",
+    "heading",
+    "cross",
+    "strike",
+    "throw",
+    "select",
+    "hero",
+    "composite",
+    "basketball",
 ]
 _MOST_RAYS = 1024
 

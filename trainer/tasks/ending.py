@@ -11,6 +11,7 @@ from trainer.tasks.skill import Skill
 # These two are shares of the character's height.
 _LOST_POSE_ERROR, _LOST_HEIGHT_ERROR = 0.17, 0.09
 _LOST_TILT_RAD = 0.6
+_LOST_BALL_M = 0.4
 # Slowing down is the easiest way to stay upright, so a lasting lag also loses the reference.
 _LAG_MEMORY_S = 1.5
 _LOST_LAG_SHARE, _LOST_LAG_M_S = 0.15, 0.4
@@ -34,6 +35,8 @@ class Ending:
         speed = rotations.length(seen.reference.centre_vel[:2])
         lost = lag_m_s > (_LOST_LAG_SHARE * speed).clamp(min=_LOST_LAG_M_S)
         lost |= judging.pose_error_m(seen) > _LOST_POSE_ERROR * self._height_m
+        if seen.ball:
+            lost |= rotations.length(seen.ball.error) > _LOST_BALL_M * seen.ball.leeway
         if self._follows_the_clip:
             # A leap that is too low, or turns too little, is lost long before it lands.
             room = seen.outlook.vigour**0.25

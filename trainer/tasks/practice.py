@@ -14,6 +14,7 @@ from trainer.learning.mirror import Mirror
 from trainer.tasks.ending import Ending
 from trainer.tasks.rewards import Choice, Rewards
 from trainer.tasks.skill import Skill
+from trainer.tasks.style import Style
 from trainer.tasks.world import World
 
 # Starting a few characters costs nearly as much as starting many, so they wait for each other.
@@ -22,8 +23,6 @@ _CROWD = 0.025  # of the characters: too many to keep waiting
 _RETRY_BEFORE_S = (0.2, 1.0)
 # Randomisation grows to its full size over this many samples in which failures are that rare.
 _RAMP_SAMPLES, _LEARNED_FAILURES_PER_S = 600_000, 0.3
-# Left to hold its last pose for the rest of an episode, a one-shot would practise little else.
-_HOLD_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -58,6 +57,7 @@ class Practice:
         push_newtons = self._randomisation.strongest_push_n(mass_kg) if self._randomisation else 0.0
         self.world = World(skill, engine, seed, push_newtons, scoring=False)
         self.rewards = Rewards(skill)
+        self.style = Style(skill, seed) if settings.rewards.style else None
         self._ending = Ending(skill)
         ramp = self._randomisation is not None and self._randomisation.ramp
         self.ramps = ramp and skill.demands.acrobatic
@@ -127,6 +127,7 @@ class Practice:
         if self._randomisation and self._randomisation.target_noise_rad:
             noise_rad = self._randomisation.target_noise_rad
             joint_targets = joint_targets + world.dice.normal(noise_rad, *joint_targets.shape)
+        before = world.seen
         world.step(joint_targets, next_memory)
         state["seconds_left"] -= 1.0 / self._settings.control_hz
         world.task.advance(world.seen, world.fell, state["seconds_left"], world.dice)
@@ -139,7 +140,8 @@ class Practice:
         world.look()
 
         action_rad = action_rad.T.contiguous()
-        reward, terms = self.rewards(world, self._choice(action_rad))
+        style = self.style.judge(before, world.seen, ~idle & ~world.blew_up) if self.style else None
+        reward, terms = self.rewards(world, self._choice(action_rad, style))
         failed = world.blew_up & ~idle
         self.blow_ups += int(failed.sum())
         if self._settings.early_termination is not False:
@@ -152,7 +154,7 @@ class Practice:
             self._ramp_up(failed)
         holding = (world.seen.phase >= 1.0) & (world.seen.reference.loops < 0.5)
         state["seconds_left"] = torch.where(
-            holding, state["seconds_left"].clamp(max=_HOLD_S), state["seconds_left"]
+            holding, state["seconds_left"].clamp(max=world.task.hold_s), state["seconds_left"]
         )
         timed_out = ((state["seconds_left"] <= 0.0) | world.clip_ended) & ~failed & ~idle
         reward = reward * ~failed
@@ -185,14 +187,14 @@ class Practice:
         world.restore(snapshot["world"])
         world.look()
 
-    def _choice(self, action_rad: Tensor) -> Choice:
+    def _choice(self, action_rad: Tensor, style: Tensor | None) -> Choice:
         """`action_rad` is [A, N]."""
         state, joints = self._state, len(self.world.seen.joint_error)
         change_rad = (action_rad - state["last_action_rad"]) * (state["steps"] > 0.0)
         pace = torch.ones_like(state["steps"])
         if self.world.perception.adaptive_timing:
             pace = pace_of(action_rad[-1] / ACTION_SCALE_RAD)
-        return Choice(change_rad[:joints], pace)
+        return Choice(change_rad[:joints], pace, style)
 
     def _plan_retries(self, failed: Tensor) -> None:
         """Some of those that `failed` will start again shortly before the moment that beat them."""

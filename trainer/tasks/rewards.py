@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from trainer.brain import rotations
+from trainer.tasks.drills import TOUCH_N
 from trainer.tasks.judging import FootSlip
 from trainer.tasks.skill import Skill
 from trainer.tasks.world import World
@@ -29,6 +30,7 @@ class Choice:
 
     target_change_rad: Tensor  # [D, N]: how much it changed its mind since its last step
     pace: Tensor  # [N]: the phase's rate, over the clip's own
+    style: Tensor | None = None  # [N]: what the discriminator, if any, made of the step
 
 
 class Rewards:
@@ -121,10 +123,35 @@ class Rewards:
     def pace(self, _: World, choice: Choice) -> Tensor:
         return _closeness(choice.pace[None] - 1.0, 0.15)
 
+    def style(self, _: World, choice: Choice) -> Tensor:
+        assert choice.style is not None
+        return choice.style
+
     def grip(self, world: World, _: Choice) -> Tensor:
         """Feet that touch the ground do not slide."""
         slip = self._foot_slip(world.seen) * world.on_ground.index_select(0, self._body.feet)
         return _closeness(slip, 0.06 * self._size * self._haste(world))
+
+    def ball(self, world: World, _: Choice) -> Tensor:
+        ball = world.seen.ball
+        assert ball is not None
+        astray_m = rotations.length(ball.error) + 0.05 * rotations.length(ball.vel_error)
+        return torch.exp(-astray_m / (0.12 * ball.leeway))
+
+    def relative(self, world: World, _: Choice) -> Tensor:
+        """The ball is where it should be from each hand that attends to it."""
+        ball = world.seen.ball
+        assert ball is not None
+        astray_m = rotations.length(ball.from_seats - ball.frame.from_seats)
+        return torch.exp(-(astray_m * ball.frame.engaged).sum(dim=0) / (0.06 * ball.leeway))
+
+    def contact(self, world: World, _: Choice) -> Tensor:
+        """The contact graph's edges between the ball and each hand, and the rest of the body."""
+        ball = world.seen.ball
+        assert ball is not None
+        touching = (world.ball_force_n > TOUCH_N).float()
+        wrong_hands = (touching[:2] - ball.frame.touching).abs().sum(dim=0) * ball.frame.sure
+        return torch.exp(-ball.frame.matters * (2.0 * wrong_hands + 3.0 * touching[2]))
 
     def _haste(self, world: World) -> Tensor:
         """[N]: how much wider a term is, for errors that grow with the reference's speed."""

@@ -26,6 +26,7 @@ from trainer.brain.perception import Perception
 from trainer.brain.reference import Reference
 from trainer.characters import open_rig
 from trainer.config.skill import AUTO, LONGEST_EPISODE_S, Clip, SkillSettings, Target
+from trainer.tasks.basketball import Basketball
 from trainer.tasks.chase import Chase
 from trainer.tasks.crossing import Cross
 from trainer.tasks.demands import MOST_AUTO_STRENGTH, Demands, strength_for
@@ -48,6 +49,7 @@ TASKS: dict[str, type[Task]] = {
     "select": Select,
     "hero": Hero,
     "composite": Composite,
+    "basketball": Basketball,
 }
 
 
@@ -74,7 +76,7 @@ class Skill:
         size_m = self.kinematics.standing_root_height_m
         return Perception(
             body,
-            Reference(self.table, self.kinematics, lead_s),
+            Reference(self.table, self.kinematics, lead_s, settings.free_ball),
             TASKS[settings.task].make_steering(self.table, settings, body),
             settings.control_hz,
             settings.foresight,
@@ -112,9 +114,8 @@ class Skill:
         )
 
     def make_task(self, count: int, scoring: bool) -> Task:
-        step_s = 1.0 / self.settings.control_hz
         task = TASKS[self.settings.task]
-        return task(self.perception.steering, self.table, count, step_s, scoring)
+        return task(self.perception.steering, self.table, self.settings, count, scoring)
 
 
 def load_skill(settings: SkillSettings, say: Callable[[str], None] = lambda _: None) -> Skill:
@@ -130,13 +131,18 @@ def load_skill(settings: SkillSettings, say: Callable[[str], None] = lambda _: N
     if settings.self_collision is not None:
         plain = plain.model_copy(update={"self_collision": settings.self_collision})
     character = plain.with_drives(settings.strength or MOST_AUTO_STRENGTH, settings.damping)
-    loaded = [_load_motion(clip, character, say) for clip in _clips_of(settings)]
-    motions, bindings, frames = zip(*loaded, strict=True)
+    clips, motions = _clips_of(settings), []
+    loaded, bindings, frames = zip(*(_load_motion(c, character, say) for c in clips), strict=True)
+    for clip, motion in zip(clips, loaded, strict=True):
+        motion, warnings = TASKS[settings.task].fit(motion, character, settings)
+        motions.append(motion)
+        for line in warnings:
+            say(f"{Path(clip.file).name}: {line}")
     if settings.strength is None:
         strength = strength_for(motions, Kinematics(plain))
         settings = settings.model_copy(update={"strength": strength})
         character = plain.with_drives(strength, settings.damping)
-    table, settings = TASKS[settings.task].prepare(list(motions), character, settings)
+    table, settings = TASKS[settings.task].prepare(motions, character, settings)
     own = _from_own_rig(character, settings.character, bindings)
     # A brain ships to players, who need not learn the designer's folders.
     shipped = character.model_copy(update={"model": None})

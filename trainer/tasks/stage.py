@@ -3,6 +3,7 @@
 import numpy as np
 
 from animation.characters.description import Sphere
+from env_bridge.court import ball_prop
 from env_bridge.engine import Engine, Prop
 from env_bridge.engines import EngineSource, make_engine
 from env_bridge.terrain.courses import make_course
@@ -46,10 +47,12 @@ def terrain_of(skill: Skill, count: int, seed: int, scoring: bool) -> Terrain | 
 
 
 def props_of(skill: Skill, scoring: bool = True) -> tuple[Prop, ...]:
-    """The ball that it holds, if any, and then what lies about."""
+    """The ball that it holds or plays with, if any, and then what lies about."""
     props = loose_props(skill.settings.loose_props_in(scoring))
     if ball := skill.perception.steering.ball:
         shape, through = Sphere(radius_m=ball.radius_m), tuple(ball.passes_through)
         held = Prop(shape, (0.0, 0.0, 3.0), ball.mass_kg, _BALL_COLOUR, passes_through=through)
         return (held, *props)
+    if free_ball := skill.settings.free_ball:
+        return (ball_prop(free_ball), *props)
     return props

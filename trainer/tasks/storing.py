@@ -11,12 +11,13 @@ import safetensors.numpy
 
 from animation.baking.binding import Binding
 from animation.characters.description import Character
-from animation.motions.motion import Axis, Motion, MotionTable
+from animation.motions.motion import Axis, BallTrack, Motion, MotionTable
 from trainer.config.skill import SkillSettings
 from trainer.tasks.skill import Skill
 from trainer.tasks.source_frames import SourceFrames
 
 _ARRAYS = ("root_pos", "root_quat", "joint_pos")
+_BALL_ARRAYS = ("position_m", "touching")
 
 
 def skill_to_text(skill: Skill) -> str:
@@ -28,6 +29,10 @@ def skill_to_text(skill: Skill) -> str:
         f"{index}.{name}": np.ascontiguousarray(getattr(motion, name), dtype=np.float32)
         for index, motion in enumerate(motions)
         for name in _ARRAYS
+    } | {
+        f"{index}.ball.{name}": np.ascontiguousarray(getattr(motion.ball, name), dtype=np.float32)
+        for index, motion in enumerate(motions)
+        for name in _BALL_ARRAYS * bool(motion.ball)
     }
     return json.dumps(
         {
@@ -51,10 +56,15 @@ def _without_folder(entry: str | dict[str, Any]) -> str | dict[str, Any]:
 def skill_from_text(text: str) -> Skill:
     stored = json.loads(text)
     arrays = safetensors.numpy.load(base64.b64decode(stored["frames"]))
-    motions = tuple(
-        Motion(**motion | {name: arrays[f"{index}.{name}"].astype(float) for name in _ARRAYS})
-        for index, motion in enumerate(stored["motions"])
-    )
+
+    def motion_of(index: int, facts: dict[str, Any]) -> Motion:
+        motion = Motion(**facts | {n: arrays[f"{index}.{n}"].astype(float) for n in _ARRAYS})
+        if f"{index}.ball.touching" not in arrays:
+            return motion
+        track = (arrays[f"{index}.ball.{name}"].astype(float) for name in _BALL_ARRAYS)
+        return replace(motion, ball=BallTrack(*track))
+
+    motions = tuple(motion_of(*each) for each in enumerate(stored["motions"]))
     character = Character.model_validate(stored["character"])
     bindings = tuple(each and Binding.model_validate(each) for each in stored.get("bindings", ()))
     if any(max(each.joint_of) >= len(character.bodies) for each in bindings if each):

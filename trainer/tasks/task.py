@@ -1,6 +1,7 @@
 """What one task adds to plain imitation. Subclass it, and list the subclass in `skill.TASKS`."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import torch
@@ -26,18 +27,33 @@ class Task(ABC):
 
     practice_s: float | None = None  # how long an episode lasts in practice, if not as in scoring
     exam_s: float | None = None  # how long it takes to judge attempts, if a short exam can
+    hold_s = 2.0  # for longer, a one-shot would practise little but holding its last pose
+    attempt_names: tuple[str, ...] = ()  # if it sets several kinds: character k gets kind k % len
     roams = False  # practice may start it anywhere on a course
     retries_the_motion = False  # a retry keeps the failure's command, whatever the new goals
 
     def __init__(
-        self, steering: Steering, table: MotionTable, count: int, step_s: float, scoring: bool
+        self,
+        steering: Steering,
+        table: MotionTable,
+        settings: SkillSettings,
+        count: int,
+        scoring: bool,
     ) -> None:
-        self.steering, self.table, self.step_s, self.scoring = steering, table, step_s, scoring
+        self.steering, self.table, self.settings = steering, table, settings
+        self.step_s, self.scoring = 1.0 / settings.control_hz, scoring
         self.state = {"goals": torch.zeros(sum(goal.size for goal in steering.goals), count)}
         self.prepare_state(count)
 
     def prepare_state(self, count: int) -> None:  # noqa: B027 (the plainest tasks have goals alone)
         """Adds to `self.state`."""
+
+    @staticmethod
+    def fit(
+        motion: Motion, character: Character, settings: SkillSettings
+    ) -> tuple[Motion, list[str]]:
+        """One motion as the task needs it, and any warnings. Most have no use for its ball."""
+        return replace(motion, ball=None), []
 
     @staticmethod
     @abstractmethod
@@ -56,6 +72,13 @@ class Task(ABC):
 
         With `anywhere`, an episode may start in any part of the table.
         """
+
+    def starting_phase(self, world: "World", phase: Tensor, command: Tensor) -> Tensor:
+        """[n]: `phase`, or a moment near it if no episode can start there."""
+        return phase
+
+    def after_start(self, world: "World", ids: Tensor, phase: Tensor, command: Tensor) -> None:  # noqa: B027
+        """May place props, now that `ids` are on the reference."""
 
     def advance(self, seen: Percept, fell: Tensor, seconds_left: Tensor, dice: Dice) -> Tensor:
         """Moves the goals on. Returns [N]: 1 where an attempt succeeded, -1 failed, else 0."""

@@ -32,6 +32,7 @@ class World:
         self.pushes = Pushes(push_newtons, count, engine.control_hz, scoring)
         self.memory = torch.zeros(count, sum(self.perception.memory_layout.values()))
         self.push_n = torch.zeros(3, count)
+        self.ball_force_n = torch.zeros(3, count)  # from the left hand, the right, and the rest
         self.engine_seconds = 0.0
         self.course = torch.zeros(count, dtype=torch.long)
         # On terrain, a brain with no heightmap gets its heights from the ground under its root.
@@ -60,6 +61,7 @@ class World:
         phase = dice.uniform(0.0, 1.0, count) if anywhere else torch.zeros(count)
         if anywhere and chosen_phase is not None:
             phase = torch.where(chosen_phase < 0.0, phase, chosen_phase)
+        phase = self.task.starting_phase(self, phase, command)
         pose, facing = self.perception.reference.at(phase, command), _AHEAD.expand(2, count)
         root = pose.root_state()
         if terrain := self.engine.terrain:
@@ -77,6 +79,7 @@ class World:
         joint_pos = body.coordinates(pose.joint_quat) + dice.normal(_START_NOISE_RAD, *shape)
         joint_vel = pose.joint_vel + dice.normal(_START_NOISE_RAD_S, *shape)
         self.engine.place(ids, StartState(root.T, joint_pos.T, joint_vel.T))
+        self.task.after_start(self, ids, phase, command)
         # The first frame needs no memory, so scoring starts the brain exactly as a game does.
         self.memory[ids] = torch.cat([phase[None], facing, command]).T * float(anywhere)
 
@@ -95,10 +98,12 @@ class World:
             self.engine.show_goals(self.task.state["goals"][self._goal_rows].T)
         state = self.engine.read()
         self.engine_seconds += state.stepping_seconds
+        self.props = state.props
+        if state.ball_force_n is not None:
+            self.ball_force_n = state.ball_force_n.T
         self.inputs = self._inputs(state.bodies.flatten(1).T)
         self.seen = self.perception(self.inputs, self.memory)
         self.on_ground, self.blew_up = state.on_ground.T, state.blew_up
-        self.props = state.props
         self.fell = judging.fallen(self.seen, self.on_ground) | state.blew_up
         self.clip_ended = (self.seen.phase >= 1.0) & (self.seen.reference.ends > 0.5)
         if terrain := self.engine.terrain:
@@ -128,6 +133,8 @@ class World:
             parts.append(heights_m.clamp(root[2] - grid.below_m, root[2] + grid.above_m))
         elif grid:
             parts.append(torch.zeros(grid.size, self.engine.count))
+        if self.perception.hands and self.props is not None:
+            parts += [self.props[:, 0].T, self.ball_force_n[:2]]
         inputs = torch.cat(parts)
         if terrain and not grid:
             self.floor_m = terrain.level(self.course, root[:1])[0]

@@ -1,0 +1,230 @@
+"""Skills with a ball, as the game names them. Scoring sets each character one drill."""
+
+import math
+from typing import TYPE_CHECKING
+
+import torch
+from torch import Tensor
+
+from animation.characters.description import Character
+from animation.characters.kinematics import Kinematics
+from animation.handling.events import find_touches
+from animation.handling.fitting import fit_ball
+from animation.handling.palms import Palms
+from animation.handling.repertoire import DRIBBLES, build_repertoire, skill_of
+from animation.motions.motion import Motion, MotionTable
+from env_bridge.court import RIM_HEIGHT_M
+from trainer.brain import rotations
+from trainer.brain.ball_baking import FLIGHT_S
+from trainer.brain.body import BodyModel
+from trainer.brain.perception import Percept
+from trainer.brain.steering import Steering
+from trainer.config.skill import SkillSettings
+from trainer.tasks import drills
+from trainer.tasks.ball_steering import Repertoire
+from trainer.tasks.dice import Dice
+from trainer.tasks.drills import BallLog, drills_of
+from trainer.tasks.task import Task
+
+if TYPE_CHECKING:
+    from trainer.tasks.world import World
+
+BALL = 0  # among the props
+_DRIBBLE_WORTH_S = 40.0  # it is practised as much as moves that last so long in all
+_ORDERS_S, _MOVES_SHARE = (0.3, 3.0), 0.2
+_AIMED_SHARE, _AIM_SPREAD_M, _SHOT_ABOVE_M = 0.6, 0.35, 2.0
+_START_NOISE_M, _CLEAR_OF_BOUNCE_S = 0.01, 0.04
+
+
+class Basketball(Task):
+    """The ball is placed when an episode starts, and from then on only physics moves it."""
+
+    steering: Repertoire
+    practice_s, hold_s, exam_s = 6.0, 1.0, drills.DRIBBLE_S + 0.1
+    retries_the_motion = True
+
+    @staticmethod
+    def fit(
+        motion: Motion, character: Character, settings: SkillSettings
+    ) -> tuple[Motion, list[str]]:
+        fitted = fit_ball(
+            Palms(Kinematics(character), settings.ball.radius_m), motion, settings.ball
+        )
+        return fitted.motion, fitted.warnings
+
+    @staticmethod
+    def prepare(
+        motions: list[Motion], character: Character, settings: SkillSettings
+    ) -> tuple[MotionTable, SkillSettings]:
+        skills = [clip.skill for clip in settings.clip_entries()]
+        palms = Palms(Kinematics(character), settings.ball.radius_m)
+        return build_repertoire(motions, skills, palms, settings.ball), settings
+
+    @staticmethod
+    def make_steering(table: MotionTable, settings: SkillSettings, body: BodyModel) -> Steering:
+        repertoire = Repertoire(table, body, settings.ball, settings.control_hz)
+        drills_of(repertoire, settings.drills)
+        return repertoire
+
+    def prepare_state(self, count: int) -> None:
+        repertoire, motions = self.steering, self.steering.motions
+        self.drills = drills_of(repertoire, self.settings.drills)
+        self.attempt_names = tuple(drill.name for drill in self.drills)
+        self.log = BallLog(self.state, count, self.step_s)
+        names = ("change_in_s", "clock_s", "due_s", "turned_rad", "motion", "unaimed", "sound")
+        self.state |= {name: torch.zeros(count) for name in names}
+        self.state["facing"] = torch.zeros(2, count)
+        total_s = {skill_of(m): 0.0 for m in motions}
+        for motion in motions[1:]:
+            total_s[skill_of(motion)] += motion.seconds
+        shares = [m.seconds / math.sqrt(total_s[skill_of(m)]) for m in motions[1:]]
+        self._odds = torch.tensor([math.sqrt(_DRIBBLE_WORTH_S) * repertoire.dribbles, *shares])
+        self._is_dribble = torch.tensor([name in DRIBBLES for name in repertoire.skills])
+        self._seconds = torch.tensor([motion.seconds for motion in motions])
+        self._lying = torch.tensor(repertoire.lying)
+        self._turns_rad_s = torch.tensor(repertoire.turns_rad_s)
+        self._apexes_m = torch.tensor([_apex_m(motion) for motion in motions])
+
+    def start(self, ids: Tensor, anywhere: bool, dice: Dice) -> Tensor:
+        state, count = self.state, len(ids)
+        for name in ("clock_s", "turned_rad", "facing"):
+            state[name][..., ids] = 0.0
+        state["due_s"][ids], state["sound"][ids], state["unaimed"][ids] = drills.DRIBBLE_S, 1.0, 1.0
+        state["goals"][:, ids] = 0.0
+        self.log.start(ids)
+        if self.scoring:
+            move = self._set_drills(ids, dice)
+        else:
+            move = torch.multinomial(self._odds, count, True, generator=dice.generator).float()
+            self._give_orders(ids, dice)
+        state["motion"][ids] = move
+        turn = dice.uniform(-1.3, 1.3, count).clamp(-1.0, 1.0) * (move < 0.5) * anywhere
+        return torch.stack([turn, *[move] * bool(self.table.moves), torch.zeros(count)])
+
+    def starting_phase(self, world: "World", phase: Tensor, command: Tensor) -> Tensor:
+        """Between the two frames of a bounce, the reference has no velocity to give the ball."""
+        reference = world.perception.reference
+        bouncing = (reference.ball_at(phase, command).clear < 0.01) & (phase > 0.0)
+        later = phase + 2.0 * _CLEAR_OF_BOUNCE_S * reference.phase_rate_hz(command)
+        return torch.where(bouncing, later % 1.0, phase)
+
+    def after_start(self, world: "World", ids: Tensor, phase: Tensor, command: Tensor) -> None:
+        reference, dice, count = world.perception.reference, world.dice, len(ids)
+        ball, root_m = reference.ball_at(phase, command), reference.at(phase, command).root_height
+        placed = ball.body_state(root_m)
+        position = placed[:3]
+        free = 1.0 - ball.touching.amax(dim=0)
+        moved_m = dice.uniform(0.0, 1.0, count).sqrt() * dice.direction(count)
+        far = (ball.seeks_ball > 0.5).float()
+        position += moved_m * (far * drills.MOVED_M + (1.0 - far) * free * _START_NOISE_M)
+        if self.scoring:
+            roams = torch.tensor([d.name.endswith(drills.ANYWHERE) for d in self.drills])
+            near_m, far_m = drills.ANYWHERE_M
+            spot = dice.uniform(near_m**2, far_m**2, count).sqrt() * dice.direction(count)
+            position[:2] = torch.where(roams[ids % len(roams)], spot, position)[:2]
+        position[2].clamp_(min=self.steering.free_ball.radius_m)
+        world.engine.place_prop(ids, BALL, placed.T)
+
+    def after_look(self, world: "World") -> None:
+        self._touching = world.ball_force_n > drills.TOUCH_N
+
+    def advance(self, seen: Percept, fell: Tensor, seconds_left: Tensor, dice: Dice) -> Tensor:
+        if self.scoring:
+            return self._judge(seen, fell, dice)
+        self.state["change_in_s"] -= self.step_s
+        self._give_orders((self.state["change_in_s"] <= 0.0).nonzero()[:, 0], dice)
+        self._set_targets(seen, dice)
+        return torch.zeros(len(fell))
+
+    def _give_orders(self, ids: Tensor, dice: Dice) -> None:
+        if not len(ids):
+            return
+        dribbles, moves = self._is_dribble.float(), (~self._is_dribble).float()
+        odds = dribbles / dribbles.sum().clamp(min=1.0) * (1.0 - _MOVES_SHARE)
+        odds = odds + moves / moves.sum().clamp(min=1.0) * 2.0 * _MOVES_SHARE
+        asked = torch.multinomial(odds, len(ids), True, generator=dice.generator)
+        self.state["goals"][0, ids] = asked.float()
+        self.state["change_in_s"][ids] = dice.uniform(*_ORDERS_S, len(ids))
+
+    def _set_targets(self, seen: Percept, dice: Dice) -> None:
+        """As a throw begins, some are given a target near where it would come down anyway."""
+        assert seen.ball is not None
+        state, frame = self.state, seen.ball.frame
+        # A character that has just been started is still seen as it was.
+        due = ((state["unaimed"] > 0.5) & (state["clock_s"] > 0.0)) | (seen.command[-1] > 0.5)
+        state["unaimed"] *= state["clock_s"] == 0.0
+        state["clock_s"] += self.step_s
+        count = len(due)
+        spot = frame.release + FLIGHT_S * frame.release_vel + dice.normal(_AIM_SPREAD_M, 3, count)
+        spot = seen.state.pos[0] + rotations.out_of_heading(seen.facing, spot)
+        spot[2] = torch.where(
+            frame.release[2] > _SHOT_ABOVE_M, RIM_HEIGHT_M, frame.release[2] - 0.3
+        )
+        aimed = (frame.after_release_s < -0.3) & dice.chance(_AIMED_SHARE, count)
+        state["goals"][1:] = torch.where(due, spot * aimed, state["goals"][1:])
+
+    def _set_drills(self, ids: Tensor, dice: Dice) -> Tensor:
+        """Returns the motion [n] that each starts in."""
+        repertoire, moves = self.steering, []
+        for row, luck in zip(ids.tolist(), dice.uniform(0.0, 1.0, len(ids)).tolist(), strict=True):
+            skills = self.drills[row % len(self.drills)].skills
+            skill = skills[int(luck * len(skills))]
+            takes = repertoire.serving(skill)
+            self.state["goals"][0, row] = repertoire.skills.index(skill)
+            moves.append(takes[row // len(self.drills) % len(takes)])
+        return torch.tensor(moves).float()
+
+    def _judge(self, seen: Percept, fell: Tensor, dice: Dice) -> Tensor:
+        assert seen.ball is not None
+        state, step_s, ball, count = self.state, self.step_s, seen.ball, len(fell)
+        self.log.note(seen, self._touching, self.steering.free_ball.radius_m)
+        drill = [self.drills[row % len(self.drills)] for row in range(count)]
+        dribbles, holds = (torch.tensor([d.kind == k for d in drill]) for k in ("dribble", "hold"))
+        switches = torch.tensor([d.name == drills.SWITCH for d in drill])
+        clock_s = state["clock_s"].clone()
+
+        def at(seconds: Tensor | float) -> Tensor:
+            return (clock_s > seconds - 0.5 * step_s) & (clock_s <= seconds + 0.5 * step_s)
+
+        if self.table.moves:  # the brain picks its own take
+            state["motion"] = torch.where(at(0.0), seen.command[1], state["motion"])
+        motion = state["motion"].long()
+        ends_s = self._seconds[motion]
+        due_s = torch.where(dribbles, drills.DRIBBLE_S - step_s, ends_s + drills.SETTLING_S)
+        state["due_s"] = torch.where(at(0.0), due_s, state["due_s"])
+
+        # Turning is judged from a moment after the last order.
+        since_s = drills.SETTLING_S + drills.SWITCH_AT_S * switches
+        turn = (rotations.left_of(state["facing"]) * seen.facing).sum(dim=0).asin()
+        state["turned_rad"] += turn * (clock_s > since_s)
+        state["facing"], asked = seen.facing, state["goals"][0]
+        own_rad_s, wanted_rad_s = (
+            state["turned_rad"] / (due_s - since_s),
+            self._turns_rad_s[asked.long()],
+        )
+        turns = own_rad_s * wanted_rad_s >= drills.LEAST_TURN_SHARE * wanted_rad_s.square()
+        straight = (own_rad_s - wanted_rad_s).abs() < drills.STRAIGHT_RAD_S
+        dribbled = (state["lost"] < 0.5) & torch.where(wanted_rad_s.abs() > 0.3, turns, straight)
+        others = int(self._is_dribble.sum())
+        another = (asked + dice.uniform(1.0, max(others, 2), count).floor()) % max(others, 1)
+        state["goals"][0] = torch.where(switches & at(drills.SWITCH_AT_S), another, asked)
+
+        held = self._touching[:2].any(dim=0) & (rotations.length(ball.error) < drills.HELD_WITHIN_M)
+        held &= seen.phase >= 1.0
+        # A throw is judged while its ball is still in its first flight.
+        peaked = (state["apex_m"] - self._apexes_m[motion]).abs() < drills.APEX_WITHIN_M
+        flies = ball.frame.throws * ball.frame.matters * (ball.frame.after_release_s > 0.0) > 0.5
+        on_course = rotations.length(ball.error) < drills.PASS_WITHIN_M
+        state["sound"] *= ~flies | on_course | (self._apexes_m[motion] > _SHOT_ABOVE_M)
+        thrown = peaked & (state["thrown"] > 0.5) & (state["sound"] > 0.5)
+
+        met = torch.where(dribbles, dribbled, torch.where(holds, held, thrown)) & ~fell
+        over = at(state["due_s"]) | (fell & (clock_s < state["due_s"]))
+        state["clock_s"] += step_s
+        return over * (2.0 * met - 1.0)
+
+
+def _apex_m(motion: Motion) -> float:
+    """Of the ball, once it has last been touched."""
+    assert motion.ball is not None
+    return float(motion.ball.position_m[find_touches(motion)[-1].last :, 2].max())
