@@ -33,7 +33,7 @@ class Discriminator(nn.Module):
         self.register_buffer("replay", torch.zeros(_REPLAY_SIZE, size))
         self.register_buffer("kept", torch.tensor(0))
         self._new = real[:0]
-        self.figures: dict[str, float] = {}  # of the last gradient step
+        self._figures: dict[str, float] = {}
 
     @torch.no_grad()
     def reward(self, samples: Tensor) -> Tensor:
@@ -50,6 +50,11 @@ class Discriminator(nn.Module):
             self._descend()
         if steps:
             self._new = self._real[:0]
+
+    def take_figures(self) -> dict[str, float]:
+        """For the curves: those of the last gradient step, if there was one since the last call."""
+        figures, self._figures = self._figures, {}
+        return figures
 
     def snapshot(self) -> dict[str, Tensor]:
         averages = {f"optimiser.{name}": each for name, each in self._optimiser.state.items()}
@@ -89,7 +94,7 @@ class Discriminator(nn.Module):
             loss = 0.5 * ((real_score - 1.0).square() + (shown_score + 1.0).square()).mean()
             total = loss + self._settings.gradient_penalty * steepness
             self._optimiser.descend(total, self._settings.learning_rate)
-        self.figures = {
+        self._figures = {
             "Losses/Discriminator Loss": loss.item(),
             "Style/Clip Score": real_score.mean().item(),
             "Style/Policy Score": shown_score[: len(new)].mean().item(),

@@ -89,6 +89,8 @@ class Learner:
         if least_rad := self.skill.settings.least_exploration_rad:
             self.policy.log_deviation.data.clamp_(min=math.log(least_rad / ACTION_SCALE_RAD))
         samples, figures = self._gather()
+        if style := self.practice.style:
+            figures |= style.discriminator.take_figures()
         progress = self.steps / self.behavior.max_steps
         if len(samples.actions) > 1:
             figures |= self.ppo.update(

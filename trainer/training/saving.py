@@ -52,6 +52,8 @@ def make_checkpoint(learner: Learner, record: Record) -> Checkpoint:
         **{f"{name}_optimiser": each.state for name, each in ppo.optimisers.items()},
         **{f"practice_{name}": group for name, group in learner.practice.snapshot().items()},
     }
+    if style := learner.practice.style:
+        groups["discriminator"] = style.discriminator.snapshot()
     state = {
         "record": asdict(record),
         "skill": skill_to_text(learner.skill),
@@ -119,6 +121,9 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
         optimiser.state.update(checkpoint.group(f"{name}_optimiser"))
     ppo.adaptive_rate, learner.steps = state["adaptive_rate"], checkpoint.step
     learner.critic_only_updates = state["critic_only_updates"]
+    style = learner.practice.style
+    if style and not style.discriminator.restore(checkpoint.group("discriminator")):
+        print("This run has no discriminator that fits skill.style, so a new one starts.")
 
     record = Record(**state["record"])
     same_skill = _has_same_sources(checkpoint, learner.behavior.skill)
