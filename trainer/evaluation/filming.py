@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import track
 
 from animation.drawing.camera import View
+from animation.drawing.scenery import Scenery
 from animation.errors import InputError
 from animation.files.atomic import replacing
 from animation.filming.film import Film
@@ -21,8 +22,8 @@ from env_bridge.cores import usable_cores
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import Episodes
 from trainer.evaluation.recording import reference_poses
-from trainer.evaluation.scenery import CHOOSING, places_to_go, scenery_of
-from trainer.evaluation.showing import clip_index, keeping_to, play_clip, task_seconds
+from trainer.evaluation.scenery import CHOOSING, places_to_go, reference_things, scenery_of
+from trainer.evaluation.showing import clip_index, drill_of, keeping_to, play_clip, task_seconds
 from trainer.runs.skins import find_skin
 from trainer.tasks.skill import Skill
 
@@ -30,7 +31,7 @@ FORMAT_VERSION = 1
 _MP4_SIZE_PX, _MP4_FPS = (960, 540), 30
 _GIF_SIZE_PX, _GIF_FPS, _GIF_COLOURS = (640, 360), 25, 96
 _MOST_GIF_FPS = 50  # browsers slow down any GIF that is faster
-_LOOP_S, _EVENTFUL_S = 6.0, 12.0
+_LOOP_S, _EVENTFUL_S, _AFTER_S = 6.0, 12.0, 0.5
 _MOST_THREADS = 4  # Python's lock leaves nothing for more to do
 
 
@@ -63,13 +64,19 @@ def film_brain(
         width, height = width + width % 2, height + height % 2
         warnings.append(f"Players need an MP4's sides to be even, so it is {width}x{height}.")
     file = BrainFile(brain)
-    skill, index = file.skill, clip_index(file.skill, clip)
+    skill = file.skill
+    index, drill = drill_of(skill, clip) or (clip_index(skill, clip), None)
+    name = drill or skill.table.motions[index].name
     skin = None if shapes else find_skin(brain, skill.character)
-    changes_clip = skill.settings.task in (*CHOOSING, "hero")
+    changes_clip = skill.settings.task in (*CHOOSING, "hero") or (
+        skill.settings.free_ball and not drill
+    )
     with replacing(output) as partial:
+        is_cut = not seconds and drill is not None
         seconds = seconds or usual_seconds(skill, index, push_newtons)
         played = play_clip(file, index, seconds, seed, push_newtons, keeping_to(skill, clip))
-        take = take_of(played, skill, index, ghost)
+        span = _until_judged(played, skill, index) if is_cut else slice(None)
+        take = take_of(played, skill, index, ghost, span)
         floor = PLAIN if is_gif else FINE
         film = Film(skill.character, take, (width, height), fps, view, speed, skin, floor)
         write_film(film, partial, gif_colours if is_gif else None)
@@ -87,7 +94,7 @@ def film_brain(
         "frames": film.frame_count,
         "fps": fps,
         "seconds": film.frame_count / fps,
-        "clip": skill.table.motions[index].name if clip or not changes_clip else None,
+        "clip": name if clip or not changes_clip else None,
         "drawn_as": "skin" if skin else "shapes",
         "seed": seed,
         "push_newtons": push_newtons,
@@ -108,6 +115,12 @@ def usual_seconds(skill: Skill, index: int, push_newtons: float) -> float:
     return max(motion.seconds, _EVENTFUL_S if is_led or push_newtons else _LOOP_S)
 
 
+def _until_judged(played: Episodes, skill: Skill, episode: int) -> slice:
+    """And a moment longer. A short drill would leave the character standing about."""
+    judged = np.flatnonzero(played.attempts[episode].numpy())
+    return slice(judged[0] + round(_AFTER_S * skill.settings.control_hz) if len(judged) else None)
+
+
 def play_take(file: BrainFile, index: int, seconds: float, seed: int, push_newtons: float) -> Take:
     """One episode of the clip `index`, up to its fall if it has one."""
     return take_of(play_clip(file, index, seconds, seed, push_newtons), file.skill, index)
@@ -126,6 +139,7 @@ def take_of(
     )
     places_m = places_to_go(played, skill, episode)
     reference = reference_poses(played, skill, episode) if ghost else None
+    its = reference_things(played, skill, episode, reference[0][:, 0]) if reference else ()
     return Take(
         control_hz,
         Poses(body_pos, quat.unit(body_quat)),
@@ -134,6 +148,7 @@ def take_of(
         _shoves(push_n, control_hz),
         ends_in_fall=fell and int(steps[-1]) == count - 1,
         scenery=scenery_of(played, skill, episode).only(steps),
+        reference_things=Scenery(things=its).only(steps).things,
     )
 
 

@@ -14,7 +14,7 @@ from trainer.tasks.skill import Skill
 Steps = NDArray[np.intp]
 
 _POSES, _WIDE_POSES = 10, 4
-_SETTLING_S = 4.0
+_SETTLING_S, _WIND_UP_S, _THROWN_ABOVE_M = 4.0, 1.2, 2.3
 _OBSTACLE_M, _GAP_AS_RISE = 2.5, 0.5  # the stretch that is shown, and what a gap's metre counts as
 
 
@@ -32,6 +32,9 @@ def highlights(episodes: Episodes, skill: Skill) -> tuple[Steps, Steps]:
     first = max(0, last - length)
     if is_aimed(skill):
         return _around_the_hit(episodes, skill, first, last)
+    if skill.settings.free_ball and not fell and len(flight := _ball_flight(episodes, end)):
+        first = max(0, flight[0] - round(_WIND_UP_S * control_hz))
+        return _spread(first, flight[0], _POSES), _spread(flight[0], flight[-1], _WIDE_POSES)
     if task == "cross":
         first, last = _at_the_obstacle(episodes, end, fell)
         return _spread(first, last, _POSES), _spread(first, last, _WIDE_POSES)
@@ -47,6 +50,12 @@ def highlights(episodes: Episodes, skill: Skill) -> tuple[Steps, Steps]:
 
 def _spread(first: int, last: int, count: int) -> Steps:
     return np.unique(np.linspace(first, last, count).round()).astype(np.intp)
+
+
+def _ball_flight(episodes: Episodes, end: int) -> Steps:
+    """The steps that the ball first spends well over the character's head."""
+    high = np.flatnonzero(episodes.props[0, : end + 1, 0, 2].numpy() > _THROWN_ABOVE_M)
+    return high[high - high[:1] == np.arange(len(high))]
 
 
 def _around_the_hit(episodes: Episodes, skill: Skill, first: int, last: int) -> tuple[Steps, Steps]:

@@ -1,11 +1,13 @@
 """Episodes as plain arrays, and as a sheet of poses."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from animation.drawing.scenery import Scenery
 from animation.drawing.sheet import SheetRow, comparison_sheet, save_png
 from animation.files.atomic import write_atomically
 from animation.geometry import quaternions as quat
@@ -14,7 +16,7 @@ from env_bridge.engine import BODY_FIELDS
 from trainer.brain.card import spans
 from trainer.evaluation.episodes import Episodes
 from trainer.evaluation.highlights import highlights
-from trainer.evaluation.scenery import scenery_of
+from trainer.evaluation.scenery import reference_things, scenery_of
 from trainer.tasks.skill import Skill
 
 FORMAT_VERSION = 1
@@ -60,7 +62,7 @@ def write_record(episodes: Episodes, skill: Skill, path: Path) -> None:
         arrays[goal.name] = episodes.goals[:, :, goal.offset : goal.offset + goal.size].numpy()
     if "direction" in arrays:
         arrays["goal"] = arrays["direction"]
-    if skill.perception.steering.ball:
+    if skill.perception.steering.ball or skill.settings.free_ball:
         position, _, velocity, spin = episodes.props[:, :, 0].split([*BODY_FIELDS.values()], dim=2)
         ball = {"ball_pos": position, "ball_vel": velocity, "ball_spin": spin}
         arrays |= {name: values.numpy() for name, values in ball.items()}
@@ -80,6 +82,7 @@ def write_sheet(episodes: Episodes, skill: Skill, title: str, path: Path) -> Non
     afar = SheetRow(
         label, wide / control_hz, pos[wide], turn[wide], scenery=scenery.only(wide), is_wide=True
     )
+    close = tuple(thing for thing in scenery.things if not thing.has_front)  # a pole is in the way
     image = comparison_sheet(
         skill.character,
         steps / control_hz,
@@ -88,7 +91,8 @@ def write_sheet(episodes: Episodes, skill: Skill, title: str, path: Path) -> Non
         ref_pos[steps],
         ref_turn[steps],
         title,
-        scenery.only(steps),
+        replace(scenery, things=close).only(steps),
         [afar] if len(wide) else [],
+        Scenery(things=reference_things(episodes, skill, 0, ref_pos[:, 0])).only(steps),
     )
     save_png(image, path)

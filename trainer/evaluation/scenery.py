@@ -10,7 +10,10 @@ from animation.drawing.scenery import GOAL_RGB, Scenery, Thing, arrow_shapes, bo
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.measures.solids import Solids
+from env_bridge.engine import Prop
+from trainer.brain import rotations
 from trainer.brain.card import spans
+from trainer.evaluation.ball_play import ball_skill, throws_at_its_goal
 from trainer.evaluation.episodes import Episodes
 from trainer.tasks.aiming import HIT_WITHIN_M, Aiming
 from trainer.tasks.hero_steering import DOWN_S, MOVE, HeroSteering
@@ -22,6 +25,8 @@ CHOOSING = ("select", "composite")  # the tasks in which one skill follows anoth
 _TARGET_OPACITY, _BULL_M = 0.4, 0.035
 _LANE = 0.33  # to each side of the character's path, in its heights
 _VERDICT_S = 0.6
+_BALL_FOLLOWED_M = 1.5
+_GHOST_BALL_RGB, _GHOST_BALL_OPACITY = (232, 176, 138), 0.75
 _AROUND_M = np.outer([-0.3, 0.0, 0.3], [1.0, 0.0, 0.0])  # so that a wall is not the ground's level
 _NO_TURN = np.array([1.0, 0.0, 0.0, 0.0])
 
@@ -30,7 +35,7 @@ def scenery_of(episodes: Episodes, skill: Skill, episode: int) -> Scenery:
     """Over all of its T steps."""
     props = episodes.props[episode].double().numpy().swapaxes(0, 1)
     things = [
-        Thing((prop.shape,), prop.colour, state[:, :3], quat.unit(state[:, 3:7]))
+        _thing(prop, state)
         for prop, state in zip(props_of(skill), props, strict=False)  # an editor may have none
     ]
     if is_aimed(skill):
@@ -48,6 +53,19 @@ def scenery_of(episodes: Episodes, skill: Skill, episode: int) -> Scenery:
     around_m = episodes.body_pos[episode, :, :1].double().numpy() + _AROUND_M
     levels_m = np.median(_ground_m(episodes, episode, around_m), axis=1)
     return Scenery(_blocks(episodes, skill, episode), levels_m, tuple(things), captions)
+
+
+def reference_things(
+    episodes: Episodes, skill: Skill, episode: int, root_m: Array
+) -> tuple[Thing, ...]:
+    """The reference's own ball, if it has one, for a reference whose root is at `root_m` [T, 3]."""
+    if not (ball := skill.settings.free_ball):
+        return ()
+    frame = skill.perception.reference.ball_at(episodes.phase[episode], episodes.command[episode].T)
+    from_root_m = rotations.out_of_heading(episodes.facing[episode].T, frame.state[:3])
+    place_m, turn = root_m + from_root_m.T.double().numpy(), np.tile(_NO_TURN, (len(root_m), 1))
+    looks = (Sphere(radius_m=ball.radius_m),), _GHOST_BALL_RGB
+    return (Thing(*looks, place_m, turn, _GHOST_BALL_OPACITY, followed_m=_BALL_FOLLOWED_M),)
 
 
 def is_aimed(skill: Skill) -> bool:
@@ -69,10 +87,20 @@ def goals_of(episodes: Episodes, skill: Skill, episode: int, kind: str) -> Array
 def places_to_go(episodes: Episodes, skill: Skill, episode: int) -> Array | None:
     """[T, G, 3], on the ground."""
     places_m = goals_of(episodes, skill, episode, "position")
-    if is_aimed(skill) or not places_m.size:
+    has_hoop = any(prop.hoop for prop in props_of(skill))
+    if is_aimed(skill) or throws_at_its_goal(skill) or has_hoop or not places_m.size:
         return None
     places_m[..., 2] = _ground_m(episodes, episode, places_m)
     return places_m
+
+
+def _thing(prop: Prop, state: Array) -> Thing:
+    """From its states [T, 13]."""
+    shapes, colours = prop.drawn
+    thing = Thing(shapes, np.array(colours), state[:, :3], quat.unit(state[:, 3:7]))
+    if prop.hoop:
+        return replace(thing, is_framed=True, has_front=True)
+    return replace(thing, followed_m=_BALL_FOLLOWED_M) if prop.ball else thing
 
 
 def _ground_m(episodes: Episodes, episode: int, points_m: Array) -> Array:
@@ -115,6 +143,8 @@ def _captions(episodes: Episodes, skill: Skill, episode: int) -> tuple[str, ...]
     if isinstance(skill.perception.steering, HeroSteering):
         moves = ["", *(move.name.partition("_off_")[0].replace("_", " ") for move in table.moves)]
         return tuple("knocked down" if row[DOWN_S] else moves[round(row[MOVE])] for row in command)
+    if skill.settings.free_ball:
+        return tuple(ball_skill(skill, row) for row in command)
     if skill.settings.task in CHOOSING or skill.settings.best_of_clips:
         return tuple(table.motions[round(row[0])].name for row in command)
     if not is_aimed(skill):

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from animation.errors import InputError, suggest
+from trainer.evaluation.ball_play import drill_names
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import Episodes, run_episodes
 from trainer.evaluation.scenery import CHOOSING, is_aimed
@@ -70,8 +71,18 @@ def straight_ahead(skill: Skill) -> Director | None:
     return lambda _: torch.tensor([[value] for row in rows for value in row])
 
 
+def drill_of(skill: Skill, wanted: str | None) -> tuple[int, str] | None:
+    """For a brain that is told its ball skill: the episode that shows `wanted`, and its name."""
+    if not (names := drill_names(skill)):
+        return None
+    index = 0 if wanted is None else _index_among(names, wanted)
+    return index, names[index]
+
+
 def task_seconds(skill: Skill) -> float | None:
     """How long it takes to see the task done. None where that depends on the clip alone."""
+    if skill.settings.free_ball:
+        return skill.settings.episode_seconds
     if is_aimed(skill):
         return _GOES * skill.table.motions[0].seconds
     return {
@@ -91,6 +102,10 @@ def clip_index(skill: Skill, wanted: str | None) -> int:
             "Leave out --clip, and try another --seed for other goals."
         )
     names = [motion.name for motion in skill.table.motions[: None if has_choice else 1]]
+    return _index_among(names, wanted)
+
+
+def _index_among(names: list[str], wanted: str) -> int:
     if wanted in names:
         return names.index(wanted)
     if wanted.isdecimal() and int(wanted) < len(names):

@@ -15,8 +15,9 @@ from animation.drawing.scenery import Scenery, Thing
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.measures.solids import Solids
+from trainer.evaluation.ball_play import drill_names
 from trainer.evaluation.recording import reference_poses
-from trainer.evaluation.scenery import places_to_go, scenery_of
+from trainer.evaluation.scenery import places_to_go, reference_things, scenery_of
 from trainer.reporting.trial import Trial
 
 _STRUT_RGB = (70, 78, 98)
@@ -24,6 +25,7 @@ _MOST_CLIPS, _MOST_VERTICES, _CONTACTS = 4, 16_000, 16
 _MOST_POSES = 28_000  # of one body and its ghost, at 28 bytes each
 _FRAMES_HZ, _TYPICAL_S, _BEFORE_A_FAILURE_S = 30, 12.0, 5.0
 _BEFORE_A_KNOCK_DOWN_S = 2.0
+_FROM_FRONT_RAD = 2.0  # the player's first view is then of a hoop's front, from the shooter's right
 _TOUCHING = 0.008  # in sizes of the character
 
 
@@ -36,9 +38,13 @@ class Shown:
 
 
 def episodes_to_show(trial: Trial) -> list[Shown]:
-    """A typical one of each of the first clips, a failure unless one is, and a knock-down."""
+    """A typical one of each drill or first clip, a failure unless one is, and a knock-down."""
     shown, clips = [], np.unique(trial.clip)
-    for clip in clips[:_MOST_CLIPS]:
+    drills = drill_names(trial.skill)
+    for index, name in enumerate(drills[: trial.count]):
+        episode = trial.typical(np.arange(trial.count) % len(drills) == index)
+        shown.append(Shown(name, episode, not trial.survived[episode]))
+    for clip in clips[: 0 if drills else _MOST_CLIPS]:
         episode = trial.typical(trial.clip == clip)
         label = trial.skill.table.motions[clip].name if len(clips) > 1 else "Typical episode"
         shown.append(Shown(label, episode, not trial.survived[episode]))
@@ -91,9 +97,12 @@ def _episode(trial: Trial, shown: Shown, figure: Figure, most_frames: int) -> di
         return gaussian_filter1d(padded, over_s / frame_s, axis=0)[margin:-margin]
 
     pos, rot = own(episodes.body_pos), own(episodes.body_quat)
-    ghost_pos, ghost_rot = (part[steps] for part in reference_poses(episodes, trial.skill, index))
+    whole_pos, whole_rot = reference_poses(episodes, trial.skill, index)
+    ghost_pos, ghost_rot = whole_pos[steps], whole_rot[steps]
     # The reference covers its own ground, and would wander out of the picture.
     ghost_pos[..., :2] += smoothed(pos[:, 0, :2] - ghost_pos[:, 0, :2], 1.0)[:, None]
+    whole_pos[steps] = ghost_pos
+    its = Scenery(things=reference_things(episodes, trial.skill, index, whole_pos[:, 0]))
     scenery = scenery_of(episodes, trial.skill, index).only(steps)
     levels_m = [scenery.level_m(frame) for frame in range(count)]
     under = smoothed(np.column_stack([pos[:, 0, :2], levels_m]), 0.3)
@@ -101,6 +110,9 @@ def _episode(trial: Trial, shown: Shown, figure: Figure, most_frames: int) -> di
     focus = under + (0.5 * smoothed(targets[0], 1.0) if targets else 0.0)
     facing = own(episodes.facing)
     heading = smoothed(np.unwrap(np.arctan2(facing[:, 1], facing[:, 0]))[:, None], 1.2)
+    for thing in scenery.things:
+        if thing.has_front:
+            heading[:] = quat.yaw(thing.quat[0]) + _FROM_FRONT_RAD
     goals = places_to_go(episodes, trial.skill, index)
     goal = np.zeros((count, 3)) if goals is None else goals[steps, 0]
     push = own(episodes.push_n)[:, :2] / (trial.push_newtons or 1.0)
@@ -114,6 +126,10 @@ def _episode(trial: Trial, shown: Shown, figure: Figure, most_frames: int) -> di
     radii_m = figure.kinematics.hull_radii_m
     girths_m = (np.linalg.norm(hull[..., :2], axis=-1) + radii_m).max(axis=-1)
     top_m, girth_m = max((hull[..., 2] + radii_m).max(), 0.3 * size_m), np.percentile(girths_m, 75)
+    if any(thing.followed_m for thing in scenery.things):  # a ball, and any hoop
+        for thing in scenery.in_frame(pos[:, 0]):
+            high_m = thing.solids.posed(thing.pos[:, None], thing.quat[:, None]).bounds_m()[1]
+            top_m = max(top_m, high_m[..., 2].max())
     return {
         "frames": count,
         "frameSeconds": frame_s,
@@ -124,7 +140,8 @@ def _episode(trial: Trial, shown: Shown, figure: Figure, most_frames: int) -> di
         "girth": float(girth_m),
         "toTarget": 0.5 * float(np.linalg.norm(targets[0], axis=1).max()) if targets else 0.0,
         "blocks": scenery.blocks and _solids(scenery.blocks, np.zeros(3)),
-        "things": [_thing(thing) for thing in scenery.things],
+        "things": [_thing(thing) for thing in scenery.things]
+        + [_thing(thing) | {"isGhost": True} for thing in its.only(steps).things],
         "captions": scenery.captions,
         "hasGoal": goals is not None,
         "places": _packed(places),
@@ -143,7 +160,7 @@ def _solids(solids: Solids, colours: Array) -> dict[str, Any]:
 
 def _thing(thing: Thing) -> dict[str, Any]:
     return {
-        "solids": _solids(thing.solids, np.array(thing.colour)),
+        "solids": _solids(thing.solids, thing.colours),
         "isClear": thing.opacity < 1.0,
         "poses": _packed(np.hstack([thing.quat, thing.pos]), np.float32),
     }

@@ -29,6 +29,7 @@ _SHARE_OF_AIM, _COURSE_AHEAD_SIZES = 0.4, 0.45
 _CAMERA_LEVEL_SIZES = np.linspace(-0.5, 0.5, 21)[:, None] * [1.0, 0.0, 0.0]
 # Straight from the camera, a ball would hide what it hits.
 _ASLANT = quat.from_yaw(math.radians(45.0))
+_THROWING_M, _COURT_M = 2.0, 5.0  # the room that a thrown ball needs, and a hoop
 _STATUS_PERIOD_S = 0.5
 _LONGEST_CATCH_UP_S = 0.05
 
@@ -37,7 +38,9 @@ class BrainView:
     def __init__(
         self, server: viser.ViserServer, title: str, playground: Playground, skin: Skin | None
     ) -> None:
-        self.playground, self.stage = playground, Stage(server, title, playground.figure)
+        self.playground = playground
+        # From ahead, a backboard would hide the rim.
+        self.stage = Stage(server, title, playground.figure, playground.hoop is not None)
         self._scenery = Scenery(self.stage, playground, skin)
         self._owed_s, self._shown, self._grabbed_at_m = 0.0, playground.frame, 0.0
         self._mouse_m: Array | None = None  # in the scene, while it drags
@@ -72,9 +75,11 @@ class BrainView:
         self._scenery.lay_the_land()
         middle_m = frame.bodies[0, :, :3].mean(axis=0)
         ground_m = playground.land.levels_m(middle_m + self.stage.size_m * _CAMERA_LEVEL_SIZES)
-        self.stage.follow(
-            middle_m + np.array([self._ahead_m, 0.0, 0.0]), elapsed_s, ground_m.mean()
-        )
+        ahead_m = np.array([self._ahead_m, 0.0, 0.0])
+        if playground.hoop is not None:
+            ahead_m = _SHARE_OF_AIM * (frame.props[0, playground.hoop, :3] - middle_m)
+            ahead_m /= max(float(np.linalg.norm(ahead_m)) / (0.7 * _COURT_M), 1.0)
+        self.stage.follow(middle_m + ahead_m, elapsed_s, ground_m.mean())
         self._scenery.show(frame, self._ghost.value, self._contacts.value, self._heightmap.value)
         self._show_status()
 
@@ -172,6 +177,10 @@ class BrainView:
     def _frame_the_crowd(self) -> None:
         reach_m = float(np.linalg.norm(self.playground.origins_m[-1]))
         room_m = self.stage.size_m * bool(self.playground.land.course)
+        if self.playground.hoop is not None:
+            room_m = _COURT_M
+        elif self.playground.ball and self.playground.skill.table.moves:
+            room_m = _THROWING_M
         self.stage.frame(reach_m + max(self._ahead_m, room_m))
 
     def _keys(self, pressed: set[str], held: set[str], ahead: Array) -> None:

@@ -16,7 +16,7 @@ class Ghost:
         self._place_m = np.zeros(2)
 
     def advance(self, world: World) -> Array:
-        """[B, 7]: its pose now. It then moves on by one step."""
+        """[B, 7]: its pose now, and a last row for any free ball. It then moves on by a step."""
         seen, kinematics = world.seen, world.perception.body.kinematics
         reference, (cosine, sine) = seen.reference, seen.facing[:, 0].tolist()
         heading = quat.from_yaw(np.arctan2(sine, cosine))
@@ -35,4 +35,7 @@ class Ghost:
         while (is_open := above >= 0).any():
             rotations[is_open] = quat.multiply(rotations[above[is_open]], rotations[is_open])
             above[is_open] = above[above[is_open]]
+        if seen.ball:
+            arms_m = np.vstack([arms_m, seen.ball.frame.state[:3, 0].numpy() @ turn])
+            rotations = np.vstack([rotations, quat.IDENTITY])
         return np.hstack([root_pos + arms_m, quat.unit(rotations)])

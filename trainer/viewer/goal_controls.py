@@ -8,6 +8,8 @@ import numpy as np
 
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
+from env_bridge.court import RIM_HEIGHT_M
+from trainer.brain.handling import LOWEST_TARGET_M
 from trainer.brain.steering import Goal
 from trainer.viewer import page
 from trainer.viewer.playground import Playground
@@ -25,12 +27,15 @@ _SWEEP_S = 2.0  # for a held key to take a number across its range
 _LURE_SIZES, _LEAST_LURE_M, _COASTING_S = 1.5, 2.0, 0.8
 _FARTHEST_CLICK_SIZES = 30.0
 _TARGET_SHARE_PER_S = 0.6  # of the farthest that it is aimed
+_HIGHEST_THROW_M, _FARTHEST_THROW_M = 4.0, 6.0
 
 
 class GoalControls:
     def __init__(self, stage: Stage, playground: Playground) -> None:
         self._stage, self._playground, self._goals = stage, playground, playground.goals
-        self._positions = self._goals.of_kind("position")
+        # A brain that only dribbles has no use for its target.
+        is_unused = playground.throws_at_goal and not playground.skill.table.moves
+        self._positions = [] if is_unused else self._goals.of_kind("position")
         self._sticks = self._goals.of_kind("direction")[:1]
         self._choices = self._goals.of_kind("choice")
         self._buttons = dict(zip(_BUTTON_KEYS, self._goals.of_kind("button"), strict=False))
@@ -48,7 +53,18 @@ class GoalControls:
                 low=max(low - margin, 0.0),
                 high=high + margin,
             )
+        elif playground.throws_at_goal and self._positions:
+            description = "In metres: where a throw comes down. At 0, it is thrown as in its clip."
+            self._height = Goal(
+                name="height",
+                kind="number",
+                description=description,
+                low=0.0,
+                high=_HIGHEST_THROW_M,
+            )
+        if self._height:
             self._scalars.append(self._height)
+        self._moves_goal = bool(self._height) or playground.hoop is not None
         numbers = [goal for goal in self._scalars if goal.kind == "number" and _span(goal)]
         pairs = list(_PAIRS)[:1] if self._positions or self._sticks else list(_PAIRS)[::-1]
         self._keyed = dict(zip(pairs, numbers, strict=False))
@@ -72,7 +88,7 @@ class GoalControls:
             name = self._positions[0].name if len(self._positions) == 1 else "position"
             rows.append(("Click the ground", f"Set the {name}"))
         if self._positions or self._sticks:
-            rows.append(("W A S D", "Move the goal" if self._height else "Steer"))
+            rows.append(("W A S D", "Move the goal" if self._moves_goal else "Steer"))
         rows += [("Shift", "Half speed") for _ in self._sticks]
         rows += [(_BUTTON_KEYS[key], as_label(goal.name)) for key, goal in self._buttons.items()]
         rows += [(keys, f"Lower, raise {goal.name}") for keys, goal in self._keyed.items()]
@@ -84,6 +100,8 @@ class GoalControls:
         place_m = self._playground.land.hit(origin_m, direction, farthest_m)
         if self._positions and place_m is not None:
             place_m[2] = self._value(self._height) if self._height else 0.0
+            if self._playground.throws_at_goal and place_m[2] <= LOWEST_TARGET_M:
+                place_m[2] = RIM_HEIGHT_M
             self._goals.hold(self._position(), place_m)
 
     def keys(self, pressed: set[str], held: set[str], ahead: Array) -> None:
@@ -116,8 +134,10 @@ class GoalControls:
         if self._sticks:
             push = _GENTLE_PUSH if self._held & _GENTLY else 1.0
             self._goals.hold(self._sticks[0], push * self._way)
-        elif aiming := self._playground.aiming:
-            step_m = _TARGET_SHARE_PER_S * aiming.spans.distance_m[1] * elapsed_s * self._way
+        elif self._moves_goal:
+            aiming = self._playground.aiming
+            farthest_m = aiming.spans.distance_m[1] if aiming else _FARTHEST_THROW_M
+            step_m = _TARGET_SHARE_PER_S * farthest_m * elapsed_s * self._way
             self._goals.hold(self._position(), self._target_m() + step_m)
         else:
             self._lure(self._way * max(_LURE_SIZES * self._stage.size_m, _LEAST_LURE_M))
@@ -125,7 +145,7 @@ class GoalControls:
     def _let_go(self) -> None:
         if self._sticks:
             self._goals.hold(self._sticks[0], np.zeros(3))
-        elif not self._height:
+        elif not self._moves_goal:
             self._lure(
                 _COASTING_S * self._playground.world.seen.state.centre_vel.T.double().numpy()
             )
@@ -162,7 +182,9 @@ class GoalControls:
         self._afresh = None
         if self._choices and not self._playground.chains_skills:
             self._afresh = gui.add_checkbox(
-                "Start afresh", True, hint="Restart at each choice. Otherwise it changes at once."
+                "Start afresh",
+                not self._playground.ball,
+                hint="Restart at each choice. Otherwise it changes as soon as it can.",
             )
 
     def _value(self, goal: Goal) -> float:

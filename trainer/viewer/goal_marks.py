@@ -5,6 +5,7 @@ import torch
 
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
+from trainer.brain.handling import LOWEST_TARGET_M
 from trainer.tasks.aiming import HIT_WITHIN_M, Aimed
 from trainer.tasks.stick import DEAD_ZONE
 from trainer.viewer.meshes import BALL, Mesh, joined, lathe
@@ -39,8 +40,11 @@ class GoalMarks:
     def show(self, frame: Frame, with_heightmap: bool) -> None:
         playground, staged = self._playground, self._stage.staged
         if isinstance(task := playground.world.task, Aimed):
-            self._show_targets(task)
-        elif goals := playground.goals.of_kind("position"):
+            self._show_targets(task.hit.numpy(), slice(3))
+        elif playground.throws_at_goal:
+            target = playground.goals.rows[playground.goals.of_kind("position")[0].name]
+            self._show_targets(np.zeros(playground.count, bool), target)
+        elif playground.hoop is None and (goals := playground.goals.of_kind("position")):
             goals_m = np.array([playground.goal(goal.name) for goal in goals])
             self._pins.show(*np.split(staged(playground.land.poses_under(goals_m)), [3], axis=1))
         for goal in playground.goals.of_kind("direction")[:1]:
@@ -49,13 +53,16 @@ class GoalMarks:
         self._ground.show(staged(points_m[~is_hole]))
         self._holes.show(staged(points_m[is_hole]))
 
-    def _show_targets(self, task: Aimed) -> None:
+    def _show_targets(self, is_hit: np.ndarray, rows: slice) -> None:
         """A stalk and a ring say where each one is, which a sphere in the air does not."""
-        playground, is_hit = self._playground, task.hit.numpy()
-        playground.goals.write_into(task.state["goals"])
-        centres_m = task.state["goals"].T.double().numpy()
+        playground, goals = self._playground, self._playground.world.task.state["goals"]
+        playground.goals.write_into(goals)
+        centres_m = goals[rows].T.double().numpy()
         centres_m[:, 2] += playground.world.floor_m.numpy()
         shift_m = self._stage.staged(playground.origins_m)
+        if playground.throws_at_goal:
+            is_set = centres_m[:, 2] > LOWEST_TARGET_M
+            centres_m, shift_m, is_hit = centres_m[is_set], shift_m[is_set], is_hit[is_set]
         feet_m = playground.land.poses_under(centres_m)[:, :3]
         self._targets.show((centres_m + shift_m)[~is_hit])
         self._hits.show((centres_m + shift_m)[is_hit])

@@ -9,9 +9,13 @@ from torch import Tensor
 from animation.drawing.figure import Figure
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
+from env_bridge.court import RIM_HEIGHT_M
 from env_bridge.engine import GROUND_FRICTION, Prop
+from trainer.evaluation.ball_play import throws_at_its_goal
 from trainer.evaluation.episodes import Controller
 from trainer.tasks.aiming import Aiming
+from trainer.tasks.ball_steering import MOVE as BALL_MOVE
+from trainer.tasks.ball_steering import Repertoire
 from trainer.tasks.crossing import Cross
 from trainer.tasks.hero_moves import GET_UP_FRONT
 from trainer.tasks.hero_steering import MOVE, HeroSteering
@@ -19,6 +23,7 @@ from trainer.tasks.selecting import Composite, Select
 from trainer.tasks.skill import TASKS, Skill
 from trainer.tasks.stage import build_stage, props_of
 from trainer.tasks.world import World
+from trainer.viewer.ball_watch import BallWatch
 from trainer.viewer.ghost import Ghost
 from trainer.viewer.held_goals import HeldGoals
 from trainer.viewer.land import Land
@@ -36,7 +41,7 @@ class Frame:
 
     bodies: Array  # [N, B, 7]
     props: Array  # [N, P, 7]
-    ghost: Array  # [B, 7], the first character's reference
+    ghost: Array  # [B, 7], the first character's reference; and a last row for any free ball
 
     def towards(self, later: "Frame", share: float) -> "Frame":
         def blend(a: Array, b: Array) -> Array:
@@ -68,6 +73,8 @@ class Playground:
         self.aiming = steering if isinstance(steering, Aiming) else None
         self.gets_up = isinstance(steering, HeroSteering)
         self.chains_skills = issubclass(TASKS[skill.settings.task], Select | Composite)
+        self.throws_at_goal = throws_at_its_goal(skill)
+        self.hoop = next((index for index, prop in enumerate(own_props) if prop.hoop), None)
         self.figure = Figure(skill.character)
         self.step_s = 1.0 / skill.settings.control_hz
         self.goals = HeldGoals(steering.goals)
@@ -76,6 +83,7 @@ class Playground:
         self._more_props = self.meddling.balls + props
         self.props = own_props + self._more_props
         self.seconds, self.falls, self.attempts, self.successes = 0.0, 0, 0, 0
+        self.lost_balls = 0
         self.reset(count)
 
     def reset(self, count: int) -> None:
@@ -158,6 +166,7 @@ class Playground:
         self.land, self._course_seed = Land(engine.terrain, count, self.figure.size_m), seed
         self.is_down, self._has_crossed = np.zeros(count, bool), np.zeros(count, bool)
         self._restart_in_s = np.full(count, np.inf)
+        self.ball = BallWatch(count, self.step_s) if self.skill.settings.free_ball else None
         self._first_goals = self.world.task.state["goals"].clone()
         self.meddling.clear()
         self.restart()
@@ -171,16 +180,28 @@ class Playground:
             # The task has started them in the motion of its own choice.
             self.goals.write_into(world.task.state["goals"])
             world.look()
-            world.start(ids, anywhere=False, command=world.seen.command[:, ids])
+            world.start(ids, anywhere=False, command=self._chosen_command()[:, ids])
         self.is_down[rows], self._restart_in_s[rows] = False, np.inf
         self._has_crossed[rows] = False
+        if self.ball:
+            self.ball.start(rows)
         self.meddling.forget(rows.tolist())
         if 0 in rows:
             self._ghost = Ghost()
 
+    def _chosen_command(self) -> Tensor:
+        """[A, N]. A ball brain would choose by the ball that it has, so it is given a take."""
+        command, steering = self.world.seen.command.clone(), self.skill.perception.steering
+        if isinstance(steering, Repertoire) and self.throws_at_goal and self.skill.table.moves:
+            asked = steering.skills[round(self.world.task.state["goals"][0, 0].item())]
+            takes, luck = steering.serving(asked), self.world.dice.uniform(0.0, 1.0, self.count)
+            command[BALL_MOVE] = torch.tensor(takes).float()[(luck * len(takes)).long()]
+        return command
+
     def _look(self) -> None:
         world = self.world
         self.goals.write_into(world.task.state["goals"])
+        self._move_the_hoop()
         world.look()
         self.goals.release_buttons()
         assert world.props is not None
@@ -191,6 +212,22 @@ class Playground:
         props = world.props[..., :7].double().numpy()
         ghost = self._ghost.advance(world)
         self.frame = Frame(self.bodies[..., :7] + places_m, props + places_m, ghost)
+
+    def _move_the_hoop(self) -> None:
+        """To a position that the user holds. Each time that it moves, it turns to the character."""
+        held = [goal for goal in self.goals.of_kind("position") if goal.name in self.goals.values]
+        if self.hoop is None or not held:
+            return
+        self.goals.values[held[0].name][..., 2] = RIM_HEIGHT_M
+        self.goals.write_into(self.world.task.state["goals"])
+        rim_m = self.world.task.state["goals"][self.goals.rows[held[0].name]].T
+        now = self.world.engine.read()
+        assert now.props is not None
+        ids = ((now.props[:, self.hoop, :3] - rim_m).norm(dim=1) > 1e-3).nonzero()[:, 0]
+        x_m, y_m, _ = (now.bodies[ids, 0, :3] - rim_m[ids]).T.double().numpy()
+        turn = torch.tensor(quat.from_yaw(np.arctan2(y_m, x_m))).float()
+        state = torch.cat([rim_m[ids], turn, torch.zeros(len(ids), 6)], dim=1)
+        self.world.engine.place_prop(ids, self.hoop, state)
 
     def _without_jumps(self, earlier: Frame, started: np.ndarray) -> Frame:
         """What was put somewhere new must not be seen flying there."""
@@ -229,6 +266,11 @@ class Playground:
             self.successes += int(crossed.sum())
             self._has_crossed |= crossed
             left_s[crossed] = _HOLDING_S
+        elif self.ball:
+            takes_orders = self.throws_at_goal and bool(self.goals.values)
+            over = self.ball.is_over(world, takes_orders) & np.isinf(left_s)
+            self.lost_balls += int((over & self.ball.is_lost).sum())
+            left_s[over] = 0.0
         elif not self.chains_skills:
             left_s[(world.seen.phase >= 1.0).numpy() & np.isinf(left_s)] = _HOLDING_S
             left_s[ended] = 0.0

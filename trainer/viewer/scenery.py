@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from animation.characters.description import Character
 from animation.characters.skin import Skin
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
-from animation.measures.solids import Solids, solids_of
+from animation.measures.solids import Solids, solids_from
 from env_bridge.engine import Prop
 from trainer.viewer.cast import Cast
 from trainer.viewer.goal_marks import GoalMarks
@@ -19,6 +18,7 @@ from trainer.viewer.stage import Stage
 
 GHOST_PLACES = ("Beside", "Overlaid", "Hidden")
 _GHOST_RGB, _GHOST_OPACITY = (120, 150, 205), 0.35
+_GHOST_BALL_RGB = (226, 140, 80)
 _CONTACT_RGB, _FORCE_RGB = (40, 200, 120), (226, 64, 72)
 _SHADE_RGB = (20, 30, 60)
 _SIGHT_M = 500.0
@@ -32,12 +32,13 @@ class Scenery:
         self._stage, self._playground = stage, playground
         server, figure, props = stage.server, playground.figure, playground.props
         self.cast = Cast(server, figure, skin)
-        solids = solids_of(playground.skill.character)
+        its_ball = [(prop.shape,) for prop in props if prop.ball]
+        solids = solids_from([body.shapes for body in playground.skill.character.bodies] + its_ball)
         colours = np.tile(_GHOST_RGB, (len(solids.body), 1))
+        colours[solids.body == len(playground.skill.character.bodies)] = _GHOST_BALL_RGB
         unlit = {"cast_shadow": False, "receive_shadow": False}
         self._ghost = Shapes(server, "/ghost", solids, colours, opacity=_GHOST_OPACITY, **unlit)
-        solids = _solids_of(props, playground.skill.character)
-        self._props = Shapes(server, "/props", solids, np.array([prop.colour for prop in props]))
+        self._props = Shapes(server, "/props", *_drawn(props), as_wires=True)
         size_m = stage.size_m
         # From as far away as a crowd is seen, viser's shadows fade to nothing.
         self._shade = stage.marks("/shade", DISC, 0.19 * size_m, _SHADE_RGB, opacity=0.16)
@@ -97,7 +98,7 @@ class Scenery:
         self._forces.show(np.array(tips_m), np.array(rotations), np.array(scales))
 
 
-def _solids_of(props: tuple[Prop, ...], any_character: Character) -> Solids:
-    """As if each prop were one of a character's bodies."""
-    bodies = [any_character.bodies[0].model_copy(update={"shapes": (p.shape,)}) for p in props]
-    return solids_of(any_character.model_copy(update={"bodies": bodies}))
+def _drawn(props: tuple[Prop, ...]) -> tuple[Solids, Array]:
+    """As if each prop were one of a character's bodies, and each solid's colour [S, 3]."""
+    shapes, colours = zip(*(prop.drawn for prop in props), strict=True)
+    return solids_from(shapes), np.vstack(colours)

@@ -17,16 +17,26 @@ _UPSIDE_DOWN = np.array([0.0, 1.0, 0.0, 0.0])
 
 
 class Shapes:
-    """Three nodes draw any number of characters. `colours` [S, 3] has a row for each solid."""
+    """Three nodes draw any number of characters. `colours` [S, 3] has a row for each solid.
+
+    With `as_wires`, capsules are drawn without their ends, which are most of their triangles.
+    """
 
     def __init__(
-        self, server: viser.ViserServer, name: str, solids: Solids, colours: Array, **looks: Any
+        self,
+        server: viser.ViserServer,
+        name: str,
+        solids: Solids,
+        colours: Array,
+        as_wires: bool = False,
+        **looks: Any,
     ) -> None:
         self._server, self._name, self._looks = server, name, looks
         pieces = [
             (body, colours[index], *piece)
             for index, body in enumerate(solids.body)
             for piece in _cut_up(solids, index)
+            if not (as_wires and piece[0] == "domes" and solids.half_size_m[index, 2])
         ]
         self._body, self._colour, kinds, self._position_m, self._rotation, self._scale_m = map(
             np.array, zip(*pieces, strict=True)

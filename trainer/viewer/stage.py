@@ -22,7 +22,7 @@ Callback = Callable[[Any], Coroutine[Any, Any, None]]
 
 # From the character towards the camera, as a view opens: ahead of it, to its right, and above.
 _TO_CAMERA = quat.unit(np.array([0.62, -0.78, 0.3]))
-_SCREEN_LEFT = quat.unit(np.array([-0.78, -0.62, 0.0]))
+_FROM_BEHIND = quat.unit(np.array([-0.5, -0.87, 0.05]))
 _FIELD_OF_VIEW_RAD = math.radians(38.0)
 # These are in sizes of the character.
 _CAMERA_DISTANCE, _LONGEST_LAG = 2.6, 0.25
@@ -37,7 +37,10 @@ class Stage:
     Whatever is drawn goes through `staged`. Whatever the user does comes through `later`.
     """
 
-    def __init__(self, server: viser.ViserServer, title: str, figure: Figure) -> None:
+    def __init__(
+        self, server: viser.ViserServer, title: str, figure: Figure, from_behind: bool = False
+    ) -> None:
+        self._to_camera = _FROM_BEHIND if from_behind else _TO_CAMERA
         self.server, self.size_m = server, figure.size_m
         self._height_m = figure.kinematics.height_m
         self._actions: queue.SimpleQueue[tuple[Callable[[Any], None], Any]] = queue.SimpleQueue()
@@ -46,7 +49,8 @@ class Stage:
         self._aimed_m: dict[int, float] = {}
         length_m = np.ptp(figure.solids.posed(*figure.kinematics.rest_pose()).bounds_m(), (0, 1))[0]
         apart_m = 0.42 * self._height_m + 0.9 * length_m
-        self.beside_m = apart_m * _SCREEN_LEFT  # [3], where a second figure stands clear
+        left = quat.unit(np.cross(self._to_camera, [0.0, 0.0, 1.0]))
+        self.beside_m = apart_m * left  # [3], where a second figure stands clear
         self._half_width_m = apart_m + 0.2 * self._height_m + 0.4 * length_m
 
         gui = server.gui
@@ -172,5 +176,5 @@ class Stage:
         look_at = np.array([0.0, 0.0, 0.48 * self._height_m])
         rise = np.array([0.0, 0.0, 0.25 * self._reach_m / (self._reach_m + self.size_m)])
         camera.fov, camera.near = _FIELD_OF_VIEW_RAD, 0.05 * self.size_m
-        camera.position = look_at + distance_m * quat.unit(_TO_CAMERA + rise)
+        camera.position = look_at + distance_m * quat.unit(self._to_camera + rise)
         camera.look_at = look_at

@@ -3,6 +3,7 @@
 import numpy as np
 
 from animation.characters.mass import GRAVITY_M_S2
+from trainer.evaluation.ball_play import ball_skill
 from trainer.tasks.crossing import Cross
 from trainer.tasks.hero_steering import DOWN_S, MOVE, SPEED
 from trainer.viewer.playground import Playground
@@ -26,6 +27,9 @@ def doing(playground: Playground) -> str:
         return "Running" if runs else "Walking"
     if playground.is_down[0]:
         return ""
+    if playground.ball:
+        is_lost = playground.ball.is_lost[0]
+        return "Ball lost" if is_lost else as_label(ball_skill(playground.skill, command))
     if playground.chains_skills:
         return as_label(table.motions[round(command[0])].name)
     if playground.aiming:
@@ -43,6 +47,10 @@ def record(playground: Playground) -> list[str]:
         facts.append(f"{playground.successes} of {playground.attempts} hit")
     elif isinstance(playground.world.task, Cross):
         facts.append(f"{playground.successes} crossed")
+    elif playground.ball:
+        facts.append(f"{playground.lost_balls} ball{'s' * (playground.lost_balls != 1)} lost")
+        if not playground.throws_at_goal:
+            facts.append(f"{playground.successes} of {playground.attempts} made")
     return facts
 
 

@@ -82,7 +82,7 @@ class Player {
       poses.push(...moved(mix(...both(episode.places, 3)), index < bodies ? -1 : 1), Number(blush));
       poses.push(...row(this.rest, index % bodies, 3), 0);
     }
-    const inView = ([px, py, pz]) => moved([px - x, py - y, pz - z]);
+    const inView = ([px, py, pz], side = -1) => moved([px - x, py - y, pz - z], side);
     const solid = [[this.figure, 0]], clear = [], blocks = [], goal = inView([goalX, goalY, goalZ]);
     const add = (mesh, turn, place, list = solid) => {
       list.push([mesh, poses.length / 12]);
@@ -94,7 +94,10 @@ class Player {
       const [from, to, near] = [before, after, nearest].map((at) => row(thing.poses, at, 7));
       const glides = Math.hypot(...[4, 5, 6].map((i) => to[i] - from[i])) < TELEPORT_M;
       const place = (glides ? mix(from, to) : near).slice(4);
-      if (place.every(Number.isFinite)) add(thing.mesh, near.slice(0, 4), inView(place), thing.isClear ? clear : solid);
+      if (!place.every(Number.isFinite) || (thing.isGhost && ghost === "hidden")) continue;
+      const turns = [from, to].map((pose) => pose.slice(0, 4));
+      const turn = glides ? unit(mix(...turns, Math.sign(dot(...turns)) || 1)) : near.slice(0, 4);
+      add(thing.mesh, turn, inView(place, thing.isGhost ? 1 : -1), thing.isClear ? clear : solid);
     }
     const push = Math.hypot(pushX, pushY);
     if (push) add(this.arrow, unit([push, -pushY, pushX, 0]), poses.slice(4, 7));
