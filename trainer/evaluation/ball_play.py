@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from animation.handling.repertoire import skill_of
+from trainer.brain.steering import Goal
 from trainer.tasks.ball_steering import MOVE, TURN, Repertoire
 from trainer.tasks.drills import drills_of
 from trainer.tasks.skill import Skill
@@ -14,6 +15,12 @@ def ball_skill(skill: Skill, command: Sequence[float]) -> str:
     move = round(command[MOVE]) if table.moves else 0
     motion = table.moves[move - 1] if move else table.motions[1 + round(command[TURN])]
     return skill_of(motion).replace("_", " ")
+
+
+def circle_goals(skill: Skill) -> tuple[Goal, Goal] | None:
+    """The centre and the radius, for a brain that goes round a circle."""
+    goals = {goal.name: goal for goal in skill.perception.steering.goals}
+    return (goals["centre"], goals["radius"]) if {"centre", "radius"} <= set(goals) else None
 
 
 def drill_names(skill: Skill) -> list[str]:

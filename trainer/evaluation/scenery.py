@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from animation.characters.description import Sphere
+from animation.characters.description import Capsule, Sphere
 from animation.drawing.scenery import GOAL_RGB, Scenery, Thing, arrow_shapes, boxes
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
@@ -13,7 +13,7 @@ from animation.measures.solids import Solids
 from env_bridge.engine import Prop
 from trainer.brain import rotations
 from trainer.brain.card import spans
-from trainer.evaluation.ball_play import ball_skill, throws_at_its_goal
+from trainer.evaluation.ball_play import ball_skill, circle_goals, throws_at_its_goal
 from trainer.evaluation.episodes import Episodes
 from trainer.tasks.aiming import HIT_WITHIN_M, Aiming
 from trainer.tasks.hero_steering import DOWN_S, MOVE, HeroSteering
@@ -26,6 +26,7 @@ _TARGET_OPACITY, _BULL_M = 0.4, 0.035
 _LANE = 0.33  # to each side of the character's path, in its heights
 _VERDICT_S = 0.6
 _BALL_FOLLOWED_M = 1.5
+_DASHES, _DASH_RADIUS_M = 48, 0.015
 _GHOST_BALL_RGB, _GHOST_BALL_OPACITY = (232, 176, 138), 0.75
 _AROUND_M = np.outer([-0.3, 0.0, 0.3], [1.0, 0.0, 0.0])  # so that a wall is not the ground's level
 _NO_TURN = np.array([1.0, 0.0, 0.0, 0.0])
@@ -44,9 +45,12 @@ def scenery_of(episodes: Episodes, skill: Skill, episode: int) -> Scenery:
         bull = Thing((Sphere(radius_m=_BULL_M),), GOAL_RGB, place_m, turn)
         sphere = (Sphere(radius_m=HIT_WITHIN_M),)
         things += [bull, replace(bull, shapes=sphere, opacity=_TARGET_OPACITY, is_framed=True)]
-    if skill.settings.task != "cross":  # where the course itself shows the way
+    # A course itself shows the way, and a hoop the way that it faces.
+    if skill.settings.task != "cross" and not _has_hoop(skill):
         ways = goals_of(episodes, skill, episode, "direction").swapaxes(0, 1)
         things += [_arrow(episodes, skill, episode, way) for way in ways]
+    if circle_goals(skill):
+        things += _circles(episodes, skill, episode)
     captions = _captions(episodes, skill, episode)
     if episodes.terrain is None:
         return Scenery(things=tuple(things), captions=captions)
@@ -87,11 +91,14 @@ def goals_of(episodes: Episodes, skill: Skill, episode: int, kind: str) -> Array
 def places_to_go(episodes: Episodes, skill: Skill, episode: int) -> Array | None:
     """[T, G, 3], on the ground."""
     places_m = goals_of(episodes, skill, episode, "position")
-    has_hoop = any(prop.hoop for prop in props_of(skill))
-    if is_aimed(skill) or throws_at_its_goal(skill) or has_hoop or not places_m.size:
+    if is_aimed(skill) or throws_at_its_goal(skill) or _has_hoop(skill) or not places_m.size:
         return None
     places_m[..., 2] = _ground_m(episodes, episode, places_m)
     return places_m
+
+
+def _has_hoop(skill: Skill) -> bool:
+    return any(prop.hoop for prop in props_of(skill))
 
 
 def _thing(prop: Prop, state: Array) -> Thing:
@@ -101,6 +108,23 @@ def _thing(prop: Prop, state: Array) -> Thing:
     if prop.hoop:
         return replace(thing, is_framed=True, has_front=True)
     return replace(thing, followed_m=_BALL_FOLLOWED_M) if prop.ball else thing
+
+
+def _circles(episodes: Episodes, skill: Skill, episode: int) -> list[Thing]:
+    """A thing is rigid, so each radius that was asked for has a dashed ring of its own."""
+    goals, circle = episodes.goals[episode].double().numpy(), circle_goals(skill)
+    assert circle is not None
+    laid_out = spans({goal.name: goal.size for goal in skill.perception.steering.goals})
+    centre, radius = (next(s.offset for s in laid_out if s.name == goal.name) for goal in circle)
+    turns = quat.from_yaw(np.linspace(0.0, 2.0 * np.pi, 2 * _DASHES, endpoint=False))
+    rings, unturned = [], np.tile(_NO_TURN, (len(goals), 1))
+    for radius_m in np.unique(goals[:, radius]):
+        ends_m = quat.rotate(turns, np.array([radius_m, 0.0, 0.0])).reshape(-1, 2, 3).tolist()
+        dashes = [Capsule(from_m=a, to_m=b, radius_m=_DASH_RADIUS_M) for a, b in ends_m]
+        place_m = goals[:, centre : centre + 3] * [1.0, 1.0, 0.0]
+        place_m[goals[:, radius] != radius_m] = np.nan
+        rings.append(Thing(dashes, GOAL_RGB, place_m, unturned))
+    return rings
 
 
 def _ground_m(episodes: Episodes, episode: int, points_m: Array) -> Array:

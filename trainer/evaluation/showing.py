@@ -65,7 +65,7 @@ def keeping_to(skill: Skill, wanted: str | None) -> Director | None:
 def straight_ahead(skill: Skill) -> Director | None:
     """Holds a brain's stick along +X at its default speed, with no button pressed."""
     goals = skill.perception.steering.goals
-    if not any(goal.kind == "direction" for goal in goals):
+    if skill.settings.free_ball or not any(goal.kind == "direction" for goal in goals):
         return None
     rows = [[1.0, 0.0, 0.0] if g.kind == "direction" else [g.default or 0.0] for g in goals]
     return lambda _: torch.tensor([[value] for row in rows for value in row])

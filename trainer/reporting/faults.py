@@ -28,6 +28,7 @@ _FALL_FAILS = "A fall fails the attempt under way."
 _AIM = "If falls do not explain it, reward the hit more."
 _KEEP_UP = "If falls do not explain it, reward keeping its speed and course more."
 _TRAIN_ON = "Train on. If it has stalled, "
+_PLAY = "Watch whether it loses the ball or chooses badly, and train on."
 # For each task: the title, the next step, and the reward to raise, if any.
 _MISSES = {
     "heading": ("It is slow to follow the stick", _KEEP_UP, "goal"),
@@ -36,6 +37,11 @@ _MISSES = {
     "cross": ("It does not always get across", f"{_TRAIN_ON}lower terrain.difficulty.", None),
     "select": ("It does not finish every skill", f"{_TRAIN_ON}make the character stronger.", None),
     "hero": ("It does not always get up in time", f"{_TRAIN_ON}make the character stronger.", None),
+    "basketball": ("It fails some drills", f"{_TRAIN_ON}reward the ball's path more.", "ball"),
+    "basketball_heading": ("It does not always bring the ball to its goal", _PLAY, None),
+    "basketball_circling": ("It strays from the circle", _PLAY, None),
+    "basketball_throwing": ("It does not always throw the ball high enough", _PLAY, None),
+    "basketball_scoring": ("It misses the basket", _PLAY, None),
 }
 
 

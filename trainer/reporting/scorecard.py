@@ -31,8 +31,14 @@ _SUCCESSES = {
     "throw": "Throws that hit the target",
     "select": "Skills that it finishes",
     "hero": "Knock-downs that it gets up from in time",
+    "basketball": "Drills that it does with the ball",
+    "basketball_heading": "Goals that it dribbles the ball to",
+    "basketball_circling": "Half laps that it dribbles along the circle",
+    "basketball_throwing": "Balls that it picks up and throws high enough",
+    "basketball_scoring": "Balls that fall through the rim",
 }
-_ENDS_EARLY = ("cross", "hero")  # on success too
+_GAMES = tuple(task for task in _SUCCESSES if task.startswith("basketball_"))
+_ENDS_EARLY = ("cross", "hero", *_GAMES)  # on success too
 
 
 @dataclass(frozen=True)

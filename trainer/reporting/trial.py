@@ -13,6 +13,7 @@ from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import Episodes, run_episodes
 from trainer.evaluation.figures import all_figures, survivors
 from trainer.evaluation.scenery import is_aimed
+from trainer.tasks.ball_steering import MOVE as BALL_MOVE
 from trainer.tasks.hero_moves import GET_UP_FRONT
 from trainer.tasks.hero_steering import DOWN_S, MOVE
 from trainer.tasks.skill import Skill
@@ -84,8 +85,9 @@ class Trial:
     def motion(self) -> NDArray[np.intp]:
         """[E, T]: the table's clip or move. All strides count as 0, as do all aims."""
         table, command = self.skill.table, self.episodes.command.numpy().round().astype(np.intp)
-        if self.is_hero:
-            return np.where(command[..., MOVE], table.grid_size - 1 + command[..., MOVE], 0)
+        if table.moves and (self.is_hero or self.skill.settings.free_ball):
+            move = command[..., MOVE if self.is_hero else BALL_MOVE]
+            return np.where(move, table.grid_size - 1 + move, 0)
         if table.axes and table.axes[0].name == "clip":
             return command[..., 0]
         return np.zeros(self.alive.shape, np.intp)

@@ -23,13 +23,15 @@ from trainer.viewer.user_input import Ray, UserInput, looking
 _CROWDS = (1, 5, 20, 50, 100)
 _SHOVE, _THROW, _KNOCK_DOWN = "Shove", "Throw a ball", "Knock down"
 _DISTURBING_KEYS = {"KeyF": _SHOVE, "KeyB": _THROW, "KeyK": _KNOCK_DOWN}
+_BALL_BACK, _PASS = "Ball back", "Pass to it"
 _RESET_KEY, _COURSE_KEY = "KeyR", "KeyC"
 _SHARE_OF_AIM, _COURSE_AHEAD_SIZES = 0.4, 0.45
 # The camera goes by the mean height along here, so that a wall is no jolt.
 _CAMERA_LEVEL_SIZES = np.linspace(-0.5, 0.5, 21)[:, None] * [1.0, 0.0, 0.0]
 # Straight from the camera, a ball would hide what it hits.
 _ASLANT = quat.from_yaw(math.radians(45.0))
-_THROWING_M, _COURT_M = 2.0, 5.0  # the room that a thrown ball needs, and a hoop
+# The room that a thrown ball needs, a game's goal, and a hoop.
+_THROWING_M, _GAME_M, _COURT_M = 2.0, 3.5, 5.0
 _STATUS_PERIOD_S = 0.5
 _LONGEST_CATCH_UP_S = 0.05
 
@@ -46,10 +48,13 @@ class BrainView:
         self._mouse_m: Array | None = None  # in the scene, while it drags
         self._status_at, self._status_seconds = time.monotonic(), 0.0
         self._doing = ""
+        self._ball_keys = {"KeyG": _BALL_BACK} if playground.ball else {}
+        if playground.tour and playground.tour.catches:
+            self._ball_keys["KeyT"] = _PASS
         self._add_panel()
         self._frame_the_crowd()
 
-        codes = [*playback.KEYS, *_DISTURBING_KEYS, _RESET_KEY, _COURSE_KEY]
+        codes = [*playback.KEYS, *_DISTURBING_KEYS, *self._ball_keys, _RESET_KEY, _COURSE_KEY]
         self._input = UserInput(
             self.stage, codes + self._goal_controls.codes, self._keys, self._mouse
         )
@@ -99,6 +104,9 @@ class BrainView:
         buttons.on_click(self.stage.later_with_value(self._press_time_button))
         if self.playground.land.course:
             gui.add_button("New course").on_click(later(lambda _: self.playground.change_course()))
+        if self._ball_keys:
+            buttons = gui.add_button_group("Ball", list(self._ball_keys.values()))
+            buttons.on_click(self.stage.later_with_value(self._press_ball_button))
         self._goal_controls = GoalControls(self.stage, self.playground)
         with gui.add_folder("Disturb"):
             step_n = 10.0 ** math.floor(math.log10(meddling.weight_n / 30.0))
@@ -134,6 +142,7 @@ class BrainView:
             clock = [(keys.removeprefix("Space, "), act) for keys, act in clock]
         return [
             *self._goal_controls.help,
+            *((key.removeprefix("Key"), label) for key, label in self._ball_keys.items()),
             ("Click a limb, or F", _SHOVE),
             ("Drag a limb", "Pull"),
             ("B", _THROW),
@@ -167,6 +176,13 @@ class BrainView:
     def _press_time_button(self, label: str) -> None:
         self._playback.step() if label == "Step" else self._reset(self.playground.count)
 
+    def _press_ball_button(self, label: str) -> None:
+        tour = self.playground.tour
+        if tour and label == _PASS:
+            self.playground.serve(tour.catches[0])
+        else:
+            self.playground.restart()
+
     def _reset(self, count: int) -> None:
         is_new_crowd = count != self.playground.count
         self.playground.reset(count)
@@ -179,6 +195,8 @@ class BrainView:
         room_m = self.stage.size_m * bool(self.playground.land.course)
         if self.playground.hoop is not None:
             room_m = _COURT_M
+        elif self.playground.ball and not self.playground.tour:
+            room_m = _GAME_M
         elif self.playground.ball and self.playground.skill.table.moves:
             room_m = _THROWING_M
         self.stage.frame(reach_m + max(self._ahead_m, room_m))
@@ -190,6 +208,8 @@ class BrainView:
             self._reset(self.playground.count)
         if _COURSE_KEY in pressed and self.playground.land.course:
             self.playground.change_course()
+        for key in pressed.intersection(self._ball_keys):
+            self._press_ball_button(self._ball_keys[key])
         for key in pressed.intersection(_DISTURBING_KEYS):
             self._disturb(_DISTURBING_KEYS[key], ahead)
 

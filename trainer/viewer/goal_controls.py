@@ -11,6 +11,7 @@ from animation.geometry.quaternions import Array
 from env_bridge.court import RIM_HEIGHT_M
 from trainer.brain.handling import LOWEST_TARGET_M
 from trainer.brain.steering import Goal
+from trainer.evaluation.ball_play import circle_goals
 from trainer.viewer import page
 from trainer.viewer.playground import Playground
 from trainer.viewer.stage import Stage
@@ -36,7 +37,7 @@ class GoalControls:
         # A brain that only dribbles has no use for its target.
         is_unused = playground.throws_at_goal and not playground.skill.table.moves
         self._positions = [] if is_unused else self._goals.of_kind("position")
-        self._sticks = self._goals.of_kind("direction")[:1]
+        self._sticks = playground.sticks
         self._choices = self._goals.of_kind("choice")
         self._buttons = dict(zip(_BUTTON_KEYS, self._goals.of_kind("button"), strict=False))
         # The height of a sphere to hit gets the controls of a number.
@@ -64,7 +65,9 @@ class GoalControls:
             )
         if self._height:
             self._scalars.append(self._height)
-        self._moves_goal = bool(self._height) or playground.hoop is not None
+        # These are not places that it goes to, so the keys move them and do not lure it.
+        is_landmark = playground.hoop is not None or circle_goals(playground.skill) is not None
+        self._moves_goal = bool(self._height) or is_landmark
         numbers = [goal for goal in self._scalars if goal.kind == "number" and _span(goal)]
         pairs = list(_PAIRS)[:1] if self._positions or self._sticks else list(_PAIRS)[::-1]
         self._keyed = dict(zip(pairs, numbers, strict=False))
@@ -225,6 +228,8 @@ class GoalControls:
         self._goals.hold(goal, index)
         if self._afresh and self._afresh.value:
             self._playground.restart()
+        elif (tour := self._playground.tour) and index in tour.served:
+            self._playground.serve(index)
 
     def _position(self) -> Goal:
         chosen = self._clicked.options.index(self._clicked.value) if self._positions[1:] else 0

@@ -6,9 +6,10 @@ import torch
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from trainer.brain.handling import LOWEST_TARGET_M
+from trainer.evaluation.ball_play import circle_goals
 from trainer.tasks.aiming import HIT_WITHIN_M, Aimed
 from trainer.tasks.stick import DEAD_ZONE
-from trainer.viewer.meshes import BALL, Mesh, joined, lathe
+from trainer.viewer.meshes import BALL, CUBE, Mesh, joined, lathe
 from trainer.viewer.playground import Frame, Playground
 from trainer.viewer.stage import Stage
 
@@ -16,6 +17,7 @@ _GOAL_RGB, _HIT_RGB = (255, 190, 20), (40, 200, 120)
 _GROUND_RGB, _HOLE_RGB = (44, 118, 214), (226, 64, 72)
 _PIN = [(0, 0.02), (0.045, 0.19), (0.05, 0.215), (0.043, 0.245), (0.025, 0.263), (0, 0.27)]
 _RING = lathe([(0.2, 0), (0.195, 0.008), (0.17, 0.008), (0.165, 0)], sides=48)
+_DASHES, _DASH_M = 64, np.array([0.025, 0.03, 0.003])  # half sizes, for a radius of 1 m
 _STALK = lathe([(0.003, 0), (0.003, 1)], sides=8)
 _CHEVRON = Mesh(
     np.array([[0.1, 0, 0.006], [-0.05, 0.08, 0.006], [-0.01, 0, 0.006], [-0.05, -0.08, 0.006]]),
@@ -34,6 +36,7 @@ class GoalMarks:
         self._hits = stage.marks("/hits", BALL, HIT_WITHIN_M, _HIT_RGB, opacity=0.7)
         self._stalks = stage.marks("/stalks", _STALK, 1.0, _GOAL_RGB)
         self._rings = stage.marks("/rings", _RING, 0.6, _GOAL_RGB)
+        self._dashes = stage.marks("/circle", CUBE, 1.0, _GOAL_RGB)
         self._ground = stage.marks("/heightmap", BALL, 0.011 * size_m, _GROUND_RGB)
         self._holes = stage.marks("/holes", BALL, 0.007 * size_m, _HOLE_RGB)
 
@@ -47,7 +50,9 @@ class GoalMarks:
         elif playground.hoop is None and (goals := playground.goals.of_kind("position")):
             goals_m = np.array([playground.goal(goal.name) for goal in goals])
             self._pins.show(*np.split(staged(playground.land.poses_under(goals_m)), [3], axis=1))
-        for goal in playground.goals.of_kind("direction")[:1]:
+        if circle := circle_goals(playground.skill):
+            self._show_circle(*(playground.goal(goal.name) for goal in circle))
+        for goal in playground.sticks:
             self._show_stick(frame.bodies[0, 0, :3], playground.goal(goal.name))
         points_m, is_hole = heightmap_m(playground) if with_heightmap else _NO_POINTS
         self._ground.show(staged(points_m[~is_hole]))
@@ -70,6 +75,13 @@ class GoalMarks:
         scales = np.ones_like(feet_m)
         scales[:, 2] = np.maximum((centres_m - feet_m)[:, 2] - HIT_WITHIN_M, 1e-3)
         self._stalks.show(feet_m + shift_m, scales=scales)
+
+    def _show_circle(self, centre_m: Array, radius_m: Array) -> None:
+        turns = quat.from_yaw(np.linspace(0.0, 2.0 * np.pi, _DASHES, endpoint=False))
+        arms_m = quat.rotate(turns, radius_m * [1.0, 0.0, 0.0])
+        places_m = self._playground.land.poses_under(centre_m + arms_m)[:, :3]
+        scales = np.tile(_DASH_M * [1.0, radius_m.item(), 1.0], (_DASHES, 1))
+        self._dashes.show(self._stage.staged(places_m), turns, scales)
 
     def _show_stick(self, root_m: Array, way: Array) -> None:
         if np.linalg.norm(way[:2]) < DEAD_ZONE:

@@ -9,12 +9,10 @@ from torch import Tensor
 from animation.drawing.figure import Figure
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
-from env_bridge.court import RIM_HEIGHT_M
 from env_bridge.engine import GROUND_FRICTION, Prop
 from trainer.evaluation.ball_play import throws_at_its_goal
 from trainer.evaluation.episodes import Controller
 from trainer.tasks.aiming import Aiming
-from trainer.tasks.ball_steering import MOVE as BALL_MOVE
 from trainer.tasks.ball_steering import Repertoire
 from trainer.tasks.crossing import Cross
 from trainer.tasks.hero_moves import GET_UP_FRONT
@@ -23,6 +21,7 @@ from trainer.tasks.selecting import Composite, Select
 from trainer.tasks.skill import TASKS, Skill
 from trainer.tasks.stage import build_stage, props_of
 from trainer.tasks.world import World
+from trainer.viewer.ball_tour import BallTour
 from trainer.viewer.ball_watch import BallWatch
 from trainer.viewer.ghost import Ghost
 from trainer.viewer.held_goals import HeldGoals
@@ -78,6 +77,8 @@ class Playground:
         self.figure = Figure(skill.character)
         self.step_s = 1.0 / skill.settings.control_hz
         self.goals = HeldGoals(steering.goals)
+        # With a hoop, the direction is the way that it faces.
+        self.sticks = self.goals.of_kind("direction")[: self.hoop is None]
         self._starts_held = bool(self.goals.of_kind("button")) and not automatic
         self.meddling = Meddling(skill.kinematics, self.figure.size_m, len(own_props))
         self._more_props = self.meddling.balls + props
@@ -105,6 +106,10 @@ class Playground:
     def count(self) -> int:
         return len(self.origins_m)
 
+    @property
+    def _holds_a_choice(self) -> bool:
+        return any(goal.name in self.goals.values for goal in self.goals.of_kind("choice"))
+
     @torch.inference_mode()
     def restart(self) -> None:
         """Every character, with the goals that are held."""
@@ -113,9 +118,24 @@ class Playground:
         self.earlier = self.frame
 
     @torch.inference_mode()
+    def serve(self, index: int) -> None:
+        """Asks for one of the tour's `served` skills, with its ball. The busy start again."""
+        assert self.tour and self.ball
+        self.goals.hold(self.goals.of_kind("choice")[0], index)
+        self._write_goals()
+        is_free = (self.world.seen.phase >= 1.0).numpy() & np.isinf(self._restart_in_s)
+        if len(rows := np.flatnonzero(is_free)):
+            self.tour.serve(self.world, torch.from_numpy(rows))
+            self.ball.start(rows)
+        if len(rows := np.flatnonzero(~is_free)):
+            self._start(rows)
+        self._look()
+        self.earlier = self.frame
+
+    @torch.inference_mode()
     def step(self) -> None:
         world = self.world
-        results = world.task.advance(world.seen, world.fell, torch.tensor(torch.inf), world.dice)
+        results = world.task.advance(world.seen, world.fell, self._seconds_left(), world.dice)
         self._count_attempts(results.numpy())
         self.meddling.act(world.engine, self.bodies)
         world.step(*self._controller(world))
@@ -126,6 +146,8 @@ class Playground:
             self.change_course()
             return
         if len(due):
+            if self.tour:
+                self.tour.move_on(due)
             self._start(due)
         earlier = self.frame
         self._look()
@@ -167,6 +189,9 @@ class Playground:
         self.is_down, self._has_crossed = np.zeros(count, bool), np.zeros(count, bool)
         self._restart_in_s = np.full(count, np.inf)
         self.ball = BallWatch(count, self.step_s) if self.skill.settings.free_ball else None
+        steering, self.tour = self.skill.perception.steering, None
+        if isinstance(steering, Repertoire) and self.throws_at_goal:
+            self.tour = BallTour(steering, count, self.step_s)
         self._first_goals = self.world.task.state["goals"].clone()
         self.meddling.clear()
         self.restart()
@@ -176,11 +201,13 @@ class Playground:
         self._set_gain(ids, 1.0)
         world.start(ids, anywhere=False)
         self._first_goals[:, ids] = world.task.state["goals"][:, ids]
-        if any(goal.name in self.goals.values for goal in self.goals.of_kind("choice")):
+        if self.tour or self._holds_a_choice:
             # The task has started them in the motion of its own choice.
-            self.goals.write_into(world.task.state["goals"])
+            self._write_goals()
             world.look()
-            world.start(ids, anywhere=False, command=self._chosen_command()[:, ids])
+            tour = self.tour
+            command = tour.first_command(world, ids) if tour else world.seen.command[:, ids]
+            world.start(ids, anywhere=False, command=command)
         self.is_down[rows], self._restart_in_s[rows] = False, np.inf
         self._has_crossed[rows] = False
         if self.ball:
@@ -189,19 +216,25 @@ class Playground:
         if 0 in rows:
             self._ghost = Ghost()
 
-    def _chosen_command(self) -> Tensor:
-        """[A, N]. A ball brain would choose by the ball that it has, so it is given a take."""
-        command, steering = self.world.seen.command.clone(), self.skill.perception.steering
-        if isinstance(steering, Repertoire) and self.throws_at_goal and self.skill.table.moves:
-            asked = steering.skills[round(self.world.task.state["goals"][0, 0].item())]
-            takes, luck = steering.serving(asked), self.world.dice.uniform(0.0, 1.0, self.count)
-            command[BALL_MOVE] = torch.tensor(takes).float()[(luck * len(takes)).long()]
-        return command
+    def _seconds_left(self) -> Tensor:
+        """Only a ball game that is left to itself runs out of time."""
+        if not self.ball or self.tour or self.goals.values:
+            return torch.tensor(torch.inf)
+        return torch.from_numpy(self.skill.settings.episode_seconds - self.ball.played_s).float()
+
+    def _write_goals(self) -> None:
+        goals = self.world.task.state["goals"]
+        if self.tour:
+            self.tour.write_into(goals)
+        if self.hoop is not None:
+            self._turn_the_hoop()
+        self.goals.write_into(goals)
+        if self.hoop is not None:
+            self.world.task.before_step(self.world)  # which stands it where its goals say
 
     def _look(self) -> None:
         world = self.world
-        self.goals.write_into(world.task.state["goals"])
-        self._move_the_hoop()
+        self._write_goals()
         world.look()
         self.goals.release_buttons()
         assert world.props is not None
@@ -213,21 +246,11 @@ class Playground:
         ghost = self._ghost.advance(world)
         self.frame = Frame(self.bodies[..., :7] + places_m, props + places_m, ghost)
 
-    def _move_the_hoop(self) -> None:
-        """To a position that the user holds. Each time that it moves, it turns to the character."""
-        held = [goal for goal in self.goals.of_kind("position") if goal.name in self.goals.values]
-        if self.hoop is None or not held:
-            return
-        self.goals.values[held[0].name][..., 2] = RIM_HEIGHT_M
-        self.goals.write_into(self.world.task.state["goals"])
-        rim_m = self.world.task.state["goals"][self.goals.rows[held[0].name]].T
-        now = self.world.engine.read()
-        assert now.props is not None
-        ids = ((now.props[:, self.hoop, :3] - rim_m).norm(dim=1) > 1e-3).nonzero()[:, 0]
-        x_m, y_m, _ = (now.bodies[ids, 0, :3] - rim_m[ids]).T.double().numpy()
-        turn = torch.tensor(quat.from_yaw(np.arctan2(y_m, x_m))).float()
-        state = torch.cat([rim_m[ids], turn, torch.zeros(len(ids), 6)], dim=1)
-        self.world.engine.place_prop(ids, self.hoop, state)
+    def _turn_the_hoop(self) -> None:
+        """One that the user has placed faces where the character starts, as the task's own do."""
+        (place,), (facing,) = map(self.goals.of_kind, ("position", "direction"))
+        if (place_m := self.goals.values.get(place.name)) is not None:
+            self.goals.values[facing.name] = quat.unit(place_m * [-1.0, -1.0, 0.0])
 
     def _without_jumps(self, earlier: Frame, started: np.ndarray) -> Frame:
         """What was put somewhere new must not be seen flying there."""
@@ -267,9 +290,12 @@ class Playground:
             self._has_crossed |= crossed
             left_s[crossed] = _HOLDING_S
         elif self.ball:
-            takes_orders = self.throws_at_goal and bool(self.goals.values)
-            over = self.ball.is_over(world, takes_orders) & np.isinf(left_s)
+            over = self.ball.is_over(world, self._holds_a_choice) & np.isinf(left_s)
             self.lost_balls += int((over & self.ball.is_lost).sum())
+            if self.tour and not self._holds_a_choice:
+                over |= self.tour.advance() & np.isinf(left_s)
+            if not self.tour and not self.goals.values:  # with a user's goals, it plays on
+                left_s[ended & np.isinf(left_s)] = _HOLDING_S
             left_s[over] = 0.0
         elif not self.chains_skills:
             left_s[(world.seen.phase >= 1.0).numpy() & np.isinf(left_s)] = _HOLDING_S

@@ -47,10 +47,10 @@ def record(playground: Playground) -> list[str]:
         facts.append(f"{playground.successes} of {playground.attempts} hit")
     elif isinstance(playground.world.task, Cross):
         facts.append(f"{playground.successes} crossed")
-    elif playground.ball:
+    elif playground.tour:
         facts.append(f"{playground.lost_balls} ball{'s' * (playground.lost_balls != 1)} lost")
-        if not playground.throws_at_goal:
-            facts.append(f"{playground.successes} of {playground.attempts} made")
+    elif playground.ball:
+        facts.append(f"{playground.successes} of {playground.attempts} made")
     return facts
 
 

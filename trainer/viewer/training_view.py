@@ -15,7 +15,6 @@ import safetensors.torch
 import torch
 
 from env_bridge.cores import usable_cores
-from trainer.brain.brain import Brain
 from trainer.runs.skins import find_skin
 from trainer.tasks.rewards import Rewards
 from trainer.tasks.storing import skill_from_text
@@ -39,7 +38,7 @@ def main() -> None:
 
     setup = json.loads(packets.get())
     skill = skill_from_text(setup["skill"])
-    brain = Brain(skill.perception, setup["layer_sizes"], skill.settings.actions, torch.Generator())
+    brain = skill.make_brain(setup["layer_sizes"])
     playground = Playground(
         skill, lambda world: brain.act(world.seen), count=1, seed=0, automatic=True
     )
