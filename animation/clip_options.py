@@ -18,6 +18,7 @@ class ClipOptions(BaseModel):
     loop: bool | None = None
     in_place: bool | None = None  # whether its travel has to be worked out from the feet
     bones: dict[str, str] = Field(default_factory=dict)  # from a part or a body to a joint
+    ball: str | None = Field(default=None, min_length=1)  # the node that is the ball
 
     @model_validator(mode="after")
     def _ends_after_it_starts(self) -> Self:

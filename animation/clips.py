@@ -9,6 +9,7 @@ from animation.characters.description import Character
 from animation.characters.kinematics import Kinematics
 from animation.characters.symmetry import POSITION_SIGNS, find_symmetry
 from animation.clip_options import ClipOptions
+from animation.errors import InputError
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.handling.tracking import fit_ball
@@ -21,7 +22,9 @@ from animation.motions.travelling import recover_travel
 from animation.readers.formats import read_clip
 from animation.readers.source import SourceClip, lineage
 from animation.retarget import cleaning
-from animation.retarget.ball import handled_ball
+from animation.retarget.ball import ball_hints, handled_ball
+from animation.retarget.ball_loop import ball_closes, closing_cycle, is_dribble, onto_bounce
+from animation.retarget.ball_review import BallReview
 from animation.retarget.finishing import finish
 from animation.retarget.mapping import Mapping
 from animation.retarget.pairing import Pairing, pair_up
@@ -54,6 +57,7 @@ class ClipReport:
     foot_slide_cm_s: float
     foot_sink_cm: float
     strength_needed: float
+    ball: BallReview | None = None
 
     def match_in_words(self) -> str:
         pairs = ", ".join(f"{body}={joint}" for body, joint in self.bone_match.items())
@@ -110,7 +114,7 @@ def load_clip(
 
 
 def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Retargeted:
-    stored, kinematics = read_clip(path, options.take), Kinematics(character)
+    stored, kinematics = read_clip(path, options.take, options.ball), Kinematics(character)
     asked = cleaning.frames_between(stored, options.start_s, options.end_s)
     clip = cleaning.cut(stored, asked)
     pairing = pair_up(kinematics, clip, options.bones)
@@ -124,26 +128,18 @@ def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Ret
     posed_quat, ball = motion.root_quat, None
     if stored.ball is not None:
         with_ball = cleaning.cut(stored, slice(first_frame, first_frame + clip.frame_count))
-        ball = handled_ball(kinematics, with_ball, pairing, mapping)
+        ball, repairs = handled_ball(kinematics, with_ball, pairing, mapping, first_frame)
+        warnings += repairs
         ball = ball.at(np.linspace(0.0, with_ball.seconds, motion.frame_count))
         motion = replace(motion, ball=BallTrack(ball.position_m, ball.touching))
+    else:
+        warnings += ball_hints(stored, mapping.leg_length)
     motion, in_place = recover_travel(kinematics, motion, options.in_place)
     motion = level(kinematics, fit_ranges(kinematics, motion))
     motion = level(kinematics, calibrate_soles(kinematics, motion))
-    used = whole = slice(0, motion.frame_count)
-    loops = clip.loops if options.loop is None else options.loop
-    meets = bool(clip.loops) or cleaning.ends_meet(clip)
-    # With a ball, only a designer knows whether it is a cycle, and a trimmed one is that cycle.
-    is_cut_to_fit = ball is not None and (options.start_s > 0.0 or options.end_s is not None)
-    is_searched = loops is not False if ball is None else loops and not is_cut_to_fit
-    if is_searched and not clip.loops and (cycle := find_cycle(kinematics, motion, meets)):
-        used, loops = cycle, True
-    if loops:
-        motion = cropped(motion, used)
-        if used == whole and not meets and not is_cut_to_fit:
-            motion = with_closing_frame(kinematics, motion)
-        warnings += review_seam(kinematics, motion)
-        motion = close_loop(kinematics, motion)
+    is_named = bool(stored.ball and stored.ball.node)
+    motion, used, loop_warnings = _looped(kinematics, motion, clip, options, first_frame, is_named)
+    warnings += loop_warnings
     motion, refit_m = finish(kinematics, motion)
     if ball is not None:
         frames = np.minimum(used.start + np.arange(motion.frame_count), used.stop - 1)
@@ -188,10 +184,69 @@ def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Ret
         foot_sink_cm=reviewed.foot_sink_cm,
         strength_needed=reviewed.strength_needed,
     )
+    if stored.ball and reviewed.ball:
+        told = replace(
+            reviewed.ball, node=stored.ball.node, touches_inferred=stored.ball.contact is None
+        )
+        report = replace(report, ball=told)
     played = cleaning.with_frame_count(played, motion.frame_count)
     return Retargeted(
         motion, report, kinematics.height_m, options, stored, pairing, mapping, played
     )
+
+
+def _looped(
+    kinematics: Kinematics,
+    motion: Motion,
+    clip: SourceClip,
+    options: ClipOptions,
+    first_frame: int,
+    is_ball_named: bool,
+) -> tuple[Motion, slice, list[str]]:
+    """The motion as a loop if it is one, which of its frames that has, and warnings.
+
+    A ball that the designer has named must close too. A data set's ball loops only when asked.
+    """
+    used = whole = slice(0, motion.frame_count)
+    loops = clip.loops if options.loop is None else options.loop
+    meets = bool(clip.loops) or cleaning.ends_meet(clip)
+    # With a ball, a trimmed clip that is asked to loop is itself the cycle.
+    has_ball = motion.ball is not None
+    is_cut_to_fit = has_ball and (options.start_s > 0.0 or options.end_s is not None)
+    may_be_inferred = loops is None and (is_ball_named or not has_ball)
+    is_searched = may_be_inferred or (loops and not is_cut_to_fit)
+    cycle = find_cycle(kinematics, motion, meets) if is_searched and not clip.loops else None
+    if cycle:
+        used = onto_bounce(motion, cycle) if is_ball_named else cycle
+    elif not loops:
+        return motion, whole, []
+
+    looped, warnings = cropped(motion, used), []
+    if used == whole and not meets and not is_cut_to_fit:
+        looped = with_closing_frame(kinematics, looped)
+    if is_ball_named:
+        closes = ball_closes(kinematics, looped)
+        if not loops and not (closes and is_dribble(looped)):
+            return motion, whole, []
+
+        def frames(kept: slice) -> str:
+            ends = np.rint(np.array([kept.start, kept.stop - 1]) * clip.fps / motion.fps)
+            return "frames {:.0f} and {:.0f}".format(*first_frame + ends)
+
+        is_settled = closes and (cycle or is_cut_to_fit or meets)
+        better = None if is_settled else closing_cycle(kinematics, motion)
+        if better and better != used:
+            warnings.append(
+                f"The clip is not alike in {frames(used)}, so the loop is cut between "
+                f"{frames(better)}, after a whole number of bounces."
+            )
+            used, looped = better, cropped(motion, better)
+        elif not closes:
+            raise InputError(
+                f"{clip.path} cannot loop: between {frames(whole)}, its ball never comes back to "
+                "the same place with the same speed. Give it a whole bounce, or set loop: false."
+            )
+    return close_loop(kinematics, looped), used, warnings + review_seam(kinematics, looped)
 
 
 def _height(

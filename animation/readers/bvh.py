@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -14,6 +15,7 @@ from animation.files.numbers import read_table
 from animation.files.text import read_blocks
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
+from animation.readers.ball_names import check_not_the_body, is_ball_name, nodes_named, only_node
 from animation.readers.bvh_header import MAX_HEADER_CHARACTERS, Header, read_header, to_number
 from animation.readers.limits import (
     MAX_FPS,
@@ -22,7 +24,7 @@ from animation.readers.limits import (
     MAX_SECONDS,
     check_limit,
 )
-from animation.readers.source import SourceClip
+from animation.readers.source import SourceBall, SourceClip
 
 # Exporters miscount by a frame or two. A file that lacks more than this has lost its end.
 _MISCOUNT_FRAMES = 2
@@ -31,10 +33,12 @@ _MISCOUNT_SHARE = 0.02
 _HALF_TURNS = [quat.multiply(np.eye(4), half_turn).T for half_turn in np.eye(4)[1:]]
 
 
-def read_bvh(path: Path) -> SourceClip:
+def read_bvh(path: Path, ball: str | None = None) -> SourceClip:
     header = read_header(path, next(read_blocks(path, MAX_HEADER_CHARACTERS)))
     skeleton, declared = header.skeleton, header.declared_frames
     _check_size(path, header, declared)
+    ball_joints = [] if ball is None else _ball_joints(path, header, ball)
+    header = replace(header, may_be_lost=frozenset(ball_joints))
     # Counting takes a pass of its own, which only a wrong or damaged file needs.
     true_count = cache(lambda: _count_frames(path, header))
     room = min(declared, path.stat().st_size // len(header.channels))
@@ -62,7 +66,21 @@ def read_bvh(path: Path) -> SourceClip:
     if count != declared:
         warnings.append(f"The file declares {declared} frames but holds {count}; all are read.")
     times_s = np.arange(count, dtype=np.float64) * header.frame_time_s
-    return SourceClip(path, skeleton, times_s, local_pos, local_quat, warnings=tuple(warnings))
+    clip = SourceClip(path, skeleton, times_s, local_pos, local_quat, warnings=tuple(warnings))
+    if not ball_joints:
+        return clip
+    position = skeleton.forward(local_pos, local_quat, ball_joints[:1])[0][:, 0]
+    others = [joint for joint in range(len(skeleton.names)) if joint not in ball_joints]
+    source_ball = SourceBall(position, node=skeleton.names[ball_joints[0]])
+    return replace(clip.with_joints(others), ball=source_ball)
+
+
+def _ball_joints(path: Path, header: Header, name: str) -> list[int]:
+    """The ball, and then whatever hangs on it."""
+    names = header.skeleton.names
+    joints = header.skeleton.branch(only_node(path, names, nodes_named(path, names, name)))
+    check_not_the_body(path, names[joints[0]], len(joints), len(names))
+    return joints
 
 
 def _check_size(path: Path, header: Header, frames: int) -> None:
@@ -153,10 +171,13 @@ def _read_line(place: str, header: Header, line: str, is_last: bool) -> list[flo
         )
     values = [to_number(word) for word in words]
     for (joint, channel), word, value in zip(header.channels, words, values, strict=True):
-        if not abs(value) <= MAX_MAGNITUDE:
+        if not abs(value) <= MAX_MAGNITUDE and joint not in header.may_be_lost:
+            name = header.skeleton.names[joint][:80]
             raise InputError(
-                f"{place}: {channel.capitalize()} of '{header.skeleton.names[joint][:80]}' is "
+                f"{place}: {channel.capitalize()} of '{name}' is "
                 f"'{word[:40]}', which is not a finite number of ordinary size. "
                 "Correct it, or export the file again."
+                + f' To have a gap in a ball bridged, add --ball "{name}".'
+                * is_ball_name(name)
             )
     return values

@@ -30,6 +30,7 @@ class Header:
     declared_frames: int
     frame_time_s: float
     end: int  # where in the text the frames begin
+    may_be_lost: frozenset[int] = frozenset()  # joints whose channels need not hold numbers
 
 
 def to_number(word: str) -> float:

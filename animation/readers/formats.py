@@ -14,14 +14,14 @@ from animation.readers.model import SourceModel
 from animation.readers.opening import recognise
 from animation.readers.source import SourceClip
 
-Reader = Callable[[Path, str | None], SourceClip]
+Reader = Callable[[Path, str | None, str | None], SourceClip]  # of a path, a take and a ball
 
 
-def _one_take(read: Callable[[Path], SourceClip]) -> Reader:
+def _one_take(read: Callable[[Path, str | None], SourceClip]) -> Reader:
     """A reader for a format that holds one animation, which goes by the file's name."""
 
-    def read_take(path: Path, take: str | None) -> SourceClip:
-        clip = read(path)
+    def read_take(path: Path, take: str | None, ball: str | None) -> SourceClip:
+        clip = read(path, ball)
         if take not in (None, path.stem):
             raise InputError(
                 f"{path} has no take named '{take}'. It holds one animation, '{path.stem}', "
@@ -32,14 +32,29 @@ def _one_take(read: Callable[[Path], SourceClip]) -> Reader:
     return read_take
 
 
+def _no_nodes(read: Callable[[Path], SourceClip]) -> Reader:
+    """A reader for a format of a fixed layout. A ball that it has needs no name."""
+
+    def read_layout(path: Path, ball: str | None) -> SourceClip:
+        clip = read(path)
+        if ball is not None and clip.ball is None:
+            raise InputError(
+                f"{path} is of a format that holds no ball. Leave `ball` out, or export the "
+                "animation and the ball as FBX, glTF or BVH."
+            )
+        return clip
+
+    return _one_take(read_layout)
+
+
 READERS: dict[str, Reader] = {
     ".bvh": _one_take(read_bvh),
-    ".json": _one_take(read_deepmimic),
-    ".txt": _one_take(read_deepmimic),
+    ".json": _no_nodes(read_deepmimic),
+    ".txt": _no_nodes(read_deepmimic),
     ".fbx": read_fbx_clip,
     ".glb": read_gltf_clip,
     ".gltf": read_gltf_clip,
-    ".pt": _one_take(read_ballplay),
+    ".pt": _no_nodes(read_ballplay),
 }
 
 # The formats that can hold meshes and several takes.
@@ -64,10 +79,13 @@ def read_model(path: Path) -> SourceModel:
     return SourceModel(path, clip.skeleton, (), (path.stem,), clip.metres_per_unit, clip.up)
 
 
-def read_clip(path: Path, take: str | None = None) -> SourceClip:
-    """The animation in `path`, by the reader for its extension."""
+def read_clip(path: Path, take: str | None = None, ball: str | None = None) -> SourceClip:
+    """The animation in `path`, by the reader for its extension.
+
+    The node named `ball` becomes the clip's ball, and is no part of its skeleton.
+    """
     _check_format(path)
-    return READERS[path.suffix.lower()](path, take)
+    return READERS[path.suffix.lower()](path, take, ball)
 
 
 def read_takes(model: SourceModel, takes: Sequence[str]) -> Iterator[SourceClip]:

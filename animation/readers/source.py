@@ -1,7 +1,7 @@
 """What every reader gives: a skeleton and its frames, in the file's own units and axes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +39,10 @@ class Skeleton:
             np.stack([rotations[joint] for joint in joints], axis=-2),
         )
 
+    def branch(self, top: int) -> list[int]:
+        """`top`, and all the joints below it."""
+        return [joint for joint in range(len(self.names)) if top in lineage(self.parents, joint)]
+
     def rest_pose(self) -> tuple[Array, Array]:
         """World positions [J, 3] and rotations [J, 4] at rest."""
         return self.forward(self.rest_pos, self.rest_quat, range(len(self.names)))
@@ -50,6 +54,11 @@ class SourceBall:
 
     position: Array  # [F, 3], of its centre
     contact: NDArray[np.bool_] | None = None  # [F]: whether the performer touches it
+    node: str | None = None  # its name in the file
+
+    def at(self, frames: slice | NDArray[np.int_]) -> "SourceBall":
+        contact = None if self.contact is None else self.contact[frames]
+        return SourceBall(self.position[frames], contact, self.node)
 
 
 @dataclass(frozen=True)
@@ -67,6 +76,7 @@ class SourceClip:
     warnings: tuple[str, ...] = ()
     take: str | None = None  # in a format that can hold several
     ball: SourceBall | None = None
+    props: tuple[str, ...] = ()  # the animated nodes that are no joints of the skeleton
 
     def __post_init__(self) -> None:
         if self.frame_count < 2:
@@ -92,6 +102,20 @@ class SourceClip:
     @property
     def fps(self) -> float:
         return (self.frame_count - 1) / self.seconds
+
+    def with_joints(self, kept: list[int]) -> "SourceClip":
+        """Only those joints, which are in order and include all that are above them."""
+        skeleton = self.skeleton
+        new = {-1: -1} | {old: index for index, old in enumerate(kept)}
+        smaller = Skeleton(
+            tuple(skeleton.names[joint] for joint in kept),
+            tuple(new[skeleton.parents[joint]] for joint in kept),
+            skeleton.rest_pos[kept],
+            skeleton.rest_quat[kept],
+            {new[joint]: tip for joint, tip in skeleton.tips.items() if joint in new},
+        )
+        local_pos, local_quat = self.local_pos[:, kept], self.local_quat[:, kept]
+        return replace(self, skeleton=smaller, local_pos=local_pos, local_quat=local_quat)
 
 
 def lineage(parents: Sequence[int], joint: int) -> list[int]:

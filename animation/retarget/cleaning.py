@@ -10,7 +10,7 @@ from animation.errors import InputError
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.motions.signals import smooth
-from animation.readers.source import SourceBall, SourceClip
+from animation.readers.source import SourceClip
 
 FPS = 60.0
 _CUTOFF_HZ = 10.0
@@ -39,18 +39,14 @@ def frames_between(clip: SourceClip, start_s: float, end_s: float | None) -> sli
 
 def cut(clip: SourceClip, frames: slice) -> SourceClip:
     """Only those frames. What the file says about looping holds only for all of it."""
-    times_s, ball = clip.times_s[frames], clip.ball
-    if ball is not None:
-        ball = SourceBall(
-            ball.position[frames], None if ball.contact is None else ball.contact[frames]
-        )
+    times_s = clip.times_s[frames]
     return replace(
         clip,
         times_s=times_s - times_s[0],
         local_pos=clip.local_pos[frames],
         local_quat=clip.local_quat[frames],
         loops=clip.loops if len(times_s) == clip.frame_count else None,
-        ball=ball,
+        ball=clip.ball and clip.ball.at(frames),
     )
 
 

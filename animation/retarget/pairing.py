@@ -40,19 +40,7 @@ class Pairing:
 
     def narrowed(self, clip: SourceClip) -> SourceClip:
         """The clip without fingers, eyes, a ball and whatever else moves no body."""
-        skeleton, kept = clip.skeleton, self.kept
-        new = {-1: -1} | {old: index for index, old in enumerate(kept)}
-        smaller = Skeleton(
-            tuple(skeleton.names[joint] for joint in kept),
-            tuple(new[skeleton.parents[joint]] for joint in kept),
-            skeleton.rest_pos[kept],
-            skeleton.rest_quat[kept],
-            {new[joint]: tip for joint, tip in skeleton.tips.items() if joint in new},
-        )
-        local_pos, local_quat = clip.local_pos[:, kept], clip.local_quat[:, kept]
-        return replace(
-            clip, skeleton=smaller, local_pos=local_pos, local_quat=local_quat, ball=None
-        )
+        return replace(clip.with_joints(self.kept), ball=None)
 
     def mapping(self, kinematics: Kinematics, narrowed: SourceClip) -> Mapping:
         if self.parts:

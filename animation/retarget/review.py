@@ -12,6 +12,7 @@ from animation.measures.overlap import colliding_pairs, self_overlap_m
 from animation.motions.flight import ballistic_shift_m, find_flights, is_leap, leap_height_m
 from animation.motions.looping import cropped, unrolled
 from animation.motions.motion import Motion
+from animation.retarget.ball_review import BallReview, review_ball
 from animation.retarget.mapping import Mapping
 
 _FAIR_ERROR_M, _TALL_M = 0.06, 2.0  # a giant may miss by more
@@ -31,6 +32,7 @@ class Review:
     foot_slide_cm_s: float
     foot_sink_cm: float
     strength_needed: float
+    ball: BallReview | None
     warnings: list[str]
 
 
@@ -93,6 +95,7 @@ def review(
         foot_slide_cm_s=100.0 * slip_m_s,
         foot_sink_cm=100.0 * max(-float(clearance_m[:, kinematics.feet].min()), 0.0),
         strength_needed=strength,
+        ball=review_ball(motion),
         warnings=warnings + _review_overlap(kinematics, motion),
     )
 

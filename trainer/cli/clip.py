@@ -41,7 +41,8 @@ def add_retargeting(parser: argparse.ArgumentParser) -> None:
     add(
         "--character",
         metavar="NAME_OR_FILE",
-        help="the character to retarget onto (default: humanoid, or a creature's own rig)",
+        help="the character to retarget onto (default: humanoid, player with --ball, or a "
+        "creature's own rig)",
     )
     add(
         "--character-height",
@@ -50,6 +51,7 @@ def add_retargeting(parser: argparse.ArgumentParser) -> None:
         help=FLAGS["character_height"].help,
     )
     add("--bone", metavar="PART=JOINT", action="append", default=[], help=FLAGS["bone"].help)
+    add("--ball", metavar="NODE", help=FLAGS["ball"].help)
     add(
         "--set",
         metavar="KEY=VALUE",
@@ -72,7 +74,8 @@ def retarget(file: str, options: argparse.Namespace) -> "Shown":
     from trainer.characters import open_character
     from trainer.config.assignments import read_assignment
 
-    asked = Tree.of({"take": options.take, "bones": read_pairs("bone", options.bone)}, "")
+    bones = read_pairs("bone", options.bone)
+    asked = Tree.of({"take": options.take, "bones": bones, "ball": options.ball}, "")
     for key, value in map(read_assignment, options.set):
         asked = asked.with_value(key, value)
     clip_options = validate(asked, ClipOptions)
@@ -90,9 +93,9 @@ def retarget(file: str, options: argparse.Namespace) -> "Shown":
         )
         return character, result
     try:
-        return onto(options.character or "humanoid")
+        return onto(options.character or ("player" if clip_options.ball else "humanoid"))
     except OtherBuildError:
-        if options.character or options.bone:
+        if options.character or options.bone or clip_options.ball:
             raise
     character, result = onto(file)
     result.report.warnings.insert(

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _MOST_CHARACTERS = 500
 _FRAMES_HZ = 60.0
 _FOR_A_BRAIN = ("characters", "seed")
-_FOR_A_CLIP = ("take", "character", "character_height", "bone", "set")
+_FOR_A_CLIP = ("take", "character", "character_height", "bone", "ball", "set")
 
 
 def add_play(parser: argparse.ArgumentParser) -> None:

@@ -34,6 +34,7 @@ SKILL_FLAGS = {
     "clip": Flag("skill.motions", "FILE", "learn this animation instead; repeatable", "many"),
     "take": Flag("skill.clips.take", "NAME", "which animation, in a file that holds several"),
     "bone": Flag("skill.clips.bones", "PART=JOINT", "override the bone match; repeatable", "pairs"),
+    "ball": Flag("skill.clips.ball", "NODE", "which of the clip's nodes is the ball"),
     "character": Flag("skill.character", "NAME_OR_FILE", "use this character instead"),
     "character_height": Flag("skill.height_m", "M", "resize it to this many metres"),
     "engine": Flag("skill.engine", "NAME", "mujoco (the default), physx, unity or unreal"),

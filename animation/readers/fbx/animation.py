@@ -9,9 +9,8 @@ from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.readers.fbx import curves as fbx
 from animation.readers.fbx.native import each, held
-from animation.readers.scene.armatures import Armature
 from animation.readers.scene.graph import Scene, check_finite
-from animation.readers.scene.takes import Take
+from animation.readers.scene.rigid import Picked
 from animation.readers.scene.tracks import Part, Track, frame_times
 
 _PARTS: tuple[Part, ...] = ("translation", "rotation", "scale")
@@ -43,26 +42,35 @@ def transform(properties: fbx.Properties, node: ufbx.Node) -> tuple[Array, Array
 
 
 def sample_take(
-    native: ufbx.Scene, scene: Scene, take: Take, armature: Armature
+    native: ufbx.Scene, scene: Scene, picked: Picked
 ) -> tuple[list[Track], Array, tuple[str, ...]]:
-    """A key on every frame for the armature and all above it, the frames' times, and warnings."""
-    stack = held(native.anim_stacks[[other.name for other in scene.takes].index(take.name)])
-    needed = scene.with_ancestors(armature)
-    shaping = {*needed, *(i for i, node in enumerate(scene.nodes) if node.kind == "scaler")}
-    curves = [curve for index, curve in fbx.keyed_curves(stack) if index in shaping]
+    """A key on every frame for `picked.keyed_nodes`, the frames' times, and warnings."""
+    names = [take.name for take in scene.takes]
+    keyed = [
+        (held(native.anim_stacks[names.index(take.name)]), needed)
+        for take, needed in picked.keyed_nodes(scene)
+    ]
+    scalers = {index for index, node in enumerate(scene.nodes) if node.kind == "scaler"}
+    curves: list[ufbx.AnimCurve] = []
+    for stack, needed in keyed:
+        shaping = scalers.union(needed)
+        curves += [curve for index, curve in fbx.keyed_curves(stack) if index in shaping]
     ends_s = np.array([(curve.min_time, curve.max_time) for curve in curves])
-    check_finite(scene.path, ends_s, f"the timing of '{take.name}'")
-    keys_s, warnings = _played_keys(stack, curves, ends_s)
-    times_s = frame_times(scene.path, [keys_s], curved=True, joints=len(needed))
+    check_finite(scene.path, ends_s, f"the timing of '{picked.take.name}'")
+    keys_s, warnings = _played_keys(keyed[0][0], curves, ends_s)
+    joints = sum(len(needed) for _, needed in keyed)
+    times_s = frame_times(scene.path, [keys_s], curved=True, joints=joints)
 
-    properties = fbx.Properties(fbx.played_layers(stack), times_s.tolist())
     nodes, tracks = each(native.nodes), []
-    for index in needed:
-        for part, keys in zip(_PARTS, transform(properties, nodes[index]), strict=True):
-            check_finite(scene.path, keys, f"the {part} of '{nodes[index].name}'")
-            keys = keys[:1] if (keys == keys[0]).all() else keys
-            keys = np.roll(keys, -1, axis=1) if part == "rotation" else keys
-            tracks.append(Track(index, part, times_s[: len(keys)], keys.astype(np.float32)))
+    for stack, needed in keyed:
+        properties = fbx.Properties(fbx.played_layers(stack), times_s.tolist())
+        for index in needed:
+            for part, keys in zip(_PARTS, transform(properties, nodes[index]), strict=True):
+                if not picked.may_be_lost(index):
+                    check_finite(scene.path, keys, f"the {part} of '{nodes[index].name}'")
+                keys = keys[:1] if (keys == keys[0]).all() else keys
+                keys = np.roll(keys, -1, axis=1) if part == "rotation" else keys
+                tracks.append(Track(index, part, times_s[: len(keys)], keys.astype(np.float32)))
     return tracks, times_s, warnings
 
 

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from animation.readers.model import SkinnedMesh, SourceModel
-from animation.readers.source import Skeleton, SourceClip
+from animation.readers.source import Skeleton, SourceBall, SourceClip
 
-_RECORDS = {kind.__name__: kind for kind in (Skeleton, SkinnedMesh, SourceClip, SourceModel)}
+_RECORDS = {
+    kind.__name__: kind for kind in (Skeleton, SkinnedMesh, SourceBall, SourceClip, SourceModel)
+}
 
 
 def pack(folder: Path, result: SourceClip | tuple[SourceClip, ...] | SourceModel | str) -> None:

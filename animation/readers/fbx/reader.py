@@ -26,8 +26,8 @@ _POLL_S = 0.05
 _WAY_OUT = "Export it again, as FBX or as glTF."
 
 
-def read_fbx_clip(path: Path, take: str | None) -> SourceClip:
-    return _ask_worker(path, {"wanted": "clip", "take": take})
+def read_fbx_clip(path: Path, take: str | None, ball: str | None = None) -> SourceClip:
+    return _ask_worker(path, {"wanted": "clip", "take": take, "ball": ball})
 
 
 def read_fbx_takes(path: Path, takes: Sequence[str]) -> Sequence[SourceClip]:

@@ -19,14 +19,14 @@ from animation.readers.scene.rigid import pick_take, to_clip, to_model
 from animation.readers.source import SourceClip
 
 
-def read_clip(path: Path, wanted: str | None) -> SourceClip:
+def read_clip(path: Path, wanted: str | None, ball: str | None) -> SourceClip:
     native = load(path, with_meshes=False)
     scene = read_scene(path, native)
-    take, armature, _ = pick_take(scene, wanted)
-    tracks, times_s, warnings = sample_take(native, scene, take, armature)
+    picked = pick_take(scene, wanted, ball)
+    tracks, times_s, warnings = sample_take(native, scene, picked)
     # The parser's copy of the keys is several times the size of the clip.
     native.free()
-    clip = to_clip(scene, take.name, tracks, times_s)
+    clip = to_clip(scene, picked, tracks, times_s)
     return replace(clip, warnings=clip.warnings + warnings)
 
 
@@ -35,9 +35,9 @@ def read_takes(path: Path, wanted: list[str]) -> tuple[SourceClip, ...]:
     scene, clips = read_scene(path, native), []
     for name in wanted:
         with suppress(InputError):
-            take, armature, _ = pick_take(scene, name)
-            tracks, times_s, _ = sample_take(native, scene, take, armature)
-            clips.append(to_clip(scene, take.name, tracks, times_s))
+            picked = pick_take(scene, name)
+            tracks, times_s, _ = sample_take(native, scene, picked)
+            clips.append(to_clip(scene, picked, tracks, times_s))
     return tuple(clips)
 
 
@@ -51,7 +51,7 @@ def main(folder: Path) -> None:
     path = Path(request["path"])
     try:
         if request["wanted"] == "clip":
-            pack(folder, read_clip(path, request["take"]))
+            pack(folder, read_clip(path, request["take"], request["ball"]))
         elif request["wanted"] == "takes":
             pack(folder, read_takes(path, request["takes"]))
         else:

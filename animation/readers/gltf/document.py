@@ -47,15 +47,21 @@ class Document:
             raise damaged(self.path, f"it refers to {kind} {index}, but has only {len(items)}")
         return items[index]
 
-    def array(self, index: int, widths: Sequence[int], what: str) -> NDArray:
-        """An accessor's finite numbers: [count, one of `widths`]. Plain ones are not copied."""
+    def array(
+        self, index: int, widths: Sequence[int], what: str, may_be_lost: bool = False
+    ) -> NDArray:
+        """An accessor's numbers: [count, one of `widths`]. Plain ones are not copied.
+
+        They are finite, unless they `may_be_lost`.
+        """
         accessor = self.item(self.gltf.accessors, index, "accessor")
         if (width := _WIDTHS.get(accessor.type, 0)) not in widths:
             raise damaged(self.path, f"{what} cannot be of the type {accessor.type}")
         if index not in self._arrays:
             with np.errstate(invalid="ignore"):
                 self._arrays[index] = values = self._decode(index, width, what)
-                check_finite(self.path, values, what)
+                if not may_be_lost:
+                    check_finite(self.path, values, what)
         return self._arrays[index]
 
     def _decode(self, index: int, width: int, what: str) -> NDArray:

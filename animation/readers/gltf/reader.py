@@ -18,7 +18,7 @@ from animation.readers.limits import MAX_JOINT_FRAMES, MAX_NODES, check_limit
 from animation.readers.model import SourceModel
 from animation.readers.scene.affine import decompose
 from animation.readers.scene.graph import Binding, Kind, Node, Scene, damaged
-from animation.readers.scene.rigid import pick_take, to_clip, to_model
+from animation.readers.scene.rigid import Picked, pick_take, to_clip, to_model
 from animation.readers.scene.takes import Take, distinct
 from animation.readers.scene.tracks import Part, Track
 from animation.readers.source import SourceClip
@@ -28,9 +28,10 @@ _IDENTITY = np.eye(4).ravel().tolist()
 _POINTER = re.compile(r"/nodes/(\d{1,9})/(\w+)")
 
 
-def read_gltf_clip(path: Path, take: str | None) -> SourceClip:
+def read_gltf_clip(path: Path, take: str | None, ball: str | None = None) -> SourceClip:
     document = Document(path)
-    return _clip(document, _scene(document), take)
+    scene = _scene(document)
+    return _clip(document, scene, pick_take(scene, take, ball))
 
 
 def read_gltf_takes(path: Path, takes: Sequence[str]) -> Iterator[SourceClip]:
@@ -38,22 +39,28 @@ def read_gltf_takes(path: Path, takes: Sequence[str]) -> Iterator[SourceClip]:
     scene = _scene(document)
     for take in takes:
         with suppress(InputError):
-            yield _clip(document, scene, take)
+            yield _clip(document, scene, pick_take(scene, take))
 
 
-def _clip(document: Document, scene: Scene, take: str | None) -> SourceClip:
-    chosen, armature, _ = pick_take(scene, take)
-    animation = document.gltf.animations[[each.name for each in scene.takes].index(chosen.name)]
-    needed = set(scene.with_ancestors(armature))
-    samplers = {
-        (node, part): sampler
-        for node, part, sampler in _channels(document, animation)
-        if node in needed
-    }
+def _clip(document: Document, scene: Scene, picked: Picked) -> SourceClip:
+    samplers: dict[tuple[int, Part], schema.Sampler] = {}
+    for take, nodes in picked.keyed_nodes(scene):
+        animation = document.gltf.animations[[each.name for each in scene.takes].index(take.name)]
+        needed = set(nodes)
+        samplers |= {
+            (node, part): sampler
+            for node, part, sampler in _channels(document, animation)
+            if node in needed
+        }
     keys = sum(document.gltf.accessors[sampler.input].count for sampler in samplers.values())
     check_limit(document.path, keys, len(_WIDTHS) * MAX_JOINT_FRAMES, "keys in one take")
-    tracks = [_track(document, scene, *target, sampler) for target, sampler in samplers.items()]
-    return to_clip(scene, chosen.name, tracks)
+    tracks = [
+        _track(document, scene, node, part, sampler, picked.may_be_lost(node))
+        for (node, part), sampler in samplers.items()
+        # The ball's own spin does not move its centre.
+        if part == "translation" or not (picked.ball and node == picked.ball.node)
+    ]
+    return to_clip(scene, picked, tracks)
 
 
 def read_gltf_model(path: Path) -> SourceModel:
@@ -131,13 +138,18 @@ def _take(document: Document, name: str, animation: schema.Animation) -> Take:
 
 
 def _track(
-    document: Document, scene: Scene, node: int, part: Part, sampler: schema.Sampler
+    document: Document,
+    scene: Scene,
+    node: int,
+    part: Part,
+    sampler: schema.Sampler,
+    may_be_lost: bool,
 ) -> Track:
     what = f"the {part} of '{scene.nodes[node].name or node}'"
     times_s = document.array(sampler.input, (1,), f"the key times for {what}")[:, 0]
     if times_s.dtype.kind != "f" or (times_s[1:] < times_s[:-1]).any():
         raise damaged(document.path, f"the key times for {what} are not rising seconds")
-    values = document.array(sampler.output, (_WIDTHS[part],), what)
+    values = document.array(sampler.output, (_WIDTHS[part],), what, may_be_lost)
     is_cubic = sampler.interpolation == "CUBICSPLINE"
     if len(values) != len(times_s) * (3 if is_cubic else 1):
         raise damaged(document.path, f"{what} has {len(values)} values for {len(times_s)} keys")

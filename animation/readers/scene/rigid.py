@@ -1,7 +1,7 @@
 """A scene's armature as a rigid skeleton. Scale, and all above the roots, is folded in."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,36 +11,61 @@ from animation.readers.limits import MAX_JOINTS, check_limit
 from animation.readers.model import SourceModel
 from animation.readers.scene.affine import compose, nearest_rotation
 from animation.readers.scene.armatures import Armature, find_armatures
+from animation.readers.scene.ball import BallNode, find_ball, keyed_ball, without_ball
 from animation.readers.scene.binding import bound_joints
 from animation.readers.scene.graph import Mesh, Node, Scene, check_finite
 from animation.readers.scene.meshes import at_rest
 from animation.readers.scene.takes import Take, choose_take, distinct
 from animation.readers.scene.tracks import Track, frame_times
-from animation.readers.source import Skeleton, SourceClip
+from animation.readers.source import Skeleton, SourceBall, SourceClip
 
 _CHUNK_JOINT_FRAMES = 200_000
 
 
-def pick_take(scene: Scene, wanted: str | None) -> tuple[Take, Armature, tuple[str, ...]]:
-    """The take, the armature that it moves, and any warning about the others."""
+@dataclass(frozen=True)
+class Picked:
+    """What is read of a scene."""
+
+    take: Take
+    armature: Armature  # the one that the take moves
+    ball: BallNode | None
+    warnings: tuple[str, ...]
+
+    def keyed_nodes(self, scene: Scene) -> list[tuple[Take, list[int]]]:
+        """The nodes whose keys are needed, with the take that has them."""
+        body = [(self.take, scene.with_ancestors(self.armature))]
+        return [*body, (self.ball.take, sorted(self.ball.own_nodes))] if self.ball else body
+
+    def may_be_lost(self, node: int) -> bool:
+        """Whether the node's keys need not be numbers. A capture can lose sight of a ball."""
+        return self.ball is not None and node in self.ball.own_nodes
+
+
+def pick_take(scene: Scene, wanted: str | None, ball_name: str | None = None) -> Picked:
     armatures = find_armatures(scene)
+    if (ball_node := None if ball_name is None else find_ball(scene, ball_name)) is not None:
+        armatures = without_ball(scene, armatures, ball_node)
     take = choose_take(scene.path, _skeletal_takes(scene, armatures), wanted)
     armature = max(armatures, key=lambda each: len(take.nodes.intersection(each)))
     if take.nodes.isdisjoint(armature):
         armature = next(a for a in armatures if take.nodes.intersection(scene.with_ancestors(a)))
     check_limit(scene.path, len(armature), MAX_JOINTS, "joints in one skeleton")
-    return take, armature, _other_skeletons(scene, armatures, armature, "the take moves most")
+    warnings = _other_skeletons(scene, armatures, armature, "the take moves most")
+    ball = None if ball_node is None else keyed_ball(scene, ball_node, take, armature)
+    if ball and ball.take.name != take.name:
+        warnings += (f"The ball's keys are read from the take '{ball.take.name}'.",)
+    return Picked(take, armature, ball, warnings)
 
 
 def to_clip(
-    scene: Scene, wanted: str | None, tracks: Sequence[Track], times_s: Array | None = None
+    scene: Scene, picked: Picked, tracks: Sequence[Track], times_s: Array | None = None
 ) -> SourceClip:
     """A take at `times_s`, or else at frames that suit its keys.
 
-    `tracks` are those of the armature that `pick_take` gives, and of the nodes above it.
+    `tracks` are those of `picked.keyed_nodes`.
     """
-    take, armature, warnings = pick_take(scene, wanted)
-    needed = scene.with_ancestors(armature)
+    armature, ball = picked.armature, picked.ball
+    needed = scene.with_ancestors([*armature, *(ball.own_nodes if ball else ())])
     tracks_of: dict[int, list[Track]] = {node: [] for node in needed}
     for track in tracks:
         tracks_of[track.node].append(track)
@@ -54,17 +79,23 @@ def to_clip(
 
     local_pos = np.empty((len(times_s), len(armature), 3))
     local_quat = np.empty((len(times_s), len(armature), 4))
+    ball_pos = np.empty((len(times_s), 3))
     chunk = max(_CHUNK_JOINT_FRAMES // len(needed), 1)
     for first in range(0, len(times_s), chunk):
         frames = slice(first, first + chunk)
         world = {-1: np.tile(np.eye(4), (len(times_s[frames]), 1, 1))}
         for index in needed:
             node = scene.nodes[index]
-            world[index] = world[node.parent] @ _local(node, tracks_of[index], times_s[frames])
-            check_finite(scene.path, world[index], f"the motion of '{node.name}'")
+            with np.errstate(invalid="ignore", over="ignore"):
+                world[index] = world[node.parent] @ _local(node, tracks_of[index], times_s[frames])
+            if not picked.may_be_lost(index):
+                check_finite(scene.path, world[index], f"the motion of '{node.name}'")
+        if ball:
+            ball_pos[frames] = world[ball.node][:, :3, 3]
         local_pos[frames], local_quat[frames] = _rigid(scene, armature, world)
         joined = slice(max(first - 1, 0), frames.stop)
         local_quat[joined] = quat.continuous(local_quat[joined])
+    props = {node for take in scene.takes for node in take.nodes}.difference(needed)
     return SourceClip(
         scene.path,
         _skeleton(scene, armature, bound_joints(scene, armature)),
@@ -73,8 +104,10 @@ def to_clip(
         local_quat,
         metres_per_unit=scene.metres_per_unit,
         up=scene.up,
-        warnings=warnings,
-        take=take.name,
+        warnings=picked.warnings,
+        take=picked.take.name,
+        ball=SourceBall(ball_pos, node=scene.nodes[ball.node].name) if ball else None,
+        props=tuple(scene.nodes[node].name for node in sorted(props)),
     )
 
 

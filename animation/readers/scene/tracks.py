@@ -50,6 +50,7 @@ class Track:
         start = self._keys(self.values, first + before)
         if not self.steps and share.any():
             end = self._keys(self.values, first + after)
+            end = np.where(share > 0.0, end, start)  # a lost key must not spoil the one before
             if self.tangents:
                 leaving = gap_s * self._keys(self.tangents[1], first + before)
                 arriving = gap_s * self._keys(self.tangents[0], first + after)
