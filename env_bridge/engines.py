@@ -4,6 +4,7 @@ import contextlib
 
 from animation.characters.description import Character
 from animation.errors import InputError, suggest
+from env_bridge.editor.court import is_court
 from env_bridge.editor.editor import Editor
 from env_bridge.editor.engine import EditorEngine
 from env_bridge.editor.presence import EditorOptions
@@ -39,11 +40,11 @@ def make_engine(
         raise InputError(f"There is no engine named '{source}'. {suggest(source, ENGINE_NAMES)}")
     if source == "mujoco":
         return MujocoEngine(character, count, control_hz, physics_hz, props, terrain)
-    if props or terrain:
+    if isinstance(source, Editor) and is_court(props) and not terrain:
+        return EditorEngine(source, character, count, control_hz, physics_hz, props)
+    if isinstance(source, Editor) or props or terrain:
         raise InputError(
             f"This skill needs {'terrain' if terrain else 'props'}, which only the embedded "
             "engine can build. Use --engine mujoco."
         )
-    if isinstance(source, Editor):
-        return EditorEngine(source, character, count, control_hz, physics_hz)
     return ENGINES[source](character, count, control_hz, physics_hz)

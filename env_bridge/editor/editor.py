@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from env_bridge.editor import protocol
+from env_bridge.editor.court import FEATURES, describe_court
 from env_bridge.editor.presence import EditorOptions, Presence
-from env_bridge.engine import EngineLostError, GaveUpError
+from env_bridge.engine import EngineLostError, GaveUpError, Prop
 from env_bridge.link.link import Actions, EditorGone, EditorSilent, Request, WaitStopped, never
 from env_bridge.link.records import SideMessage, behavior_name
 from env_bridge.ragdoll import Ragdoll
@@ -39,6 +40,8 @@ class Editor:
         self._is_set_up = self._has_greeted = False
         self._row_characters = np.zeros(0, dtype=int)  # of each record that awaits an action
         self._said: set[str] = set()
+        self._needs: list[str] = []  # features, for the last setup
+        self._features: list[object] | None = None  # that its hello lists
 
     def __enter__(self) -> Self:
         return self
@@ -63,11 +66,19 @@ class Editor:
     def wait_for_play(self) -> None:
         if not self.connected:
             self._is_set_up = self._has_greeted = False
+            self._features = None
             self._said.clear()
             self._presence.wait(self.should_stop)
 
-    def set_up(self, ragdoll: Ragdoll, count: int, observation_size: int, action_size: int) -> int:
-        """Replaces the editor's characters. Returns their generation."""
+    def set_up(
+        self,
+        ragdoll: Ragdoll,
+        count: int,
+        observation_size: int,
+        action_size: int,
+        props: Sequence[Prop] = (),
+    ) -> int:
+        """Replaces the editor's characters, and gives each `props`. Returns their generation."""
         self.wait_for_play()
         options, is_first = self._options, not self._is_set_up
         self._generation += 1
@@ -76,7 +87,10 @@ class Editor:
             observation_size,
             action_size,
         )
-        setup = protocol.setup(self._generation, options.behavior, count, options.watching, ragdoll)
+        self._needs = [FEATURES[key] for key in describe_court(props)]
+        setup = protocol.setup(
+            self._generation, options.behavior, count, options.watching, ragdoll, props
+        )
         self._link.send({}, [*options.configuration, setup] if is_first else [setup], is_first)
         self._observe()
         self._is_set_up = True
@@ -87,7 +101,7 @@ class Editor:
     def step(
         self, actions: NDArray[np.float32], messages: Sequence[SideMessage]
     ) -> NDArray[np.float32]:
-        """Actions [N, D + 3] to observations [N, 14 B], both in the order of the characters."""
+        """Actions [N, D + 3] to observations [N, 14 B (+ 16)], in the characters' order."""
         self._link.send({self._key: Actions(actions[self._row_characters])}, messages)
         return self._observe()
 
@@ -98,6 +112,7 @@ class Editor:
                 self._link.send({})
             request = self._receive()
             self._read_side_messages(request)
+            self._check_features()
             if (observed := self._characters_in(request)) is not None:
                 return observed
             strangers |= {f"'{behavior_name(key)}'" for key in request.agents if key != self._key}
@@ -155,13 +170,22 @@ class Editor:
             if kind == protocol.PROBLEM:
                 self.say(f"{title} says: {fields.get('message')}")
             elif kind == protocol.HELLO:
-                self._has_greeted = True
+                self._has_greeted, self._features = True, fields.get("features", [])
                 if fields.get("protocol") != protocol.VERSION:
                     raise self._refusal(
                         f"Version {fields.get('package_version')} of the Footwork {add_on} in "
                         f"{title} speaks protocol {fields.get('protocol')}, and this trainer "
                         f"speaks {protocol.VERSION}. {self._reinstall()}"
                     )
+
+    def _check_features(self) -> None:
+        if self._features is None:
+            return
+        if lacks := [feature for feature in self._needs if feature not in self._features]:
+            raise self._refusal(
+                f"This skill needs a {' and a '.join(lacks)}, which the Footwork "
+                f"{self.kind.add_on} in {self.kind.title} is too old to build. {self._reinstall()}"
+            )
 
     def _characters_in(self, request: Request) -> NDArray[np.float32] | None:
         """None if the request is from before the last setup, or only of other agents."""

@@ -1,6 +1,7 @@
 """An editor's characters behind the engine interface."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -12,27 +13,47 @@ from animation.characters.kinematics import Kinematics
 from animation.geometry import quaternions as quat
 from env_bridge.editor import protocol
 from env_bridge.editor.editor import Editor
-from env_bridge.engine import BODY_STATE_SIZE, Engine, EngineLostError, StartState, WorldState
+from env_bridge.engine import (
+    BODY_STATE_SIZE,
+    Engine,
+    EngineLostError,
+    Prop,
+    StartState,
+    WorldState,
+)
 from env_bridge.link.records import SideMessage
 from env_bridge.ragdoll import describe_ragdoll
 
 # A body beyond these has blown up: 100 km, a unit quaternion's part, 500 m/s and 500 rad/s.
 _LIMITS = np.repeat(np.array([1e5, 1.1, 500.0, 500.0], dtype=np.float32), [3, 4, 3, 3])
+_BALL_LIMITS = np.append(_LIMITS, np.full(3, 1e7, dtype=np.float32))  # and its forces, in newtons
+_POSE_SIZE = 7
 
 
 class EditorEngine(Engine):
-    """`step`, `place` and `vary` only queue; `read` makes the one exchange of a control step.
+    """`step`, `vary` and placing only queue; `read` makes the one exchange of a control step.
 
     An editor cannot report without stepping, so a `place` that follows no `step` moves the other
     characters on by one step. It holds one engine's characters at a time: the first `read` of
-    another engine removes these.
+    another engine removes these. `props` must pass `court.is_court`.
     """
 
     def __init__(
-        self, editor: Editor, character: Character, count: int, control_hz: int, physics_hz: int
+        self,
+        editor: Editor,
+        character: Character,
+        count: int,
+        control_hz: int,
+        physics_hz: int,
+        props: tuple[Prop, ...] = (),
     ) -> None:
         super().__init__(character, count, control_hz, physics_hz)
-        self._editor = editor
+        self._editor, self.props = editor, props
+        self._ball = next((index for index, prop in enumerate(props) if prop.ball), None)
+        # [N, P, 13]. A hoop stays where it is put, so the editor does not report it.
+        self._placed_props = np.zeros((count, len(props), BODY_STATE_SIZE), dtype=np.float32)
+        for index, prop in enumerate(props):
+            self._placed_props[:, index, :_POSE_SIZE] = *prop.position_m, *quat.IDENTITY
         self._ragdoll = describe_ragdoll(character, control_hz, physics_hz)
         kinematics = Kinematics(character)
         self._names = kinematics.names
@@ -55,6 +76,18 @@ class EditorEngine(Engine):
         self._queue(protocol.PLACE, ids, state.root, state.joint_pos, state.joint_vel)
         self._state = None
 
+    def place_prop(self, ids: Tensor, prop: int, state: Tensor) -> None:
+        if not len(ids):
+            return
+        if self.props[prop].hoop:
+            pose = state[:, :_POSE_SIZE].clone()
+            pose[:, 3:] /= pose[:, 3:].norm(dim=1, keepdim=True)
+            self._placed_props[ids.numpy(), prop, :_POSE_SIZE] = pose.numpy()
+            self._queue(protocol.PLACE_HOOP, ids, pose)
+        else:
+            self._queue(protocol.PLACE_BALL, ids, state)
+        self._state = None
+
     def vary(self, ids: Tensor, gain_scale: Tensor, friction: Tensor) -> None:
         self._queue(protocol.VARY, ids, gain_scale[:, None], friction[:, None])
 
@@ -74,23 +107,31 @@ class EditorEngine(Engine):
                 if actions is not None:
                     raise EngineLostError("The editor no longer holds these characters.")
                 self._set_up()
+                messages += self._placed_hoops()
             began = time.perf_counter()
             observed = self._editor.step(
                 self._no_actions if actions is None else actions, messages + self._moved_markers()
             )
             self._state = self._unpack(observed, time.perf_counter() - began)
             return self._state
-        return WorldState(self._state.bodies, self._state.on_ground, self._state.blew_up)
+        return replace(self._state, stepping_seconds=0.0)
 
     def _set_up(self) -> None:
         state_size = len(self._names) * (BODY_STATE_SIZE + 1)
+        state_size += 0 if self._ball is None else protocol.BALL_FLOATS
         sizes = protocol.HEADER_FLOATS + state_size, self._no_actions.shape[1]
-        self._generation = self._editor.set_up(self._ragdoll, self.count, *sizes)
+        self._generation = self._editor.set_up(self._ragdoll, self.count, *sizes, self.props)
         self._shown_goals[:] = np.nan
 
     def _queue(self, kind: int, ids: Tensor, *columns: Tensor) -> None:
         values = torch.cat(columns, dim=1).numpy()
         self._messages.append(protocol.for_characters(kind, ids.numpy(), values))
+
+    def _placed_hoops(self) -> list[SideMessage]:
+        """A setup forgets where they were put."""
+        ids, poses = np.arange(self.count), self._placed_props[..., :_POSE_SIZE]
+        hoops = (index for index, prop in enumerate(self.props) if prop.hoop)
+        return [protocol.for_characters(protocol.PLACE_HOOP, ids, poses[:, at]) for at in hoops]
 
     def _moved_markers(self) -> list[SideMessage]:
         if self._goals is None:
@@ -101,20 +142,34 @@ class EditorEngine(Engine):
         return [message] if len(moved) else []
 
     def _unpack(self, observed: NDArray[np.float32], seconds: float) -> WorldState:
-        body_count = len(self._names)
-        bodies = observed[:, :-body_count].reshape(self.count, body_count, BODY_STATE_SIZE)
-        sound = np.all(np.abs(bodies) < _LIMITS, axis=2)
-        blew_up = ~np.all(sound, axis=1)
-        on_ground = (observed[:, -body_count:] > 0.5) & ~blew_up[:, None]
-        if blew_up.any():
-            index, body = np.argwhere(~sound)[0]
-            cause = "an impossible state" if np.isfinite(bodies[index, body]).all() else "NaN"
-            self._editor.say_once(
-                f"{self._editor.kind.title} reported {cause} for the body '{self._names[body]}' "
-                f"of character {index}. Such an episode ends there and is counted; the rest go on.",
-                topic="blow-up",
-            )
-            bodies[blew_up] = self._at_rest
+        ends = len(self._names) * np.array([BODY_STATE_SIZE, BODY_STATE_SIZE + 1])
+        bodies, contacts, ball = np.split(observed, ends, axis=1)
+        bodies = bodies.reshape(self.count, -1, BODY_STATE_SIZE)
+        blew_up = self._unsound(bodies, _LIMITS, [f"the body '{name}'" for name in self._names])
+        props = force_n = None
+        if self._ball is not None:
+            blew_up |= self._unsound(ball[:, None], _BALL_LIMITS, ["the ball"])
+            states = self._placed_props.copy()
+            states[~blew_up, self._ball] = ball[~blew_up, :BODY_STATE_SIZE]
+            props = torch.from_numpy(states)
+            force_n = torch.from_numpy(np.where(blew_up[:, None], 0, ball[:, BODY_STATE_SIZE:]))
+        bodies[blew_up] = self._at_rest
+        on_ground = torch.from_numpy((contacts > 0.5) & ~blew_up[:, None])
         # Stored with the characters last, as the tasks work along whole rows.
         stored = torch.from_numpy(np.ascontiguousarray(bodies.transpose(1, 2, 0))).permute(2, 0, 1)
-        return WorldState(stored, torch.from_numpy(on_ground), torch.from_numpy(blew_up), seconds)
+        return WorldState(stored, on_ground, torch.from_numpy(blew_up), seconds, props, force_n)
+
+    def _unsound(
+        self, states: NDArray[np.float32], limits: NDArray[np.float32], names: list[str]
+    ) -> NDArray[np.bool_]:
+        """[N]: whether any of a character's `states` [N, K, F] is beyond `limits` [F]."""
+        beyond = ~np.all(np.abs(states) < limits, axis=2)
+        if beyond.any():
+            index, part = np.argwhere(beyond)[0]
+            cause = "an impossible state" if np.isfinite(states[index, part]).all() else "NaN"
+            self._editor.say_once(
+                f"{self._editor.kind.title} reported {cause} for {names[part]} of character "
+                f"{index}. Such an episode ends there and is counted; the rest go on.",
+                topic="blow-up",
+            )
+        return np.asarray(beyond.any(axis=1))

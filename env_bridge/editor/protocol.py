@@ -3,20 +3,24 @@
 import json
 import struct
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from env_bridge.editor.court import describe_court
+from env_bridge.engine import Prop
 from env_bridge.link.link import UNITY_EDITOR_PORT, UNREAL_EDITOR_PORT
 from env_bridge.link.records import SideMessage
 from env_bridge.ragdoll import Ragdoll
 
 VERSION = 1
 CHANNEL = uuid.UUID("6f0a7c52-3b1e-4d8a-9c47-f007b0a4e1d5")
-HELLO, SETUP, PLACE, VARY, MARKERS, PROBLEM = range(1, 7)
+HELLO, SETUP, PLACE, VARY, MARKERS, PROBLEM, PLACE_BALL, PLACE_HOOP = range(1, 9)
 HEADER_FLOATS = 2  # of an observation: the generation, and the character's index
+BALL_FLOATS = 16  # that end it, with a ball: its state, and the three forces on it
 _SPACING_M = 4.0
 _INT32 = struct.Struct("<i")
 
@@ -36,7 +40,12 @@ EDITORS = {
 
 
 def setup(
-    generation: int, behavior: str, count: int, real_time: bool, ragdoll: Ragdoll
+    generation: int,
+    behavior: str,
+    count: int,
+    real_time: bool,
+    ragdoll: Ragdoll,
+    props: Sequence[Prop] = (),
 ) -> SideMessage:
     fields = {
         "protocol": VERSION,
@@ -46,12 +55,13 @@ def setup(
         "spacing_m": _SPACING_M,
         "real_time": real_time,
         "ragdoll": ragdoll.model_dump(mode="json"),
+        **describe_court(props),
     }
     return CHANNEL, _INT32.pack(SETUP) + json.dumps(fields).encode()
 
 
 def for_characters(kind: int, ids: NDArray[Any], values: NDArray[Any]) -> SideMessage:
-    """A message of `PLACE`, `VARY` or `MARKERS`: each of `ids` [n], then its `values` [n, k]."""
+    """A message that places, varies or marks: each of `ids` [n], then its `values` [n, k]."""
     rows = np.empty((len(ids), 1 + values.shape[1]), dtype="<f4")
     rows[:, 1:] = values
     rows.view("<i4")[:, 0] = ids
@@ -71,4 +81,6 @@ def from_editor(payload: bytes) -> tuple[int, dict[str, Any]]:
         raise ValueError("its JSON is nested too deeply") from None
     if not isinstance(fields, dict):
         raise ValueError("its JSON is not an object")
+    if kind == HELLO and not isinstance(fields.get("features", []), list):
+        raise ValueError("its features are not a list")
     return kind, fields

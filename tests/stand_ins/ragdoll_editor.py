@@ -12,7 +12,7 @@ import struct
 import sys
 import time
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class Play:
     at_step: int = 0  # when the fault strikes, in control steps of the field that...
     at_setup: int = 1  # ...this setup built, counted from 1
     keeps_time: bool = True
+    features: list[str] | None = field(default_factory=lambda: ["ball", "hoop"])  # None: an old one
 
 
 class Session:
@@ -53,7 +54,8 @@ class Session:
             academy.record("3DBall?team=0", 0, {"VectorSensor": [0.0] * 8})
             academy.exchange()
         protocol = 99 if play.fault == "protocol" else 1
-        self._tell(1, protocol=protocol, engine=play.engine, package_version="0.0.7")
+        features = {} if play.features is None else {"features": play.features}
+        self._tell(1, protocol=protocol, engine=play.engine, package_version="0.0.7", **features)
         while True:
             self._obey(reply)
             strikes = (len(self.report["setups"]), self._field_steps)
@@ -67,6 +69,7 @@ class Session:
     def finish(self):
         if self._field:
             self.report["placed"] = self._field.placed
+            self.report["placed_balls"] = self._field.placed_balls
             self.report["markers"] = self._field.markers.tolist()
         return self.report
 
@@ -98,6 +101,9 @@ class Session:
         time.sleep(max(0.0, self._due_at - time.monotonic()))
 
     def _build(self, setup):
+        for key, feature in (("free_ball", "ball"), ("hoop", "hoop")):
+            if feature not in (self._play.features or ()):
+                setup.pop(key, None)
         # In Unity an agent that is removed leaves one last record.
         for agent, index in self._agents.items():
             self._academy.record(self._key, agent, {"Bodies": self._observed[index]}, done=True)
@@ -119,6 +125,8 @@ class Session:
         observed = self._field.observe()
         if fault == "nan":
             observed[1, 2 + 13 * 3 + 7] = np.nan
+        if fault == "nan ball":
+            observed[2, -1] = np.nan
         if self._play.fault == "observation size":
             observed = observed[:, :-1]
         self._observed = observed.tolist()

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from animation.characters.description import Box, Sphere
 from animation.geometry import quaternions as quat
+from animation.handling.ball import FreeBall
+from env_bridge.engine import Hoop, Prop
 from env_bridge.ragdoll import Ragdoll
 from tests.stand_ins.ragdoll_physics import Bodies, Physics
 
@@ -43,20 +46,20 @@ class Field:
         row, column = np.divmod(np.arange(self.count), math.isqrt(self.count))
         self._origins = self._vector(setup["spacing_m"] * np.c_[row, column, 0 * row])
         self._centres = self._vector(np.array([inertia.centre_m for inertia in ragdoll.inertias]))
-        self._physics = Physics(engine, ragdoll, self._origins)
+        self._physics = Physics(engine, ragdoll, self._origins, _props(setup))
         self.action_size = self._physics.dof_count + 3
         self._placements = []
         self.markers = np.full((self.count, 3), np.nan)
-        self.placed = 0
+        self.placed = self.placed_balls = 0
 
     def receive(self, kind, payload):
-        """A place, vary or markers message, without its kind."""
-        floats = {3: 13 + 2 * self._physics.dof_count, 4: 2, 5: 3}[kind]
+        """A message with a row for each of some characters, without its kind."""
+        floats = {3: 13 + 2 * self._physics.dof_count, 4: 2, 5: 3, 7: 13, 8: 7}[kind]
         rows = np.frombuffer(payload, [("index", "<i4"), ("values", "<f4", floats)], offset=4)
         assert len(rows) == int.from_bytes(payload[:4], "little")
         ids, values = rows["index"], rows["values"].astype(float)
-        if kind == 3:
-            self._placements.append((ids, values))
+        if kind in (3, 7, 8):
+            self._placements.append((kind, ids, values))
         elif kind == 4:
             self._physics.vary(ids, *values.T)
         else:
@@ -70,7 +73,15 @@ class Field:
 
     def observe(self):
         bodies, on_ground = self._physics.read()
-        velocity = bodies.centre_velocity - _swing(bodies.rotation, bodies.spin, self._centres)
+        columns = [np.full(self.count, self.setup["generation"]), np.arange(self.count)]
+        columns += [self._states(bodies, self._centres), on_ground]
+        if "free_ball" in self.setup:
+            ball, force_n = self._physics.read_ball()
+            columns += [self._states(ball, np.zeros(3)), force_n]
+        return np.column_stack(columns)
+
+    def _states(self, bodies, centres):
+        velocity = bodies.centre_velocity - _swing(bodies.rotation, bodies.spin, centres)
         state = [
             self._vector.back(bodies.position - self._origins[:, None]),
             bodies.rotation[..., 3:],
@@ -78,25 +89,40 @@ class Field:
             self._vector.back(velocity),
             self._spin.back(bodies.spin),
         ]
-        return np.c_[
-            np.full(self.count, self.setup["generation"]),
-            np.arange(self.count),
-            np.concatenate(state, axis=2).reshape(self.count, -1),
-            on_ground,
-        ]
+        return np.concatenate(state, axis=2).reshape(self.count, -1)
 
-    def _place(self, ids, values):
+    def _place(self, kind, ids, values):
+        if kind == 3:
+            joints = map(self._joints, np.split(values[:, 13:], 2, axis=1))
+            self._physics.teleport(ids, self._body(ids, values, self._centres[0]), *joints)
+            self.placed += len(ids)
+        else:
+            values = np.pad(values, [(0, 0), (0, 13 - values.shape[1])])
+            self._physics.teleport_prop(ids, kind - 7, self._body(ids, values, np.zeros(3)))
+            self.placed_balls += len(ids) * (kind == 7)
+
+    def _body(self, ids, values, centre):
         rotation = np.c_[self._spin(values[:, 4:7]), values[:, 3]]
         spin = self._spin(values[:, 10:13])
-        velocity = self._vector(values[:, 7:10]) + _swing(rotation, spin, self._centres[0])
-        root = Bodies(self._vector(values[:, :3]) + self._origins[ids], rotation, velocity, spin)
-        self._physics.teleport(ids, root, *map(self._joints, np.split(values[:, 13:], 2, axis=1)))
-        self.placed += len(ids)
+        velocity = self._vector(values[:, 7:10]) + _swing(rotation, spin, centre)
+        return Bodies(self._vector(values[:, :3]) + self._origins[ids], rotation, velocity, spin)
 
     def _joints(self, values):
         values, balls = values.copy(), self._physics.ball_dofs
         values[:, balls] = self._spin(values[:, balls])
         return values
+
+
+def _props(setup):
+    props = []
+    if "free_ball" in setup:
+        ball = FreeBall(**setup["free_ball"])
+        shape = Sphere(radius_m=ball.radius_m)
+        props.append(Prop(shape, (0, 3, ball.radius_m), ball.mass_kg, ball=ball))
+    if hoop := dict(setup.get("hoop", {})):
+        board = Box(centre_m=hoop.pop("board_centre_m"), size_m=hoop.pop("board_size_m"))
+        props.append(Prop(board, hoop.pop("position_m"), hoop=Hoop(**hoop)))
+    return tuple(props)
 
 
 def _swing(rotation_xyzw, spin, centre):

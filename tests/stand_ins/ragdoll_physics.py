@@ -32,7 +32,7 @@ class Bodies:
 class Physics:
     """Character `i` has its origin at `origins[i]`, in one shared world."""
 
-    def __init__(self, engine, ragdoll, origins):
+    def __init__(self, engine, ragdoll, origins, props=()):
         axes, units = _FRAMES[engine]
         self._polar = np.array(axes).T * units
         self._axial = np.array(axes).T * np.linalg.det(axes)  # a mirror turns spins round
@@ -40,7 +40,7 @@ class Physics:
         self._origins = origins
         self._centres = np.array([inertia.centre_m for inertia in ragdoll.inertias])
         self._mujoco = MujocoEngine(
-            ragdoll.character, len(origins), ragdoll.control_hz, ragdoll.physics_hz
+            ragdoll.character, len(origins), ragdoll.control_hz, ragdoll.physics_hz, props
         )
         joints = [body.joint for body in ragdoll.character.bodies if body.joint]
         starts = np.cumsum([0] + [len(joint.range_deg) for joint in joints])
@@ -54,13 +54,13 @@ class Physics:
         self._mujoco.step(self._joints(np.radians(targets_deg)), _tensor(forces @ self._polar_back))
 
     def teleport(self, ids, root, joint_pos_rad, joint_vel_rad_s):
-        rotation = np.c_[root.rotation[:, 3], root.rotation[:, :3] @ self._axial_back]
-        spin = root.spin @ self._axial_back
-        swing = np.cross(spin, quat.rotate(rotation, self._centres[0]))
-        position = (root.position - self._origins[ids]) @ self._polar_back
-        state = np.c_[position, rotation, root.centre_velocity @ self._polar_back - swing, spin]
+        state = self._inward(ids, root, self._centres[0])
         joints = map(self._joints, (joint_pos_rad, joint_vel_rad_s))
-        self._mujoco.place(torch.tensor(ids, dtype=torch.long), StartState(_tensor(state), *joints))
+        self._mujoco.place(torch.tensor(ids, dtype=torch.long), StartState(state, *joints))
+
+    def teleport_prop(self, ids, prop, body):
+        state = self._inward(ids, body, np.zeros(3))
+        self._mujoco.place_prop(torch.tensor(ids, dtype=torch.long), prop, state)
 
     def vary(self, ids, gain_scale, friction):
         self._mujoco.vary(
@@ -72,14 +72,31 @@ class Physics:
         state = self._mujoco.read()
         bodies = state.bodies.double().numpy()
         bodies[state.blew_up.numpy()] = np.nan  # a game engine does not tidy up after itself
+        return self._outward(bodies, self._centres), state.on_ground.numpy()
+
+    def read_ball(self):
+        """It [N, 1, ...], and the newtons [N, 3] between it and each hand and the rest."""
+        state = self._mujoco.read()
+        ball = self._outward(state.props[:, :1].double().numpy(), np.zeros(3))
+        return ball, state.ball_force_n.numpy()
+
+    def _inward(self, ids, body, centre):
+        rotation = np.c_[body.rotation[:, 3], body.rotation[:, :3] @ self._axial_back]
+        spin = body.spin @ self._axial_back
+        velocity = body.centre_velocity @ self._polar_back
+        velocity -= np.cross(spin, quat.rotate(rotation, centre))
+        position = (body.position - self._origins[ids]) @ self._polar_back
+        return _tensor(np.c_[position, rotation, velocity, spin])
+
+    def _outward(self, bodies, centres):
         position, rotation, velocity, spin = np.split(bodies, [3, 7, 10], axis=2)
-        centre_velocity = velocity + np.cross(spin, quat.rotate(rotation, self._centres))
+        centre_velocity = velocity + np.cross(spin, quat.rotate(rotation, centres))
         return Bodies(
             position @ self._polar + self._origins[:, None],
             np.concatenate([rotation[..., 1:] @ self._axial, rotation[..., :1]], axis=2),
             centre_velocity @ self._polar,
             spin @ self._axial,
-        ), state.on_ground.numpy()
+        )
 
     def _joints(self, values):
         values = np.array(values, dtype=float)

@@ -12,8 +12,8 @@ from env_bridge.editor.presence import EditorOptions
 from env_bridge.editor.protocol import EDITORS
 from env_bridge.engine import EngineLostError
 from env_bridge.engines import make_engine
-from trainer.brain.brain import Brain
 from trainer.tasks.skill import Skill
+from trainer.tasks.stage import props_of
 from trainer.tasks.world import World
 from trainer.training.news import News
 
@@ -75,12 +75,13 @@ class Attachments:
     def _show(self, editor: Editor) -> None:
         """Mean actions, no pushes, and the goals that scoring sets."""
         news, own = self._news, self._news.skill
-        settings = own.settings
+        settings = own.settings.model_copy(update={"loose_props": 0})
         skill = Skill(settings, own.character, own.table)
-        brain = Brain(skill.perception, news.layer_sizes, settings.actions, torch.Generator())
-        engine = make_engine(
-            editor, skill.character, _CHARACTERS, settings.control_hz, settings.physics_hz
-        )
+        brain = skill.make_brain(news.layer_sizes)
+        # An editor builds a free ball and a hoop. Other skills can be watched without their props.
+        court = tuple(prop for prop in props_of(skill) if prop.ball or prop.hoop)
+        rates = settings.control_hz, settings.physics_hz
+        engine = make_engine(editor, skill.character, _CHARACTERS, *rates, court)
         world = World(skill, engine, seed=0, push_newtons=0.0, scoring=True)
         over = torch.ones(_CHARACTERS, dtype=torch.bool)
         seconds_left, loaded = torch.zeros(_CHARACTERS), None
