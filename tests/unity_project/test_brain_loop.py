@@ -21,7 +21,8 @@ def recording():
     brain = BrainFile(WALK / "brain.onnx")
     card, steps = brain.card, []
     engine = MujocoEngine(card.character, 1, card.control_hz, card.physics_hz)
-    start = StartState(**{name: torch.tensor([values]) for name, values in card.start})
+    pose = card.start.model_dump(exclude={"ball"})
+    start = StartState(**{name: torch.tensor([values]) for name, values in pose.items()})
     engine.place(torch.tensor([0]), start)
     memory = torch.zeros(1, sum(span.size for span in card.memory))
     for step in range(4 * card.control_hz):
@@ -93,7 +94,7 @@ def test_the_input_follows_the_declared_layout(core, card):
         (lambda c: c["goals"][0].update(kind="pose"), r"goals\[0\].kind is 'pose'"),
         (lambda c: c["body_state"].reverse(), "body_state is a layout"),
         (lambda c: c["targets"].pop(), "targets does not match"),
-        (lambda c: c.update(format_version=3), "is 3, but this package reads up to 2"),
+        (lambda c: c.update(format_version=4), "is 4, but this package reads up to 3"),
         (lambda c: c.pop("inertias"), "has no 'inertias'"),
         (lambda c: c["character"]["bodies"][1].update(parent="head"), "no such body"),
         (lambda c: c["character"]["bodies"][1].update(mass_kg="x"), "mass_kg must be a number"),

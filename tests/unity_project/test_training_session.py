@@ -41,16 +41,17 @@ class Wire:
     def holds(self, generation):
         return generation == 7
 
-    def set_up(self, ragdoll, count, observation_size, action_size):
-        assert self.exchange(setup(count, ragdoll=ragdoll)).shape == (count, observation_size)
+    def set_up(self, ragdoll, count, observation_size, action_size, props):
+        observed = self.exchange(setup(count, ragdoll=ragdoll, props=props))
+        assert observed.shape == (count, observation_size)
         return 7
 
     def step(self, actions, messages):
         return self.exchange(*(payload for _, payload in messages), actions=actions)[:, 2:]
 
 
-def setup(count, generation=7, real_time=False, ragdoll=RAGDOLL):
-    return protocol.setup(generation, "Wälker", count, real_time, ragdoll)[1]
+def setup(count, generation=7, real_time=False, ragdoll=RAGDOLL, props=()):
+    return protocol.setup(generation, "Wälker", count, real_time, ragdoll, props)[1]
 
 
 def test_places_varies_and_steps_as_the_embedded_engine_does(core):
@@ -88,6 +89,7 @@ def test_says_hello_builds_at_rest_and_drops_the_actions_of_a_setup(core):
     assert len(wire.exchange()) == 0 and core.TakeTurns([0]) == [False]
     [(kind, hello)] = wire.told
     assert (kind, hello["protocol"], hello["engine"]) == (protocol.HELLO, 1, "unity")
+    assert hello["features"] == ["ball", "hoop"]
 
     wire.exchange(setup(2, generation=1))
     marker = struct.pack("<iii3f", 5, 1, 3, 1.0, 2.0, 0.5)
@@ -110,11 +112,12 @@ def test_says_hello_builds_at_rest_and_drops_the_actions_of_a_setup(core):
         (struct.pack("<iiif", 4, 1, 0, 1.0), "Vary message has 16 bytes, but its 1 rows take 20"),
         (struct.pack("<ii", 3, 2**31 - 1), "Place message has 8 bytes"),
         (struct.pack("<iii2f", 4, 1, 2, 1.0, 1.0), "names character 2, but there are 2"),
+        (struct.pack("<iii13f", 7, 1, 0, *[1.0] * 13), "but its setup has no ball"),
         (setup(1)[:-9], "setup is not valid JSON"),
         (setup(1).replace(b'"protocol": 1', b'"protocol": 3'), "trainer speaks protocol 3"),
         (setup(1).replace(b'"sphere"', b'"\\"m\\u00e9sh\\n"'), "kind is '\"mésh\n', not sphere"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_message_is_reported_to_the_trainer(core, payload, complaint):
     wire = Wire(core)

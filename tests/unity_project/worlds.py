@@ -94,7 +94,7 @@ class SimulatedWorld:
             made.append(_add_link(spec, made[link["Parent"]] if index else spec.worldbody, link))
             for other in np.flatnonzero(~np.array(collide[index][:index], dtype=bool)):
                 spec.add_exclude(bodyname1=made[other].name, bodyname2=link["Name"])
-        self.model, self.links = spec.compile(), plan["Links"]
+        self.spec, self.model, self.links = spec, spec.compile(), plan["Links"]
         self.data = mujoco.MjData(self.model)
         self._gains = self.model.actuator_gainprm.copy(), self.model.actuator_biasprm.copy()
         self.builds, self.disposed, self._impulses = self.builds + 1, False, []

@@ -74,6 +74,7 @@ static class Commands
     public static void Press(string button) => character.Goals.Press(button);
     public static object Doing() =>
         new object[] { character.Events.Move, character.Events.IsDown, character.Events.IsHoldingBall };
+    public static void SetPlacesBall(bool places) => character.PlacesBall = places;
     public static void SetLimp(bool limp) => character.IsLimp = limp;
     public static void SetStrength(double strength) => character.Strength = strength;
     public static void Hit(Vec3 impulseNs, Vec3 point) => character.AddHit(impulseNs, point);
@@ -114,6 +115,10 @@ static class Commands
         }
         return GC.GetAllocatedBytesForCurrentThread() - before;
     }
+
+    public static object RegulationHoop() => new object[] { HoopPlan.Regulation, HoopPlan.RimHeightM };
+    public static bool[] WentThrough(Vec3 rim, Vec3[] before, Vec3[] after) =>
+        before.Zip(after, (from, to) => HoopPlan.Regulation.WentThrough(rim, from, to)).ToArray();
 
     public static List<Block> Hills() => SampleLevels.Hills();
     public static object Course() => new object[] { SampleLevels.Course(), SampleLevels.CourseLengthM };

@@ -49,9 +49,10 @@ static class Pipe
 }
 
 /// <summary>Where the package has Unity, the tests have Python.</summary>
-sealed class RemoteWorld : IPrivateWorld, IGameWorld, IArticulation
+sealed class RemoteWorld : IPrivateWorld, IGameWorld, ICourt, IArticulation
 {
     readonly int id;
+    RemoteFreeBall freeBall;
 
     public RemoteWorld(Vec3 origin) => id = Pipe.Ask<int>(-1, "make_world", origin);
 
@@ -65,7 +66,15 @@ sealed class RemoteWorld : IPrivateWorld, IGameWorld, IArticulation
     public double? GroundHeightBelow(Vec3 point) => Pipe.Ask<double?>(id, "ground_height", point);
     public IGroundRays BuildRays(int count) => new RemoteRays(id);
     public IBall BuildBall(BallPlan plan, IArticulation holder) => new RemoteBall(id, plan);
-    public void Step(double seconds) => Pipe.Tell(id, "step", seconds);
+    public IFreeBall BuildFreeBall(FreeBallPlan plan) => freeBall = new RemoteFreeBall(id, plan);
+    public IHoop BuildHoop(HoopPlan plan) => new RemoteHoop(id, plan);
+
+    public void Step(double seconds)
+    {
+        Pipe.Tell(id, "step", seconds);
+        freeBall?.AfterStep(seconds);
+    }
+
     public void SetGroundFriction(double friction) => Pipe.Tell(id, "set_friction", friction);
     public void ShowGoal(Vec3 position) => Pipe.Tell(id, "show_goal", position);
     public void Read(LinkState[] links) => Pipe.Ask<LinkState[]>(id, "read").CopyTo(links, 0);
@@ -100,6 +109,38 @@ sealed class RemoteBall : IBall
     public Vec3 Velocity => Pipe.Ask<Vec3>(world, "ball_velocity");
     public void Place(BodyState state) => Pipe.Tell(world, "place_ball", state);
     public void Dispose() => Pipe.Tell(world, "dispose_ball");
+}
+
+/// <summary>As FootworkBall does, it corrects each step.</summary>
+sealed class RemoteFreeBall : IFreeBall
+{
+    readonly int world;
+    readonly FreeBallPlan plan;
+    BodyState before;
+
+    public RemoteFreeBall(int world, FreeBallPlan plan) =>
+        Pipe.Tell(this.world = world, "build_free_ball", this.plan = plan);
+
+    public void AfterStep(double seconds)
+    {
+        BodyState now = Read();
+        if (BallMotion.Correct(plan, before, ref now, Vec3.Up * -9.81, seconds)) Place(now);
+        before = now;
+    }
+
+    public BodyState Read() => Pipe.Ask<BodyState>(world, "read_free_ball");
+    public void Place(BodyState state) => Pipe.Tell(world, "place_free_ball", before = state);
+    public void Dispose() => Pipe.Tell(world, "dispose_free_ball");
+}
+
+sealed class RemoteHoop : IHoop
+{
+    readonly int world;
+
+    public RemoteHoop(int world, HoopPlan plan) => Pipe.Tell(this.world = world, "build_hoop", plan);
+
+    public void Place(Frame rim) => Pipe.Tell(world, "place_hoop", rim.Position, rim.Rotation);
+    public void Dispose() => Pipe.Tell(world, "dispose_hoop");
 }
 
 sealed class RemoteNetwork : INetwork

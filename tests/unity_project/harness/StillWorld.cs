@@ -2,7 +2,7 @@ using System;
 using Footwork.Core;
 
 /// <summary>A world and a network that do nothing and allocate nothing, so that any garbage is the core's.</summary>
-sealed class StillWorld : IGameWorld, IArticulation, IGroundRays, IBall, INetwork
+sealed class StillWorld : IGameWorld, ICourt, IArticulation, IGroundRays, IBall, IFreeBall, INetwork
 {
     readonly float[] targets, memory;
 
@@ -17,6 +17,9 @@ sealed class StillWorld : IGameWorld, IArticulation, IGroundRays, IBall, INetwor
     public IArticulation Build(RagdollPlan plan, Vec3 position) => this;
     public IGroundRays BuildRays(int count) => this;
     public IBall BuildBall(BallPlan plan, IArticulation holder) => this;
+    public IFreeBall BuildFreeBall(FreeBallPlan plan) => this;
+    public IHoop BuildHoop(HoopPlan plan) => null;
+    public BodyState Read() => default;
     public double? GroundHeightBelow(Vec3 point) => 0;
     public Vec3 Velocity => default;
     public void Read(LinkState[] links) => Array.Fill(links, new LinkState { Rotation = Quat.Identity });

@@ -1,4 +1,5 @@
 // Signatures only, of the parts of Unity 6's physics API that the package uses. Nothing here runs.
+using System;
 using Unity.Collections;
 using Unity.Jobs;
 
@@ -21,6 +22,21 @@ namespace UnityEngine
         public static float bounceThreshold { get; set; }
         public static bool improvedPatchFriction { get; set; }
         public static void IgnoreCollision(Collider collider1, Collider collider2) { }
+        public static void SyncTransforms() { }
+        public static event Action<PhysicsScene, NativeArray<ModifiableContactPair>> ContactModifyEvent
+        { add { } remove { } }
+        public static event Action<PhysicsScene, NativeArray<ModifiableContactPair>> ContactModifyEventCCD
+        { add { } remove { } }
+    }
+    public struct ModifiableContactPair
+    {
+        public int colliderInstanceID => throw null;
+        public int otherColliderInstanceID => throw null;
+        public int contactCount => throw null;
+        public void IgnoreContact(int i) { }
+        public void SetBounciness(int i, float bounciness) { }
+        public void SetStaticFriction(int i, float staticFriction) { }
+        public void SetDynamicFriction(int i, float dynamicFriction) { }
     }
     public struct RaycastHit
     {
@@ -67,6 +83,7 @@ namespace UnityEngine
     public class Collider : Component
     {
         public bool enabled { get; set; }
+        public bool hasModifiableContacts { get; set; }
         public PhysicsMaterial sharedMaterial { get; set; }
         public Rigidbody attachedRigidbody => throw null;
         public ArticulationBody attachedArticulationBody => throw null;

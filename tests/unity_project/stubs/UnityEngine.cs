@@ -82,6 +82,7 @@ namespace UnityEngine
     public class Object
     {
         public string name { get; set; }
+        public int GetInstanceID() => throw null;
         public static T Instantiate<T>(T original) where T : Object => throw null;
         public static void Destroy(Object obj) { }
         public static void DestroyImmediate(Object obj) { }
@@ -254,6 +255,7 @@ namespace Unity.Collections
     public struct NativeArray<T> : IDisposable where T : struct
     {
         public NativeArray(int length, Allocator allocator) { }
+        public int Length => throw null;
         public T this[int index] { get => throw null; set { } }
         public void Dispose() { }
     }

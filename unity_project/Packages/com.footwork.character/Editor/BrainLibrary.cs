@@ -90,7 +90,7 @@ namespace Footwork.Editor
             string lack = $"This project does not have the brain '{wanted}'.";
             if (HoldsBrain($"{Shipped}/{wanted}"))
             {
-                string[] names = SampleBrains
+                string[] names = SampleBrains.Union(new[] { wanted })
                     .Where(name => HoldsBrain($"{Shipped}/{name}") && !HoldsBrain($"{Folder}/{name}")).ToArray();
                 string question = $"{lack} Copy {string.Join(", ", names)} from {Shipped} into {Folder}?";
                 if (!EditorUtility.DisplayDialog("Footwork", question, "Copy", "Cancel")) return null;

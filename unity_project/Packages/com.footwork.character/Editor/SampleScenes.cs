@@ -11,7 +11,7 @@ namespace Footwork.Editor
     {
         const string HeroMenu = "Footwork/Build Hero Scene", WalkerMenu = "Footwork/Build Walker Scene";
         const string TerrainMenu = "Footwork/Build Terrain Scene", ThrowMenu = "Footwork/Build Throw Scene";
-        const string FieldMenu = "Footwork/Build Training Scene";
+        const string CourtMenu = "Footwork/Build Basketball Scene", FieldMenu = "Footwork/Build Training Scene";
         // As the hero met them in training.
         const float CrateM = 0.3f, CrateKg = 3;
         static readonly Color Earth = new Color(0.55f, 0.62f, 0.45f), Red = new Color(0.8f, 0.25f, 0.3f);
@@ -91,7 +91,28 @@ namespace Footwork.Editor
             Save("Throw");
         }
 
-        [MenuItem(FieldMenu, priority = 4)]
+        [MenuItem(CourtMenu, priority = 4)]
+        static void BuildBasketball()
+        {
+            string brain = BrainLibrary.FindOrImport("dribble", card => card.FreeBall != null);
+            if (BeginFor(brain, new Vector3(0, 3, -5)) is not RagdollPlan plan) return;
+            GameObject ground = AddGround();
+            SetGrip(ground, plan);
+            var hoop = new GameObject("Hoop").AddComponent<FootworkHoop>();
+            hoop.transform.SetPositionAndRotation(new Vector3(0, 0, 6), Quaternion.Euler(0, 180, 0));
+            (hoop.rimMaterial, hoop.boardMaterial) =
+                (Tinted(ground, "Rim", Red), Tinted(ground, "Board", new Color(0.94f, 0.96f, 0.98f)));
+            GameObject player = AddCharacter("Player", brain, CharacterLook(ground));
+            player.GetComponent<FootworkCharacter>().ballMaterial = Tinted(ground, "Ball", new Color(0.9f, 0.4f, 0.1f));
+            player.AddComponent<RespawnAfterFall>();
+            var controls = player.AddComponent<CourtControls>();
+            (controls.hoop, controls.marker) = (hoop, AddMarker(0.15f));
+            controls.marker.position = new Vector3(-3, 0, 3);
+            Follow(player);
+            Save("Basketball");
+        }
+
+        [MenuItem(FieldMenu, priority = 5)]
         static void BuildTrainingField()
         {
 #if FOOTWORK_ML_AGENTS
@@ -108,7 +129,7 @@ namespace Footwork.Editor
         }
 
         [MenuItem(HeroMenu, true), MenuItem(WalkerMenu, true), MenuItem(TerrainMenu, true)]
-        [MenuItem(ThrowMenu, true), MenuItem(FieldMenu, true)]
+        [MenuItem(ThrowMenu, true), MenuItem(CourtMenu, true), MenuItem(FieldMenu, true)]
         static bool IsEditing() => !EditorApplication.isPlayingOrWillChangePlaymode;
 
         static bool Takes(BrainCard card, GoalKind kind) => card.Goals.Any(goal => goal.Kind == kind);

@@ -34,6 +34,7 @@ namespace Footwork
                         link.LocalPosition.ToUnity(), link.LocalRotation.ToUnity());
                 }
                 colliders[i] = link.Shapes.Select(shape => Shapes.Add(shape, part, surface, world.Look)).ToArray();
+                foreach (Collider collider in colliders[i]) BallContacts.AddLimb(collider);
                 bodies[i] = part.AddComponent<ArticulationBody>();
                 contacts[i] = part.AddComponent<GroundContact>();
                 contacts[i].World = world;
@@ -68,6 +69,7 @@ namespace Footwork
                     CentreVelocity = bodies[i].linearVelocity.ToCore(),
                     SpinRadS = bodies[i].angularVelocity.ToCore(),
                     OnGround = contacts[i].Touching,
+                    BallImpulseNs = contacts[i].BallImpulseNs.ToCore(),
                 };
             }
         }
@@ -109,7 +111,7 @@ namespace Footwork
 
         public void BeginStep(Vec3 rootForceN)
         {
-            foreach (GroundContact contact in contacts) contact.Touching = false;
+            foreach (GroundContact contact in contacts) (contact.Touching, contact.BallImpulseNs) = (false, Vector3.zero);
             if (rootForceN.Length > 0) bodies[0].AddForce(rootForceN.ToUnity());
         }
 
@@ -119,6 +121,7 @@ namespace Footwork
         public void Dispose()
         {
             Object.Destroy(surface);
+            foreach (Collider collider in colliders.SelectMany(ofLink => ofLink)) BallContacts.Remove(collider);
             // An unloading scene may have taken the bodies already.
             if (bodies[0] == null) return;
             // Destroy waits for the frame's end, and a successor must not collide with these meanwhile.

@@ -3,46 +3,128 @@ using UnityEngine;
 
 namespace Footwork
 {
-    /// <summary>A hollow ball that bounces and spins freely. The defaults are a basketball's.</summary>
+    /// <summary>
+    /// A ball that bounces, spins and rolls as in training. The defaults are a basketball's, and a
+    /// character that plays with it overwrites them with its brain's.
+    /// </summary>
     [AddComponentMenu("Footwork/Footwork Ball"), RequireComponent(typeof(Rigidbody), typeof(SphereCollider))]
+    [DefaultExecutionOrder(-100)] // the last step is corrected before any brain looks
     public sealed class FootworkBall : MonoBehaviour
     {
+        const float LeastUpwardNormal = 0.5f;
+
         [Min(0.001f)] public float massKg = 0.62f;
         [Tooltip("In the world, whatever this object's scale.")]
         [Min(0.001f)] public float radiusM = 0.12f;
-        [Tooltip("The share of its speed that a bounce keeps.")]
-        [Range(0, 1)] public float restitution = 0.8f;
+        [Tooltip("Its inertia over mass times radius squared. 0.667 is a shell, and 0.4 a solid ball.")]
+        [Range(0.2f, 0.67f)] public float inertiaShare = 2f / 3;
+        [Tooltip("The share of its speed that a bounce keeps. It does not bounce off a character.")]
+        [Range(0, 1)] public float restitution = 0.77f;
+        [Tooltip("On the floor, whatever the floor's own material.")]
         [Min(0)] public float friction = 0.8f;
+        [Tooltip("Its friction on a character.")]
+        [Min(0)] public float grip = 1.2f;
+        [Tooltip("How fast it slows as it rolls, in metres a second squared.")]
+        [Min(0)] public float rollingMS2 = 0.15f;
 
-        PhysicsMaterial surface;
+        FreeBallPlan plan;
+        Rigidbody body;
+        SphereCollider sphere;
+        BodyState beforeStep;
+        bool onGround;
+
+        internal Rigidbody Body => body != null ? body : body = GetComponent<Rigidbody>();
+        /// <summary>In a training field, whose worlds step themselves.</summary>
+        internal bool IsSteppedByOwner { get; set; }
 
         /// <summary>Puts the ball somewhere, moving. The spin is in radians a second.</summary>
-        public void Launch(Vector3 position, Vector3 velocity, Vector3 spin)
+        public void Launch(Vector3 position, Vector3 velocity, Vector3 spin) => Place(new BodyState
         {
-            var body = GetComponent<Rigidbody>();
-            body.maxAngularVelocity = SolverSettings.MaxSpinRadS;
-            (body.position, body.linearVelocity, body.angularVelocity) = (position, velocity, spin);
+            Position = position.ToCore(),
+            Rotation = Body.rotation.ToCore(),
+            Velocity = velocity.ToCore(),
+            SpinRadS = spin.ToCore(),
+        });
+
+        internal void Place(BodyState state)
+        {
+            Body.maxAngularVelocity = SolverSettings.MaxSpinRadS;
+            ThrownBall.Place(Body, state);
+            (beforeStep, onGround) = (state, false);
+        }
+
+        internal BodyState Read() => new BodyState
+        {
+            Position = Body.position.ToCore(),
+            Rotation = Body.rotation.ToCore(),
+            Velocity = Body.linearVelocity.ToCore(),
+            SpinRadS = Body.angularVelocity.ToCore(),
+            OnGround = onGround,
+        };
+
+        internal void Take(FreeBallPlan values)
+        {
+            (plan, sphere) = (values, GetComponent<SphereCollider>());
+            (massKg, radiusM, inertiaShare) = ((float)plan.MassKg, (float)plan.RadiusM, (float)plan.InertiaShare);
+            (restitution, friction) = ((float)plan.OnFloor.Restitution, (float)plan.OnFloor.Friction);
+            (grip, rollingMS2) = ((float)plan.OnCharacter.Friction, (float)plan.RollingMS2);
+            sphere.radius = radiusM / transform.lossyScale.x;
+            BallContacts.AddBall(sphere, plan);
+
+            (Body.mass, Body.automaticInertiaTensor) = (massKg, false);
+            Body.inertiaTensor = Vector3.one * (float)plan.InertiaKgM2;
+            (Body.linearDamping, Body.angularDamping, Body.maxAngularVelocity) = (0, 0, SolverSettings.MaxSpinRadS);
+            Body.collisionDetectionMode = CollisionDetectionMode.ContinuousDynamic;
+            if (!IsSteppedByOwner) Body.interpolation = RigidbodyInterpolation.Interpolate;
+            beforeStep = Read();
+        }
+
+        /// <summary>Call between each two physics steps.</summary>
+        internal void AfterStep(double stepS)
+        {
+            BodyState now = Read();
+            if (!Body.isKinematic && BallMotion.Correct(plan, beforeStep, ref now, Physics.gravity.ToCore(), stepS))
+            {
+                if (now.OnGround)
+                    (Body.linearVelocity, Body.angularVelocity) = (now.Velocity.ToUnity(), now.SpinRadS.ToUnity());
+                else
+                    Body.position = now.Position.ToUnity();
+            }
+            Vec3 from = beforeStep.Position;
+            (beforeStep, onGround) = (now, false);
+            if (!IsSteppedByOwner) FootworkHoop.Watch(this, from, now.Position);
         }
 
         void Start()
         {
-            surface = World.Surface(friction, PhysicsMaterialCombine.Maximum);
-            (surface.bounciness, surface.bounceCombine) = (restitution, PhysicsMaterialCombine.Maximum);
-            var sphere = GetComponent<SphereCollider>();
-            (sphere.radius, sphere.sharedMaterial) = (radiusM / transform.lossyScale.x, surface);
-
-            var body = GetComponent<Rigidbody>();
-            (body.mass, body.automaticInertiaTensor) = (massKg, false);
-            body.inertiaTensor = Vector3.one * (2f / 3 * massKg * radiusM * radiusM);
-            (body.linearDamping, body.angularDamping, body.maxAngularVelocity) = (0, 0, SolverSettings.MaxSpinRadS);
-            (body.collisionDetectionMode, body.interpolation) =
-                (CollisionDetectionMode.ContinuousDynamic, RigidbodyInterpolation.Interpolate);
-            if (Physics.bounceThreshold > SolverSettings.BounceThresholdMS * 1.01f)
+            if (plan == null)
+                Take(new FreeBallPlan(radiusM, massKg, inertiaShare, restitution, friction, grip, rollingMS2));
+            if (!IsSteppedByOwner && Physics.bounceThreshold > SolverSettings.BounceThresholdMS * 1.01f)
                 Debug.LogWarning(
                     $"Footwork: nothing bounces under {Physics.bounceThreshold} m/s in this project. " +
                     "Run Footwork > Check Physics Settings.", this);
         }
 
-        void OnDestroy() => Destroy(surface);
+        void FixedUpdate()
+        {
+            if (plan != null && !IsSteppedByOwner) AfterStep(Time.fixedDeltaTime);
+        }
+
+        void OnCollisionEnter(Collision collision) => OnCollisionStay(collision);
+
+        void OnCollisionStay(Collision collision)
+        {
+            if (collision.collider.attachedArticulationBody != null) return;
+            for (int i = 0; i < collision.contactCount; i++)
+            {
+                ContactPoint contact = collision.GetContact(i);
+                onGround |= contact.normal.y > LeastUpwardNormal && contact.impulse.sqrMagnitude > 0;
+            }
+        }
+
+        void OnDestroy()
+        {
+            if (plan != null) BallContacts.Remove(sphere);
+        }
     }
 }

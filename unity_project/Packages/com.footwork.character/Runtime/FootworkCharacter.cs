@@ -1,4 +1,6 @@
+using System;
 using System.Collections.Generic;
+using System.Linq;
 using Footwork.Core;
 using Unity.InferenceEngine;
 using UnityEngine;
@@ -13,6 +15,8 @@ namespace Footwork
     [AddComponentMenu("Footwork/Footwork Character"), DisallowMultipleComponent]
     public sealed class FootworkCharacter : MonoBehaviour
     {
+        const string SkillGoal = "skill";
+
         [Tooltip("brain.onnx")]
         public ModelAsset brain;
         [Tooltip("The character.json from the same folder.")]
@@ -21,8 +25,12 @@ namespace Footwork
         public bool startInPhysics = true;
         [Tooltip("Draws the ragdoll's own shapes. Leave it empty when a mesh is shown instead.")]
         public Material shapeMaterial;
-        [Tooltip("Draws the ball of a brain that throws one. Empty takes Shape Material.")]
+        [Tooltip("Draws the ball that a brain makes for itself. Empty takes Shape Material.")]
         public Material ballMaterial;
+        [Tooltip("For a brain that dribbles or shoots: the ball that it plays with, from its next respawn. Empty makes one.")]
+        public FootworkBall sceneBall;
+        [Tooltip("Off leaves Scene Ball where it is at a respawn, to be picked up or caught.")]
+        public bool respawnMovesBall = true;
         [Tooltip("Static and kinematic colliders on these layers are ground, for the feet and for a brain's rays.")]
         public LayerMask groundLayers = Physics.DefaultRaycastLayers;
         [Tooltip("How near a goal counts as reached, in metres.")]
@@ -54,6 +62,9 @@ namespace Footwork
 
         /// <summary>What this brain can be told, with each goal's kind and range.</summary>
         public IReadOnlyList<Goal> Goals => Simulated.Card.Goals;
+        /// <summary>The names that `SetSkill` takes. Empty for a brain with one skill, or that picks its own.</summary>
+        public IReadOnlyList<string> Skills =>
+            Goals.FirstOrDefault(goal => goal.Name == SkillGoal)?.Choices ?? Array.Empty<string>();
         public bool InPhysics => character != null && character.InPhysics;
         public bool HasFallen => character != null && character.Events.HasFallen;
         /// <summary>From being knocked down until it has got up by itself.</summary>
@@ -63,8 +74,8 @@ namespace Footwork
         /// <summary>The move under way. Null while it stands, walks, runs or lies.</summary>
         public string Move => character?.Events.Move;
         public bool IsHoldingBall => character != null && character.Events.IsHoldingBall;
-        /// <summary>A throwing brain's ball, made anew at each respawn. Else null.</summary>
-        public Rigidbody Ball => InPhysics ? world.Ball?.Body : null;
+        /// <summary>The ball that it throws or plays with, else null. Its own is made anew at each respawn.</summary>
+        public Rigidbody Ball => !InPhysics ? null : world.FreeBall != null ? world.FreeBall.Body : world.Ball?.Body;
         /// <summary>While limp, the joints give no force.</summary>
         public bool IsLimp { get => Simulated.IsLimp; set => Simulated.IsLimp = value; }
         /// <summary>A factor on every joint's torque. The brain learnt at 1.</summary>
@@ -80,6 +91,9 @@ namespace Footwork
             Simulated.Goals.Set(goalName, worldPosition.ToCore());
         public void SetGoal(string goalName, float number) => Simulated.Goals.Set(goalName, number);
         public void SetGoal(string goalName, string choice) => Simulated.Goals.Set(goalName, choice);
+
+        /// <summary>Names one of `Skills`. The brain changes to it as soon as it can.</summary>
+        public void SetSkill(string skill) => SetGoal(SkillGoal, skill);
 
         /// <summary>The way to go, in the world, as a stick: 1 long is full speed, and zero is let go.</summary>
         public void SetDirection(Vector3 worldDirection) => SetDirection(null, worldDirection);
@@ -98,7 +112,14 @@ namespace Footwork
         {
             double headingRad = headingDegrees * Mathf.Deg2Rad;
             Vec3 beneathRoot = ground.ToCore() + Quat.FromRotationVector(Vec3.Up * headingRad) * RootOffset;
-            Simulated.Enter(Simulated.Card.Start(beneathRoot, headingRad));
+            Enter(Simulated.Card.Start(beneathRoot, headingRad));
+        }
+
+        internal void Enter(Placement placement)
+        {
+            Simulated.PlacesBall = respawnMovesBall || sceneBall == null;
+            world.SceneBall = sceneBall;
+            Simulated.Enter(placement);
         }
 
         /// <summary>Each body's pose at this frame's time. The array is used again.</summary>

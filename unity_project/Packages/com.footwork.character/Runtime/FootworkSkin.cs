@@ -38,7 +38,7 @@ namespace Footwork
             Bind();
             if (!character.InPhysics)
             {
-                character.Simulated.Enter(binding.Match(animatedBefore, animated, animatedApartS));
+                character.Enter(binding.Match(animatedBefore, animated, animatedApartS));
                 PhysicsShare = 0;
             }
             sharePerS = 1 / Mathf.Max(seconds, 1e-6f);

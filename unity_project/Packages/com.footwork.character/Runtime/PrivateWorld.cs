@@ -28,7 +28,11 @@ namespace Footwork
             box.sharedMaterial = surface;
         }
 
-        public void Step(double seconds) => Scene.GetPhysicsScene().Simulate((float)seconds);
+        public void Step(double seconds)
+        {
+            Scene.GetPhysicsScene().Simulate((float)seconds);
+            if (FreeBall != null) FreeBall.AfterStep(seconds);
+        }
 
         public void SetGroundFriction(double friction) =>
             surface.staticFriction = surface.dynamicFriction = (float)friction;

@@ -28,12 +28,16 @@ namespace Footwork
 
         public void Place(BodyState state)
         {
-            if (Body == null) return;
+            if (Body != null) Place(Body, state);
+        }
+
+        public static void Place(Rigidbody body, BodyState state)
+        {
             (Vector3 position, Quaternion rotation) = (state.Position.ToUnity(), state.Rotation.ToUnity());
             // The object too, or it is drawn in its old place until the next physics step.
-            Body.transform.SetPositionAndRotation(position, rotation);
-            (Body.position, Body.rotation) = (position, rotation);
-            (Body.linearVelocity, Body.angularVelocity) = (state.Velocity.ToUnity(), state.SpinRadS.ToUnity());
+            body.transform.SetPositionAndRotation(position, rotation);
+            (body.position, body.rotation) = (position, rotation);
+            (body.linearVelocity, body.angularVelocity) = (state.Velocity.ToUnity(), state.SpinRadS.ToUnity());
         }
 
         public void Dispose()

@@ -5,7 +5,7 @@ using UnityEngine.SceneManagement;
 namespace Footwork
 {
     /// <summary>The scene that a ragdoll is built in.</summary>
-    class World : IGameWorld
+    class World : IGameWorld, ICourt
     {
         const float FarthestGroundM = 100;
 
@@ -23,6 +23,10 @@ namespace Footwork
         public Material BallLook { get; set; }
         /// <summary>The last that was built.</summary>
         public ThrownBall Ball { get; private set; }
+        /// <summary>The free ball to play with. Null makes one.</summary>
+        public FootworkBall SceneBall { get; set; }
+        /// <summary>The last that was built or taken from the scene.</summary>
+        public FootworkBall FreeBall { get; private set; }
 
         public IArticulation Build(RagdollPlan plan, Vec3 position) => new Articulation(plan, position.ToUnity(), this);
 
@@ -30,6 +34,15 @@ namespace Footwork
 
         public IBall BuildBall(BallPlan plan, IArticulation holder) =>
             Ball = new ThrownBall(plan, (Articulation)holder, this);
+
+        public IFreeBall BuildFreeBall(FreeBallPlan plan)
+        {
+            var played = new PlayedBall(plan, this);
+            FreeBall = played.Ball;
+            return played;
+        }
+
+        public IHoop BuildHoop(HoopPlan plan) => new HoopParts(plan, this, Look, Look);
 
         public double? GroundHeightBelow(Vec3 point) => GroundHeightBelow(point.ToUnity(), FarthestGroundM);
 
@@ -44,11 +57,12 @@ namespace Footwork
             return highest;
         }
 
-        /// <summary>Ground is whatever physics does not move, on one of the ground's layers.</summary>
+        /// <summary>Ground is whatever physics does not move, on one of the ground's layers, but no hoop.</summary>
         public bool IsGround(Collider collider) =>
             (GroundLayers & (1 << collider.gameObject.layer)) != 0
             && collider.attachedArticulationBody == null
-            && (collider.attachedRigidbody == null || collider.attachedRigidbody.isKinematic);
+            && (collider.attachedRigidbody == null || collider.attachedRigidbody.isKinematic)
+            && !BallContacts.IsHoopPart(collider);
 
         public GameObject Add(string name)
         {

@@ -6,7 +6,7 @@ namespace Footwork.Core
     /// <summary>A brain's character.json. Whatever this package cannot supply is refused by name.</summary>
     public sealed class BrainCard
     {
-        const int FormatVersion = 2;
+        const int FormatVersion = 3;
 
         public readonly RagdollPlan Plan;
         public readonly IReadOnlyList<Goal> Goals;
@@ -17,13 +17,18 @@ namespace Footwork.Core
         public readonly HeightmapPlan Heightmap;
         /// <summary>Null if it holds none.</summary>
         public readonly BallPlan Ball;
-        internal readonly int BodiesOffset = -1;
+        /// <summary>The ball that it sees and plays with. Null if there is none.</summary>
+        public readonly FreeBallPlan FreeBall;
+        // Within the input, or -1.
+        internal readonly int BodiesOffset = -1, BallOffset = -1, PalmForcesOffset = -1;
         // Within the memory, or -1.
         internal readonly int FacingOffset, MoveOffset, DownOffset, HoldingOffset;
         /// <summary>Its position goal is something to hit, not somewhere to go.</summary>
         internal readonly bool Aims;
         internal readonly bool[] MayTouchGround;
         readonly Json start;
+        // From the ground beneath the start's root, and as that root faces.
+        readonly BodyState startBall;
 
         public BrainCard(string text)
         {
@@ -53,10 +58,17 @@ namespace Footwork.Core
             bool Declares(string key) => card.Has(key) && !card[key].IsNull;
             Moves = Declares("moves") ? card["moves"].Items.Select(move => move.Text).ToArray() : new string[0];
             Ball = Declares("ball") ? new BallPlan(card["ball"], Plan) : null;
+            FreeBall = Declares("free_ball") ? FreeBallPlan.Read(card["free_ball"]) : null;
+            if (FreeBall != null)
+            {
+                BodyState root = BodyState.Read(start["root"].Numbers(BodyState.Size), default);
+                startBall = BodyState.Read(start["ball"].Numbers(BodyState.Size), default)
+                    .MovedBy(Beneath(root, 0).Inverse);
+            }
             FacingOffset = Remembered("facing", 2, Declares("heightmap"));
             HoldingOffset = Remembered("holding", 1, Ball != null);
             (MoveOffset, DownOffset) = (Remembered("move", 1), Remembered("down_s", 1));
-            Aims = Ball != null || Remembered("height_m", 1) >= 0;
+            Aims = Ball != null || FreeBall != null || Remembered("height_m", 1) >= 0;
 
             var goals = new List<Goal>();
             foreach (var (name, offset, size) in Spans(card["inputs"]))
@@ -70,6 +82,14 @@ namespace Footwork.Core
                 {
                     Heightmap = new HeightmapPlan(card["heightmap"], offset);
                     wanted = Heightmap.Count;
+                }
+                else if (name == "ball" && FreeBall != null)
+                {
+                    (BallOffset, wanted) = (offset, BodyState.Size);
+                }
+                else if (name == "palm_forces" && FreeBall != null)
+                {
+                    (PalmForcesOffset, wanted) = (offset, BallSense.Hands);
                 }
                 else if (card["goals"].Items.FirstOrDefault(goal => goal["name"].Text == name) is Json declared)
                 {
@@ -86,11 +106,19 @@ namespace Footwork.Core
                         $"gives '{name}' {size} numbers from {offset}, but it takes {wanted} of {InputSize}");
             }
             if (BodiesOffset < 0) throw card["inputs"].Wrong("has no 'bodies'");
+            if (FreeBall != null && (BallOffset < 0 || PalmForcesOffset < 0))
+                throw card["inputs"].Wrong("must have 'ball' and 'palm_forces', to go with 'free_ball'");
             Goals = goals;
         }
 
         /// <summary>The pose that goes with a fresh brain. A heading of 0 faces +Z.</summary>
         public Placement Start(Vec3 ground, double headingRad) => Placement.Read(Plan, start, ground, headingRad);
+
+        /// <summary>Where a fresh brain expects its free ball, with its root as given.</summary>
+        internal BodyState StartBall(BodyState root, double groundY) => startBall.MovedBy(Beneath(root, groundY));
+
+        static Frame Beneath(BodyState root, double groundY) => new Frame(
+            root.Position.AtHeight(groundY), Quat.FromRotationVector(Vec3.Up * root.Rotation.AngleAbout(Vec3.Up)));
 
         static IEnumerable<(string Name, int Offset, int Size)> Spans(Json list) =>
             list.Items.Select(span => (span["name"].Text, span["offset"].Int, span["size"].Int));

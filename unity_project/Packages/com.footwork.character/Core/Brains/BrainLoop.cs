@@ -47,16 +47,23 @@ namespace Footwork.Core
         public void Restart() => Array.Clear(memory, 0, memory.Length);
 
         /// <summary>The joint targets [D], in the trainer's radians. The array is used again.</summary>
-        public double[] Decide(BodyState[] bodies, double groundY, GoalValues goals, Heightmap ground = null)
+        /// <param name="stepS">The length of a physics step, for the ball's forces.</param>
+        public double[] Decide(
+            BodyState[] bodies, double groundY, GoalValues goals, Heightmap ground = null, BallSense ball = null,
+            double stepS = 0)
         {
             if (card.Heightmap != null && ground == null)
                 throw new FootworkException("This brain sees the ground. Run it through a Character.");
+            if (card.FreeBall != null && ball == null)
+                throw new FootworkException("This brain sees a ball. Run it through a Character.");
             // Brains learn on ground at height 0, and do not care where on it they are.
             Vec3 origin = bodies[0].Position.AtHeight(groundY);
             BodyState.Write(bodies, origin, input.AsSpan(card.BodiesOffset));
             goals.Write(origin, input);
             goals.ReleaseButtons();
             ground?.Write(origin, input);
+            ball?.WriteState(origin, input.AsSpan(card.BallOffset));
+            ball?.WriteForces(stepS, input.AsSpan(card.PalmForcesOffset, BallSense.Hands));
             var (output, nextMemory) = network.Run(input, memory);
             if (output.Length != targets.Length || nextMemory.Length != memory.Length)
                 throw new FootworkException(

@@ -14,6 +14,8 @@ namespace Footwork.Core
         public readonly CharacterEvents Events;
         /// <summary>While limp, the brain rests and the joints give no force.</summary>
         public bool IsLimp;
+        /// <summary>Whether `Enter` puts a free ball where the brain's first frame has it.</summary>
+        public bool PlacesBall = true;
 
         readonly IWorld world;
         readonly BrainLoop brain;
@@ -21,12 +23,15 @@ namespace Footwork.Core
         readonly BodyState[] beforeStep;
         Ragdoll ragdoll;
         HeldBall ball;
+        BallSense freeBall;
         double strength = 1, groundY;
 
         public Character(BrainCard card, INetwork network, IWorld world)
         {
             if ((card.Heightmap != null || card.Ball != null) && !(world is IGameWorld))
                 throw new FootworkException("This brain casts rays or holds a ball, so it needs an IGameWorld.");
+            if (card.FreeBall != null && !(world is ICourt))
+                throw new FootworkException("This brain plays with a ball, so it needs an ICourt.");
             (Card, this.world) = (card, world);
             (Goals, Events) = (new GoalValues(card), new CharacterEvents(card));
             (brain, clock) = (new BrainLoop(card, network), new ControlClock(card.Plan.ControlHz));
@@ -63,6 +68,9 @@ namespace Footwork.Core
             // Placing may have built new colliders, which the old ball would not pass through.
             ball?.Dispose();
             if (Card.Ball != null) ball = new HeldBall(Card.Ball, ragdoll, (IGameWorld)world);
+            freeBall?.Dispose();
+            if (Card.FreeBall != null) freeBall = new BallSense(Card.FreeBall, ragdoll, (ICourt)world);
+            if (PlacesBall) freeBall?.Place(Card.StartBall(placement.Root, groundY), groundY);
             clock.Restart();
             Events.Restart();
         }
@@ -73,7 +81,8 @@ namespace Footwork.Core
             ragdoll?.Dispose();
             ball?.Dispose();
             Heightmap?.Dispose();
-            (ragdoll, ball, Heightmap) = (null, null, null);
+            freeBall?.Dispose();
+            (ragdoll, ball, Heightmap, freeBall) = (null, null, null, null);
             Events.Rest();
         }
 
@@ -84,7 +93,7 @@ namespace Footwork.Core
             ragdoll.Read().CopyTo(beforeStep, 0);
             if (!Array.TrueForAll(beforeStep, body => body.IsFinite))
                 throw new FootworkException("The ragdoll's physics blew up. Run Footwork > Check Physics Settings.");
-            if (clock.Tick(stepS)) Decide();
+            if (clock.Tick(stepS)) Decide(stepS);
             double share = IsLimp ? 0 : strength;
             ragdoll.ScaleDrives(share, Math.Max(share, LimpDampingShare));
             ragdoll.BeginStep();
@@ -126,7 +135,7 @@ namespace Footwork.Core
              Quat.FromRotationVector(
                  Vec3.Up * ((root.Rotation * Vec3.Up).Y < 0 ? lastHeading : root.Rotation).AngleAbout(Vec3.Up)));
 
-        void Decide()
+        void Decide(double stepS)
         {
             groundY = world.GroundHeightBelow(beforeStep[0].Position) ?? groundY;
             if (IsLimp)
@@ -138,7 +147,7 @@ namespace Footwork.Core
             else
             {
                 Heightmap?.Look(beforeStep[0], brain.Facing);
-                ragdoll.SetTargets(brain.Decide(beforeStep, groundY, Goals, Heightmap));
+                ragdoll.SetTargets(brain.Decide(beforeStep, groundY, Goals, Heightmap, freeBall, stepS));
                 Events.WatchBrain(brain);
             }
             ball?.Carry(beforeStep, brain.IsHolding);

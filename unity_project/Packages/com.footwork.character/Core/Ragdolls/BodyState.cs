@@ -18,6 +18,15 @@ namespace Footwork.Core
 
         public bool IsFinite => double.IsFinite(Position.Length + Velocity.Length + SpinRadS.Length + Rotation.W);
 
+        /// <summary>This state, which is within `frame`, as seen from outside it.</summary>
+        internal BodyState MovedBy(Frame frame) => new BodyState
+        {
+            Position = frame.Position + frame.Rotation * Position,
+            Rotation = frame.Rotation * Rotation,
+            Velocity = frame.Rotation * Velocity,
+            SpinRadS = frame.Rotation * SpinRadS,
+        };
+
         /// <summary>From the trainer's 13 numbers, whose positions count from `origin`.</summary>
         public static BodyState Read(ReadOnlySpan<double> from, Vec3 origin) => new BodyState
         {

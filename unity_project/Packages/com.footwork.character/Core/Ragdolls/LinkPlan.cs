@@ -36,7 +36,7 @@ namespace Footwork.Core
             CentreOfMass = Axes.ReadVector(inertia["centre_m"].Numbers(3));
             InertiaKgM2 = Axes.ReadSizes(inertia["moments_kg_m2"].Numbers(3));
             InertiaRotation = Axes.ReadRotation(inertia["rotation"].Numbers(4));
-            Shapes = body["shapes"].Items.Select(shape => new ShapePlan(shape)).ToArray();
+            Shapes = body["shapes"].Items.Select(shape => ShapePlan.Read(shape)).ToArray();
 
             Json joint = body["joint"];
             if (!joint.IsNull)

@@ -34,9 +34,7 @@ namespace Footwork.Core
                 plan, start["root"].Numbers(BodyState.Size), start["joint_pos"].Numbers(dofs),
                 start["joint_vel"].Numbers(dofs), default);
             Quat turn = Quat.FromRotationVector(Vec3.Up * headingRad);
-            ref BodyState root = ref placement.Root;
-            (root.Position, root.Rotation) = (ground + turn * root.Position, turn * root.Rotation);
-            (root.Velocity, root.SpinRadS) = (turn * root.Velocity, turn * root.SpinRadS);
+            placement.Root = placement.Root.MovedBy(new Frame(ground, turn));
             return placement;
         }
 

@@ -48,6 +48,9 @@ namespace Footwork.Core
             return bodies;
         }
 
+        /// <summary>As of the last `Read`. Zero once placed.</summary>
+        internal Vec3 BallImpulseNs(int link) => stepped ? links[link].BallImpulseNs : default;
+
         /// <summary>Sets the whole state, and holds that pose until targets come.</summary>
         public void Place(Placement placement)
         {

@@ -17,6 +17,8 @@ namespace Footwork.Core
         /// <summary>Parents first; the root is the first.</summary>
         public readonly LinkPlan[] Links;
         public readonly int[] Feet;
+        /// <summary>The left one first. It may have none.</summary>
+        public readonly int[] Hands;
         public readonly int DofCount;
         readonly HashSet<(int, int)> colliding = new HashSet<(int, int)>();
 
@@ -45,6 +47,7 @@ namespace Footwork.Core
                 DofCount += Links[i].DofCount;
             }
             Feet = character["feet"].Items.Select(IndexOf).ToArray();
+            Hands = character.Has("hands") ? character["hands"].Items.Select(IndexOf).ToArray() : new int[0];
             foreach (double[] pair in ragdoll["colliding_pairs"].Items.Select(pair => pair.Numbers(2)))
                 colliding.Add(((int)pair.Min(), (int)pair.Max()));
         }

@@ -15,30 +15,29 @@ namespace Footwork.Core
         /// <summary>Zero for a box.</summary>
         public readonly double Radius;
 
-        internal ShapePlan(Json shape)
+        /// <summary>A box.</summary>
+        internal ShapePlan(Vec3 centre, Vec3 size) => (Kind, Centre, Size) = (ShapeKind.Box, centre, size);
+
+        /// <summary>A capsule.</summary>
+        internal ShapePlan(Vec3 from, Vec3 to, double radius)
         {
-            string kind = shape["kind"].Text;
-            switch (kind)
+            (Kind, Centre, Rotation) = (ShapeKind.Capsule, (from + to) / 2, Quat.FromTo(Vec3.Up, to - from));
+            (Radius, Size) = (radius, new Vec3(2, 2, 2) * radius + Vec3.Up * (to - from).Length);
+        }
+
+        ShapePlan(Vec3 centre, double radius) =>
+            (Kind, Centre, Radius, Size) = (ShapeKind.Sphere, centre, radius, new Vec3(2, 2, 2) * radius);
+
+        internal static ShapePlan Read(Json shape)
+        {
+            Vec3 Point(string key) => Axes.ReadVector(shape[key].Numbers(3));
+            return shape["kind"].Text switch
             {
-                case "box":
-                    (Kind, Centre) = (ShapeKind.Box, Axes.ReadVector(shape["centre_m"].Numbers(3)));
-                    Size = Axes.ReadSizes(shape["size_m"].Numbers(3));
-                    break;
-                case "sphere":
-                    (Kind, Centre) = (ShapeKind.Sphere, Axes.ReadVector(shape["centre_m"].Numbers(3)));
-                    Radius = shape["radius_m"].Number;
-                    Size = new Vec3(2, 2, 2) * Radius;
-                    break;
-                case "capsule":
-                    Vec3 from = Axes.ReadVector(shape["from_m"].Numbers(3));
-                    Vec3 to = Axes.ReadVector(shape["to_m"].Numbers(3));
-                    (Kind, Centre, Rotation) = (ShapeKind.Capsule, (from + to) / 2, Quat.FromTo(Vec3.Up, to - from));
-                    Radius = shape["radius_m"].Number;
-                    Size = new Vec3(2, 2, 2) * Radius + Vec3.Up * (to - from).Length;
-                    break;
-                default:
-                    throw shape["kind"].Wrong($"is '{kind}', not sphere, capsule or box");
-            }
+                "box" => new ShapePlan(Point("centre_m"), Axes.ReadSizes(shape["size_m"].Numbers(3))),
+                "sphere" => new ShapePlan(Point("centre_m"), shape["radius_m"].Number),
+                "capsule" => new ShapePlan(Point("from_m"), Point("to_m"), shape["radius_m"].Number),
+                string other => throw shape["kind"].Wrong($"is '{other}', not sphere, capsule or box"),
+            };
         }
 
         /// <summary>The world height of the lowest point.</summary>

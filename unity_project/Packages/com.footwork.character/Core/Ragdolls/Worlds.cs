@@ -8,6 +8,8 @@ namespace Footwork.Core
         public Vec3 Position, CentreVelocity, SpinRadS;
         public Quat Rotation;
         public bool OnGround;
+        /// <summary>What its character's free ball gave it, in the last physics step.</summary>
+        public Vec3 BallImpulseNs;
     }
 
     /// <summary>A tree of ArticulationBodies. Every number is as Unity takes or gives it.</summary>
@@ -54,6 +56,27 @@ namespace Footwork.Core
         IGroundRays BuildRays(int count);
         /// <param name="holder">One that this world built.</param>
         IBall BuildBall(BallPlan plan, IArticulation holder);
+    }
+
+    /// <summary>A sphere that physics moves, with `BallMotion.Correct` applied after each step.</summary>
+    public interface IFreeBall : IDisposable
+    {
+        /// <summary>As the last physics step or `Place` left it.</summary>
+        BodyState Read();
+        void Place(BodyState state);
+    }
+
+    /// <summary>A fixed rim and board, which no ragdoll meets.</summary>
+    public interface IHoop : IDisposable
+    {
+        void Place(Frame rim);
+    }
+
+    /// <summary>A physics scene that also serves brains which play with a free ball.</summary>
+    public interface ICourt : IWorld
+    {
+        IFreeBall BuildFreeBall(FreeBallPlan plan);
+        IHoop BuildHoop(HoopPlan plan);
     }
 
     /// <summary>A physics scene for one character, with level ground, that its owner steps.</summary>

@@ -4,7 +4,10 @@ using System.Text;
 
 namespace Footwork.Core
 {
-    internal enum MessageKind { Hello = 1, Setup = 2, Place = 3, Vary = 4, Markers = 5, Problem = 6 }
+    internal enum MessageKind
+    {
+        Hello = 1, Setup = 2, Place = 3, Vary = 4, Markers = 5, Problem = 6, PlaceBall = 7, PlaceHoop = 8,
+    }
 
     /// <summary>The side channel's bytes. See docs/editor-protocol.md.</summary>
     public static class Protocol
@@ -15,7 +18,8 @@ namespace Footwork.Core
 
         internal static byte[] Hello() =>
             WithText(MessageKind.Hello,
-                $"{{\"protocol\":{Version},\"engine\":\"unity\",\"package_version\":\"{PackageVersion}\"}}");
+                $"{{\"protocol\":{Version},\"engine\":\"unity\",\"package_version\":\"{PackageVersion}\"," +
+                "\"features\":[\"ball\",\"hoop\"]}");
 
         internal static byte[] Problem(string message) =>
             WithText(MessageKind.Problem, $"{{\"message\":{Json.Quote(message)}}}");
@@ -28,7 +32,7 @@ namespace Footwork.Core
         internal static Json JsonOf(byte[] message) =>
             Json.Parse(Encoding.UTF8.GetString(message, 4, message.Length - 4), "The trainer's setup");
 
-        /// <summary>The rows of a place, vary or markers message: a character, and `width` numbers.</summary>
+        /// <summary>The rows of a message that places, varies or marks: a character, and `width` numbers.</summary>
         internal static (int Index, double[] Values)[] RowsOf(byte[] message, int width, int characterCount)
         {
             using var reader = new BinaryReader(new MemoryStream(message));

@@ -85,6 +85,12 @@ namespace Footwork.Core
             if (kind == MessageKind.Markers)
                 foreach (var (index, row) in Protocol.RowsOf(message, 3, Trainees.Count))
                     Trainees[index].ShowGoal(row);
+            if (kind == MessageKind.PlaceBall)
+                foreach (var (index, row) in Protocol.RowsOf(message, BodyState.Size, Trainees.Count))
+                    Trainees[index].Court.PlaceBallAfterStep(row);
+            if (kind == MessageKind.PlaceHoop)
+                foreach (var (index, row) in Protocol.RowsOf(message, TrainingCourt.HoopPoseFloats, Trainees.Count))
+                    Trainees[index].Court.PlaceHoopAfterStep(row);
         }
 
         void SetUp(byte[] message)
@@ -99,13 +105,19 @@ namespace Footwork.Core
             (Behavior, realTime, justBuilt) = (setup["behavior"].Text, setup["real_time"].Bool, true);
             if (SolverSettings.GravityProblem(plan.GravityMS2, gravity) is string problem)
                 Report($"{problem} In Unity, run Footwork > Check Physics Settings.");
-            int count = setup["count"].Int, generation = setup["generation"].Int;
+            int count = setup["count"].Int;
             int columns = (int)Math.Ceiling(Math.Sqrt(count));
             double spacingM = setup["spacing_m"].Number, middle = (columns - 1) / 2.0;
             for (int i = 0; i < count; i++)
             {
                 Vec3 origin = new Vec3(i % columns - middle, 0, i / columns - middle) * spacingM;
-                Trainees.Add(new Trainee(plan, makeWorld(origin), origin, generation, i));
+                IPrivateWorld world = makeWorld(origin);
+                try { Trainees.Add(new Trainee(plan, world, origin, setup, i)); }
+                catch (FootworkException)
+                {
+                    world.Dispose();
+                    throw;
+                }
             }
         }
     }
