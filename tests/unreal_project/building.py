@@ -16,6 +16,7 @@ CORE = PLUGIN / "Source" / "Footwork" / "Private" / "FootworkCore"
 WALK, BALANCE = REPOSITORY / "exports" / "walk", REPOSITORY / "exports" / "balance"
 FLIP, HERO = REPOSITORY / "exports" / "backflip", REPOSITORY / "exports" / "hero"
 MIXED, THROW = REPOSITORY / "exports" / "terrain_mixed", REPOSITORY / "exports" / "throw"
+DRIBBLE = REPOSITORY / "exports" / "dribble"
 _FLAGS = ["-std=c++20", "-fno-exceptions", "-fno-rtti", "-Wall", "-Wextra", "-Wshadow", "-Werror"]
 
 

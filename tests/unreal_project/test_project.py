@@ -89,5 +89,7 @@ def test_the_projects_physics_suits_each_shipped_brain(file):
     physics = settings["/Script/Engine.PhysicsSettings"]
     card = json.loads(file.read_text("utf-8"))
     assert physics.getboolean("bTickPhysicsAsync")
-    assert round(1 / physics.getfloat("AsyncFixedTimeStepSize")) == card["physics_hz"]
+    steps_per_s = round(1 / physics.getfloat("AsyncFixedTimeStepSize"))
+    # A ball brain's sample sets its own, shorter step, which would double the cost of all others.
+    assert steps_per_s * (2 if "free_ball" in card else 1) == card["physics_hz"]
     assert round(physics.getfloat("DefaultGravityZ")) == round(-100 * card["gravity_m_s2"])

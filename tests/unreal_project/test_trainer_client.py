@@ -10,6 +10,7 @@ import pytest
 import torch
 
 from animation.characters.kinematics import Kinematics
+from animation.handling.ball import FreeBall
 from env_bridge.editor import protocol
 from env_bridge.editor.editor import Editor
 from env_bridge.editor.presence import EditorOptions
@@ -109,6 +110,9 @@ def setup_message(**changes):
 
 VARY_STRANGER = protocol.for_characters(protocol.VARY, np.array([1]), np.ones((1, 2)))
 SHORT_PLACE = protocol.for_characters(protocol.PLACE, np.array([0]), np.ones((1, 20)))
+PLACE_BALL = protocol.for_characters(protocol.PLACE_BALL, np.array([0]), np.ones((1, 13)))
+PLACE_HOOP = protocol.for_characters(protocol.PLACE_HOOP, np.array([0]), np.ones((1, 7)))
+BALL = FreeBall().model_dump()
 
 
 @pytest.mark.parametrize(
@@ -119,6 +123,11 @@ SHORT_PLACE = protocol.for_characters(protocol.PLACE, np.array([0]), np.ones((1,
         ([setup_message(ragdoll={})], "'bodies'"),
         ([setup_message(), VARY_STRANGER], "a character that is not there"),
         ([setup_message(), SHORT_PLACE], "kind 3 is cut off"),
+        ([setup_message(free_ball={**BALL, "restitution": 1.5})], "'restitution' must be from 0"),
+        ([setup_message(free_ball=BALL, hoop={})], "'board_size_m'"),
+        ([setup_message(hoop={})], "needs a 'free_ball'"),
+        ([setup_message(), PLACE_BALL], "no 'free_ball'"),
+        ([setup_message(free_ball=BALL), PLACE_HOOP], "no 'hoop'"),
     ],
 )
 def test_an_order_that_cannot_be_obeyed_is_named_on_both_sides(host, sent, named):

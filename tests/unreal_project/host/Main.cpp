@@ -1,6 +1,7 @@
 // The plugin's core with no Unreal and no Python: `host COMMAND JSON` prints lines of JSON.
 //
 //   play      runs `brain` for `seconds` on a floor, a sample's `level` or a file of `blocks`, and obeys a `script` of gameplay calls
+//   toss      flies a regulation ball from each of `tosses` for `seconds`, beside `brain`'s ragdoll and a regulation `hoop`
 //   selftest  runs the self-test of `recording` and `brain`
 //   editor    joins the trainer on `port`, and presses Stop after `steps`
 //   plan      prints what Chaos would be given for `brain`
@@ -20,6 +21,32 @@
 
 namespace
 {
+/** A toss is a `position`, a `velocity` and a `spin`. At its step `moved_at`, the game moves the ball back to that position. */
+void Toss(const JsonValue& Options, MujocoStage& Stage)
+{
+	RagdollPlan Plan = PlanRagdoll(CardOf(Options).Ragdoll);
+	Plan.Bodies.resize(1); // the root alone is cheap to step
+	Plan.IgnoredPairs.clear();
+	Plan.FreeBall = FreeBallSpec{};
+	Stage.Build(Plan, {Vec{}}, false);
+	Stage.Step();
+	MujocoBodies& Scene = *Stage.Find(0);
+	if (!Options["hoop"].IsNull()) Scene.SetHoop({PoseOf(Options["hoop"])});
+	for (const JsonValue& Each : Options["tosses"].Items)
+	{
+		const EngineBody Start{VecOf(Each["position"]), {}, VecOf(Each["velocity"]), VecOf(Each["spin"])};
+		Scene.WriteBall(Start);
+		std::vector<Vec> PathCm;
+		for (double Step = 0; Step < std::round(Options["seconds"].Number / Stage.StepS()); ++Step)
+		{
+			if (Step == Option(Each["moved_at"], -1)) Scene.StoreBall(Start);
+			Stage.Step();
+			PathCm.push_back(Scene.ReadBall().PositionCm);
+		}
+		Print("path", PathCm, static_cast<double>(Scene.FreeBall->TakeBaskets().size()));
+	}
+}
+
 void RunSelfTest(const JsonValue& Options, MujocoStage& Stage)
 {
 	const BrainCard Card = CardOf(Options);
@@ -130,9 +157,10 @@ int main(int Count, char** Arguments)
 	std::string Problem = "usage: host COMMAND JSON";
 	if (Count != 3 || !ParseJson(Arguments[2], Options, Problem)) Die(Problem);
 	MujocoStage Stage({VecOf(Options["origin"]), Option(Options["gain"], 1), Option(Options["gravity"], 1), Option(Options["mass"], 1),
-		Option(Options["spin_sign"], 1), Options["step_s"].Number, LevelOf(Options), Options["floor_depth"].Number});
+		Option(Options["spin_sign"], 1), Options["step_s"].Number, LevelOf(Options), Options["floor_depth"].Number, Options["hard_floor"].Number != 0});
 	const std::string Command = Arguments[1];
 	if (Command == "play") Play(Options, Stage);
+	else if (Command == "toss") Toss(Options, Stage);
 	else if (Command == "selftest") RunSelfTest(Options, Stage);
 	else if (Command == "editor") BeEditor(Options, Stage);
 	else if (Command == "plan") PrintPlan(Options);

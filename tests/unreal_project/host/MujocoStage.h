@@ -4,7 +4,7 @@
 // metres. Nothing here flips an axis, and so nothing here can cancel a wrong sign in the core.
 #pragma once
 
-#include "FootworkCore/Host.h"
+#include "FootworkCore/BallPhysics.h"
 #include "FootworkCore/SampleLevels.h"
 
 #include <mujoco/mujoco.h>
@@ -34,6 +34,7 @@ struct Conditions
 	double Gain = 1, Gravity = 1, Mass = 1, SpinSign = 1, StepS = 0;
 	std::vector<LevelPiece> Level;
 	double FloorDepthCm = 0;
+	bool bHardFloor = false; // stops a free ball within the step that reaches it, as Chaos does
 };
 
 /** Rays see this group of geoms alone. */
@@ -139,6 +140,20 @@ inline mjModel* BuildModel(const RagdollPlan& Plan, const Conditions& World)
 		mjs_setName(AddLoose(Earth, {Ball.Shapes[0], Ball.MassKg})->element, Ball.Name.c_str());
 		for (const size_t Body : Plan.Ball->PassesThrough) Exclude(Spec, Plan.Bodies[Body], Ball);
 	}
+	if (Plan.FreeBall) // likewise. As in Chaos, its grip holds on whatever it touches
+	{
+		const FreeBallSpec& Ball = *Plan.FreeBall;
+		mjsBody* Link = mjs_addBody(Earth, nullptr);
+		mjs_addFreeJoint(Link);
+		Store(Link->pos, Vec{0, -3, Ball.RadiusM});
+		Link->explicitinertial = true;
+		Link->mass = Ball.MassKg;
+		Store(Link->ipos, Vec{});
+		Store(Link->inertia, Vec{1, 1, 1} * (Ball.InertiaShare * Ball.MassKg * Ball.RadiusM * Ball.RadiusM));
+		mjsGeom* Geom = AddShape(Link, {EShape::Sphere, {}, Ball.RadiusM * 100, 0, {}});
+		Geom->condim = 3, Geom->priority = 2, Geom->friction[0] = Ball.Grip;
+		Geom->solref[0] = 2 * Spec->option.timestep, Geom->solref[1] = 1;
+	}
 	mjModel* Model = mj_compile(Spec, nullptr);
 	if (!Model) Die(mjs_getError(Spec));
 	mj_deleteSpec(Spec);
@@ -156,6 +171,7 @@ public:
 			Ids.push_back(mj_name2id(Model, mjOBJ_BODY, Body.Name.c_str()));
 			DriveIds.push_back(mj_name2id(Model, mjOBJ_ACTUATOR, Body.Name.c_str()));
 		}
+		if (Plan.FreeBall) FreeBall.emplace(Ballistics{*Plan.FreeBall, -100 * Model->opt.gravity[2]});
 	}
 
 	~MujocoBodies() override { mj_deleteData(Data), mj_deleteModel(Model); }
@@ -227,11 +243,24 @@ public:
 		return {World.OriginCm + VecAt(Place) * 100, QuatAt(Place + 3), VecAt(Motion) * 100, Rotate(QuatAt(Place + 3), VecAt(Motion + 3))};
 	}
 
-	void WriteBall(const EngineBody& State) override
+	void WriteBall(const EngineBody& State) override { StoreBall(FreeBall ? FreeBall->Placed(State, *this) : State); }
+	void SetHoop(const HoopPlan& Hoop) override { FreeBall->Hoops = {Hoop}; }
+
+	std::vector<Vec> ReadBallForces() override
 	{
-		double *Place = Data->qpos + Model->nq - 7, *Motion = Data->qvel + Model->nv - 6;
-		Store(Place, (State.PositionCm - World.OriginCm) * 0.01), Store(Place + 3, State.Rotation);
-		Store(Motion, State.CentreVelocityCmS * 0.01), Store(Motion + 3, Rotate(Inverse(State.Rotation), State.SpinRadS));
+		std::vector<Vec> Forces(Ids.size());
+		for (int Index = 0; Index < Data->ncon; ++Index)
+		{
+			const mjContact& Contact = Data->contact[Index];
+			const int First = Model->geom_bodyid[Contact.geom[0]], Second = Model->geom_bodyid[Contact.geom[1]], Ball = static_cast<int>(Model->nbody) - 1;
+			const size_t Body = static_cast<size_t>(std::find(Ids.begin(), Ids.end(), First == Ball ? Second : First) - Ids.begin());
+			if ((First != Ball && Second != Ball) || Body == Ids.size()) continue;
+			double Own[6], OnSecond[3];
+			mj_contactForce(Model, Data, Index, Own);
+			mju_mulMatTVec3(OnSecond, Contact.frame, Own);
+			Forces[Body] = Forces[Body] + VecAt(OnSecond) * (First == Ball ? 100 : -100);
+		}
+		return Forces;
 	}
 
 	std::optional<double> CastDown(Vec FromCm, double LengthCm) override
@@ -253,7 +282,22 @@ public:
 	{
 		mj_step(Model, Data);
 		mju_zero(Data->xfrc_applied, static_cast<int>(6 * Model->nbody));
+		if (!FreeBall) return;
+		const EngineBody Now = ReadBall();
+		const double RestingCm = World.OriginCm.Z - World.FloorDepthCm + FreeBall->Flight.RadiusCm();
+		if (World.bHardFloor && Now.PositionCm.Z < RestingCm) StoreBall({{Now.PositionCm.X, Now.PositionCm.Y, RestingCm}, Now.Rotation, {}, {}});
+		if (const std::optional<EngineBody> Mended = FreeBall->AfterStep(ReadBall(), *this, StepS())) StoreBall(*Mended);
 	}
+
+	/** As a game would, unknown to the core. */
+	void StoreBall(const EngineBody& State)
+	{
+		double *Place = Data->qpos + Model->nq - 7, *Motion = Data->qvel + Model->nv - 6;
+		Store(Place, (State.PositionCm - World.OriginCm) * 0.01), Store(Place + 3, State.Rotation);
+		Store(Motion, State.CentreVelocityCmS * 0.01), Store(Motion + 3, Rotate(Inverse(State.Rotation), State.SpinRadS));
+	}
+
+	std::optional<BallPhysics> FreeBall;
 
 private:
 	RagdollPlan Plan;

@@ -16,6 +16,7 @@ inline std::string ReadFile(const std::string& Path)
 
 inline std::string Show(double Value) { return std::to_string(Value); }
 inline std::string Show(const std::string& Text) { return QuoteJson(Text); }
+inline std::string Show(Vec V);
 
 template <class Item>
 std::string Show(const std::vector<Item>& Items)

@@ -43,6 +43,7 @@ inline void Obey(BrainLoop& Loop, const BrainCard& Card, const JsonValue& Call)
 	if (!Button.empty()) Print("accepted", Button, Loop.Goals.Press(Button));
 	if (!Call["hit"].IsNull()) Loop.AddHit(Card.Ragdoll.Find(Call["body"].Text), VecOf(Call["hit"]), VecOf(Call["point"]));
 	if (!Call["shove"].IsNull()) Loop.Shove(VecOf(Call["shove"]), Call["seconds"].Number);
+	Loop.bPlacesBall = Option(Call["places_ball"], Loop.bPlacesBall) != 0;
 	Loop.Strength = Option(Call["strength"], Loop.Strength);
 	Loop.bLimp = Option(Call["limp"], Loop.bLimp) != 0;
 }
@@ -74,6 +75,11 @@ inline void Play(const JsonValue& Options, MujocoStage& Stage)
 		if (Card.Heightmap) Print("ground", Loop.GroundHeightCm() - OriginCm.Z);
 		if (!Card.Moves.empty()) Print("move", Loop.Move(), Loop.IsDown());
 		if (Card.Ball) Print("ball", Scene.ReadBall().PositionCm - OriginCm, Loop.IsHoldingBall());
+		if (Card.FreeBall)
+		{
+			const std::array<float, 3> ForcesN = Puppet{Card.Ragdoll, Scene, OriginCm}.BallForcesN();
+			Print("ball", Scene.ReadBall().PositionCm - OriginCm, std::vector(ForcesN.begin(), ForcesN.end()));
+		}
 		for (const JsonValue& Body : Options["follow"].Items) Print(Body.Text.c_str(), Bodies[Card.Ragdoll.Find(Body.Text)].PositionCm - OriginCm);
 		for (const LoopEvent& Event : Loop.TakeEvents())
 		{

@@ -46,6 +46,7 @@ const char* StubNarrow(const TCHAR*);
 
 template <class T> struct TArray
 {
+	TArray(); TArray(std::initializer_list<T>);
 	int32 Num() const; int32 Add(const T&);
 	T& operator[](int32); const T& operator[](int32) const; T* begin() const; T* end() const;
 	template <class... A> T& Emplace_GetRef(A... Arguments) { return *new T(Arguments...); }
@@ -61,7 +62,7 @@ template <class T, class... A> TSharedPtr<T> MakeShared(A&&... Arguments) { new 
 template <class T, class... A> TUniquePtr<T> MakeUnique(A&&... Arguments) { new T(Arguments...); return {}; }
 template <class T> struct TObjectPtr { TObjectPtr(T* = nullptr); operator T*() const; T* operator->() const; };
 template <class T> struct TStrongObjectPtr { explicit TStrongObjectPtr(T* = nullptr); void Reset(T*); T* Get() const; T* operator->() const; };
-template <class T> struct TWeakObjectPtr { TWeakObjectPtr(T* = nullptr); bool IsValid() const; T* Get() const; };
+template <class T> struct TWeakObjectPtr { TWeakObjectPtr(T* = nullptr); bool IsValid() const; T* Get() const; T* operator->() const; };
 template <class T> struct TWeakInterfacePtr { bool IsValid() const; T* operator->() const; };
 
 struct FString
@@ -84,7 +85,7 @@ struct FVector
 	double X, Y, Z;
 	FVector(); explicit FVector(double); FVector(double, double, double);
 	FVector operator+(const FVector&) const; FVector operator-(const FVector&) const; FVector operator*(double) const;
-	bool IsNearlyZero() const; FVector GetSafeNormal2D() const; FVector GetClampedToMaxSize(double) const;
+	double Size() const; bool IsNearlyZero() const; FVector GetSafeNormal2D() const; FVector GetClampedToMaxSize(double) const;
 };
 struct FRotator;
 struct FQuat { double X, Y, Z, W; FQuat(double InX, double InY, double InZ, double InW); FRotator Rotator() const; FQuat operator*(const FQuat&) const; FVector RotateVector(FVector) const; static const FQuat Identity; };

@@ -51,7 +51,7 @@ public:
 	void SetWorldTransform(const FTransform&); void SetRelativeTransform(const FTransform&); void SetRelativeScale3D(FVector); void SetRelativeLocation(FVector); FVector GetRelativeLocation() const;
 	void SetWorldLocation(FVector, bool bSweep = false, FHitResult* = nullptr, ETeleportType = ETeleportType::None);
 	void SetupAttachment(USceneComponent*); USceneComponent* GetAttachParent() const; void GetChildrenComponents(bool bAllDescendants, TArray<USceneComponent*>&) const;
-	void SetMobility(EComponentMobility::Type); void SetVisibility(bool); bool IsVisible() const;
+	void SetMobility(EComponentMobility::Type); void SetVisibility(bool); bool IsVisible() const; void SetUsingAbsoluteScale(bool);
 	virtual FBoxSphereBounds CalcBounds(const FTransform&) const;
 };
 
@@ -61,7 +61,7 @@ public:
 	UPrimitiveComponent(const FObjectInitializer&);
 	FBodyInstance BodyInstance;
 	virtual UBodySetup* GetBodySetup();
-	void SetCollisionProfileName(FName); void SetGenerateOverlapEvents(bool); void SetPhysMaterialOverride(UPhysicalMaterial*); void SetMassOverrideInKg(FName Bone, float);
+	void SetCollisionProfileName(FName); void SetCollisionResponseToChannel(ECollisionChannel, ECollisionResponse); void SetGenerateOverlapEvents(bool); void SetPhysMaterialOverride(UPhysicalMaterial*); void SetMassOverrideInKg(FName Bone, float);
 	void SetPhysicsLinearVelocity(FVector); void SetPhysicsAngularVelocityInRadians(FVector); void SetSimulatePhysics(bool); bool IsSimulatingPhysics() const;
 	UMaterialInstanceDynamic* CreateDynamicMaterialInstance(int32, UMaterialInterface*);
 	int32 GetNumMaterials() const; UMaterialInterface* GetMaterial(int32) const; void SetMaterial(int32, UMaterialInterface*);
@@ -69,7 +69,8 @@ public:
 
 class UCameraComponent : public USceneComponent {};
 class UStaticMeshComponent : public UPrimitiveComponent { public: bool SetStaticMesh(UStaticMesh*); };
-class USphereComponent : public UPrimitiveComponent { public: USphereComponent(const FObjectInitializer&); void InitSphereRadius(float); float GetScaledSphereRadius() const; };
+class UInstancedStaticMeshComponent : public UStaticMeshComponent { public: int32 AddInstance(const FTransform&); void ClearInstances(); };
+class USphereComponent : public UPrimitiveComponent { public: USphereComponent(const FObjectInitializer&); void InitSphereRadius(float); void SetSphereRadius(float); float GetShapeScale() const; float GetScaledSphereRadius() const; };
 
 class USkinnedMeshComponent : public UPrimitiveComponent
 {
@@ -89,7 +90,7 @@ public:
 	UWorld* GetWorld() const; USceneComponent* GetRootComponent() const; bool SetRootComponent(USceneComponent*); bool Destroy(); bool IsActorBeingDestroyed() const;
 	FVector GetActorLocation() const; FRotator GetActorRotation() const; const FTransform& GetActorTransform() const; bool SetActorLocationAndRotation(FVector, FRotator);
 	template <class T> T* FindComponentByClass() const; template <class T> void GetComponents(TArray<T*>&) const; FString GetActorNameOrLabel() const;
-	virtual void Tick(float); virtual void AsyncPhysicsTickActor(float DeltaTime, float SimTime);
+	virtual void OnConstruction(const FTransform&); virtual void Tick(float); virtual void AsyncPhysicsTickActor(float DeltaTime, float SimTime);
 
 protected:
 	virtual void BeginPlay(); virtual void EndPlay(const EEndPlayReason::Type);
@@ -114,10 +115,12 @@ public:
 };
 
 struct FWorldDelegates { static TMulticastDelegate<UWorld*, ELevelTick, float> OnWorldPostActorTick; };
-template <class T> struct TActorIterator { explicit TActorIterator(const UWorld*); explicit operator bool() const; void operator++(); T* operator->() const; };
+template <class T> struct TActorIterator { explicit TActorIterator(const UWorld*); explicit operator bool() const; void operator++(); T* operator->() const; T* operator*() const; };
 struct UEngine { void AddOnScreenDebugMessage(int32 Key, float Seconds, FColor, const FString&); };
 extern UEngine* GEngine;
 void DrawDebugSphere(const UWorld*, const FVector&, float Radius, int32 Segments, const FColor&);
+void DrawDebugCylinder(const UWorld*, const FVector& Start, const FVector& End, float Radius, int32 Segments, const FColor&);
+void DrawDebugBox(const UWorld*, const FVector& Centre, const FVector& Extent, const FQuat&, const FColor&);
 void DrawDebugPoint(const UWorld*, const FVector&, float Size, const FColor&);
 
 class UNNEModelData : public UObject { public: void Init(const FString& Type, TConstArrayView64<uint8>); };

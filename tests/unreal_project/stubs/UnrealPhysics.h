@@ -17,12 +17,18 @@ public:
 	void AddForce(const FVec3&); void AddTorque(const FVec3&);
 };
 struct FPBDRigidParticle { void SetCollisionGroup(int32); };
-struct FSingleParticlePhysicsProxy { FRigidBodyHandle_External& GetGameThreadAPI(); FRigidBodyHandle_Internal* GetPhysicsThreadAPI(); FPBDRigidParticle* GetRigidParticleUnsafe(); };
+struct FGeometryParticleHandle;
+struct FVec3f { float X, Y, Z; };
+enum class ECollisionVisitorResult { Stop, Continue };
+struct FPBDCollisionConstraint { FVec3f AccumulatedImpulse; bool IsCurrent() const; FGeometryParticleHandle* GetParticle0() const; FGeometryParticleHandle* GetParticle1() const; };
+struct FParticleCollisions { ECollisionVisitorResult VisitConstCollisions(std::function<ECollisionVisitorResult(const FPBDCollisionConstraint&)>) const; };
+struct FGeometryParticleHandle { const FParticleCollisions& ParticleCollisions() const; };
+struct FSingleParticlePhysicsProxy { FGeometryParticleHandle* GetHandle_LowLevel(); FRigidBodyHandle_External& GetGameThreadAPI(); FRigidBodyHandle_Internal* GetPhysicsThreadAPI(); FPBDRigidParticle* GetRigidParticleUnsafe(); };
 struct FPBDJointSettings { FRotation3 AngularDrivePositionTarget; FVec3 AngularDriveStiffness, AngularDriveDamping; };
 struct FPBDJointConstraintHandle { const FPBDJointSettings& GetSettings() const; void SetSettings(const FPBDJointSettings&); };
 struct FJointConstraintPhysicsProxy { FPBDJointConstraintHandle* GetHandle(); };
 struct FConstraintBase { template <class T> T* GetProxy(); };
-struct FPBDRigidsSolver { void EnableAsyncMode(double FixedDt); double GetAsyncDeltaTime() const; bool IsUsingFixedDt() const; };
+struct FPBDRigidsSolver { void EnableAsyncMode(double FixedDt); double GetAsyncDeltaTime() const; bool IsUsingFixedDt() const; double GetSolverTime() const; };
 } // namespace Chaos
 
 using FPhysicsActorHandle = Chaos::FSingleParticlePhysicsProxy*;

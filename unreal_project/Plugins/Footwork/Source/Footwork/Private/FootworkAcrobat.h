@@ -16,6 +16,8 @@ class AFootworkAcrobat : public AActor
 public:
 	AFootworkAcrobat();
 
+	static constexpr const TCHAR* BrainName = TEXT("backflip");
+
 	static bool HasBrain();
 
 private:

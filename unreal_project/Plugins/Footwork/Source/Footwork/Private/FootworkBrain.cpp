@@ -21,6 +21,11 @@ int32 Footwork::PhysicsHzOfBrains()
 {
 	TArray<FString> Names;
 	IFileManager::Get().FindFiles(Names, *(FootworkBrainsFolder() / TEXT("*")), /*Files*/ false, /*Directories*/ true);
+	return PhysicsHzOfBrains(Names);
+}
+
+int32 Footwork::PhysicsHzOfBrains(const TArray<FString>& Names)
+{
 	int32 ControlHz = 1, PhysicsHz = 60;
 	for (const FString& Name : Names)
 	{

@@ -128,7 +128,14 @@ void UFootworkCharacterComponent::BuildRagdoll(double GroundZ)
 		Footwork::Tell(FString::Printf(TEXT("The brain '%s' was trained with a gravity of -%.0f, and may fall in this world's."), *BrainName, GravityCmS2), true);
 	}
 	const bool bHasSkin = GetOwner()->FindComponentByClass<UFootworkSkinComponent>() != nullptr;
-	Ragdoll = MakeShared<FFootworkRagdoll>(*GetOwner(), Footwork::PlanCharacter(Brain->Card), Loop->StartPoses(), /*CollisionGroup*/ 0, !bHasSkin);
+	UFootworkBallComponent* GivenBall = Brain->Card.FreeBall && IsValid(BallActor) ? BallActor->FindComponentByClass<UFootworkBallComponent>() : nullptr;
+	if (Brain->Card.FreeBall && IsValid(BallActor) && !GivenBall)
+	{
+		Footwork::Tell(FString::Printf(TEXT("The Ball Actor '%s' has no Footwork Ball, so the character makes its own. Add that component."), *BallActor->GetActorNameOrLabel()), true);
+	}
+	Loop->bPlacesBall = bRestartPlacesBall || !GivenBall;
+	Ragdoll = MakeShared<FFootworkRagdoll>(*GetOwner(), Footwork::PlanCharacter(Brain->Card), Loop->StartPoses(), /*CollisionGroup*/ 0, !bHasSkin, GivenBall);
+	if (UFootworkBallComponent* Own = GivenBall ? nullptr : Cast<UFootworkBallComponent>(Ragdoll->GetBall())) Own->GroundChannel = GroundChannel;
 	ActorHeightCm = GetOwner()->GetActorLocation().Z - GroundZ;
 	bToldOfProblem = false;
 	SecondsUntilRestart = 0;
@@ -190,6 +197,7 @@ void UFootworkCharacterComponent::AsyncPhysicsTickComponent(float DeltaTime, flo
 {
 	Super::AsyncPhysicsTickComponent(DeltaTime, SimTime);
 	if (!Ragdoll.IsValid() || !Ragdoll->IsInSolver()) return;
+	if (Ragdoll->HasLostBall() && Loop->Problem.empty()) Loop->Problem = "its ball was destroyed. Call Restart";
 	FFootworkGround Ground(*GetWorld(), GroundChannel);
 	Loop->Step(*Ragdoll, Ground, DeltaTime);
 }

@@ -4,6 +4,7 @@
 #include "EngineUtils.h"
 #include "FootworkCommands.h"
 #include "FootworkCourseSample.h"
+#include "FootworkDribbleSample.h"
 #include "FootworkGlue.h"
 #include "FootworkHeroSample.h"
 #include "FootworkSelfTest.h"
@@ -16,7 +17,7 @@
 DEFINE_LOG_CATEGORY(LogFootwork);
 IMPLEMENT_MODULE(FDefaultModuleImpl, Footwork);
 
-static FAutoConsoleCommandWithWorldAndArgs GFootworkPlayCommand(TEXT("Footwork.Play"), TEXT("Spawns a sample: Hero (the default), Course, Throw, Walker, TrainingField or SelfTest."),
+static FAutoConsoleCommandWithWorldAndArgs GFootworkPlayCommand(TEXT("Footwork.Play"), TEXT("Spawns a sample: Hero (the default), Course, Throw, Dribble, Walker, TrainingField or SelfTest."),
 	FConsoleCommandWithWorldAndArgsDelegate::CreateLambda([](const TArray<FString>& Arguments, UWorld* World)
 	{
 		if (World) Footwork::SpawnSample(*World, Arguments.Num() > 0 ? Arguments[0] : FString(TEXT("Hero")));
@@ -40,12 +41,13 @@ void Footwork::SpawnSample(UWorld& World, const FString& Name)
 	UClass* Class = Name == TEXT("Hero") ? AFootworkHeroSample::StaticClass()
 		: Name == TEXT("Course") ? AFootworkCourseSample::StaticClass()
 		: Name == TEXT("Throw") ? AFootworkThrowSample::StaticClass()
+		: Name == TEXT("Dribble") ? AFootworkDribbleSample::StaticClass()
 		: Name == TEXT("Walker") ? AFootworkWalkerSample::StaticClass()
 		: Name == TEXT("TrainingField") ? AFootworkTrainingField::StaticClass()
 		: Name == TEXT("SelfTest") ? AFootworkSelfTest::StaticClass() : nullptr;
 	if (!Class || !World.IsGameWorld())
 	{
-		Tell(TEXT("Press Play, then enter Footwork.Play and one of Hero, Course, Throw, Walker, TrainingField and SelfTest."), true);
+		Tell(TEXT("Press Play, then enter Footwork.Play and one of Hero, Course, Throw, Dribble, Walker, TrainingField and SelfTest."), true);
 		return;
 	}
 	for (TActorIterator<AFootworkScene> Earlier(&World); Earlier; ++Earlier) Earlier->Destroy();

@@ -3,31 +3,12 @@
 #include "Chaos/PBDJointConstraintData.h"
 #include "Chaos/PBDJointConstraints.h"
 #include "FootworkGlue.h"
+#include "FootworkSolverBall.h"
+#include "FootworkSolverBody.h"
 #include "GameFramework/Actor.h"
 #include "Physics/PhysicsInterfaceCore.h"
 #include "PhysicsProxy/JointConstraintProxy.h"
 #include "PhysicsProxy/SingleParticlePhysicsProxy.h"
-
-static Chaos::FRigidBodyHandle_Internal* FootworkSolverBody(const TStrongObjectPtr<UFootworkBodyComponent>& Body)
-{
-	const FPhysicsActorHandle Proxy = Body->BodyInstance.GetBodyInstanceAsyncPhysicsTickHandle().Proxy;
-	return Proxy ? Proxy->GetPhysicsThreadAPI() : nullptr;
-}
-
-static Footwork::EngineBody FootworkReadBody(const TStrongObjectPtr<UFootworkBodyComponent>& Component)
-{
-	const Chaos::FRigidBodyHandle_Internal& Body = *FootworkSolverBody(Component);
-	return {Footwork::ToCore(FVector(Body.X())), Footwork::ToCore(FQuat(Body.R())), Footwork::ToCore(FVector(Body.V())), Footwork::ToCore(FVector(Body.W()))};
-}
-
-static void FootworkWriteBody(const TStrongObjectPtr<UFootworkBodyComponent>& Component, const Footwork::EngineBody& State)
-{
-	Chaos::FRigidBodyHandle_Internal& Body = *FootworkSolverBody(Component);
-	Body.SetX(Footwork::ToUnreal(State.PositionCm));
-	Body.SetR(Footwork::ToUnreal(State.Rotation));
-	Body.SetV(Footwork::ToUnreal(State.CentreVelocityCmS));
-	Body.SetW(Footwork::ToUnreal(State.SpinRadS));
-}
 
 static Chaos::FPBDJointConstraintHandle* FootworkSolverJoint(const FConstraintInstance& Joint)
 {
@@ -36,7 +17,8 @@ static Chaos::FPBDJointConstraintHandle* FootworkSolverJoint(const FConstraintIn
 	return Proxy ? Proxy->GetHandle() : nullptr;
 }
 
-FFootworkRagdoll::FFootworkRagdoll(AActor& Owner, const Footwork::RagdollPlan& Plan, const std::vector<Footwork::Pose>& Poses, int32 CollisionGroup, bool bVisible)
+FFootworkRagdoll::FFootworkRagdoll(AActor& Owner, const Footwork::RagdollPlan& Plan, const std::vector<Footwork::Pose>& Poses, int32 CollisionGroup, bool bVisible,
+	UFootworkBallComponent* GivenBall)
 	: Material(NewObject<UPhysicalMaterial>())
 {
 	// As in training, limbs slide over each other, and on the ground its own friction holds.
@@ -52,6 +34,19 @@ FFootworkRagdoll::FFootworkRagdoll(AActor& Owner, const Footwork::RagdollPlan& P
 		if (Index > 0) Join(Owner, Index, Plan.Bodies[Index]);
 	}
 	for (const auto& [First, Second] : Plan.IgnoredPairs) LetPassThrough(Owner, *Bodies[First].Get(), *Bodies[Second].Get());
+	if (Plan.FreeBall)
+	{
+		bHasFreeBall = true;
+		bMadeFreeBall = !GivenBall;
+		FreeBall = GivenBall ? GivenBall : NewObject<UFootworkBallComponent>(&Owner);
+		if (bMadeFreeBall) FreeBall->SetWorldTransform(Footwork::ToUnreal(Poses[Plan.Bodies.size()]));
+		if (bMadeFreeBall) FreeBall->RegisterComponent();
+		FreeBall->BeHandled(*Plan.FreeBall, CollisionGroup);
+		const bool bInGame = CollisionGroup == 0; // and not on a stage
+		FreeBall->bMeetsLevelHoops = bInGame;
+		// A skin hides the ragdoll's shapes, but not its ball.
+		if (bMadeFreeBall && (bVisible || bInGame)) FreeBall->Show();
+	}
 	if (!Plan.Ball) return;
 	const Footwork::BodyPlan& Held = Plan.Ball->Body;
 	Ball.Reset(NewObject<UFootworkBodyComponent>(&Owner));
@@ -79,6 +74,17 @@ FFootworkRagdoll::~FFootworkRagdoll()
 		if (IsValid(Body.Get())) Body->DestroyWithShapes();
 	}
 	if (IsValid(Ball.Get())) Ball->DestroyWithShapes();
+	if (!bMadeFreeBall || !FreeBall.IsValid()) return;
+	TArray<USceneComponent*> Looks;
+	FreeBall->GetChildrenComponents(false, Looks);
+	for (USceneComponent* Look : Looks) Look->DestroyComponent();
+	FreeBall->DestroyComponent();
+}
+
+UPrimitiveComponent* FFootworkRagdoll::GetBall() const
+{
+	if (bHasFreeBall) return FreeBall.Get();
+	return Ball.Get();
 }
 
 FConstraintInstance& FFootworkRagdoll::NewConstraint()
@@ -124,31 +130,46 @@ bool FFootworkRagdoll::IsInSolver() const
 {
 	for (size_t Index = 0; Index < Bodies.size(); ++Index)
 	{
-		if (!FootworkSolverBody(Bodies[Index]) || (Index > 0 && !FootworkSolverJoint(*Constraints[Index - 1]))) return false;
+		if (!Footwork::SolverBody(*Bodies[Index].Get()) || (Index > 0 && !FootworkSolverJoint(*Constraints[Index - 1]))) return false;
 	}
-	return !Ball.Get() || FootworkSolverBody(Ball);
+	if (FreeBall.IsValid()) return FreeBall->InSolver->IsThere();
+	return !Ball.Get() || Footwork::SolverBody(*Ball.Get());
 }
 
 std::vector<Footwork::EngineBody> FFootworkRagdoll::Read()
 {
 	std::vector<Footwork::EngineBody> States;
-	for (const TStrongObjectPtr<UFootworkBodyComponent>& Body : Bodies) States.push_back(FootworkReadBody(Body));
+	for (const TStrongObjectPtr<UFootworkBodyComponent>& Body : Bodies) States.push_back(Footwork::ReadBody(*Body.Get()));
 	return States;
 }
 
 void FFootworkRagdoll::Write(const std::vector<Footwork::EngineBody>& States)
 {
-	for (size_t Index = 0; Index < Bodies.size(); ++Index) FootworkWriteBody(Bodies[Index], States[Index]);
+	for (size_t Index = 0; Index < Bodies.size(); ++Index) Footwork::WriteBody(*Bodies[Index].Get(), States[Index]);
 }
 
 Footwork::EngineBody FFootworkRagdoll::ReadBall()
 {
-	return FootworkReadBody(Ball);
+	return bHasFreeBall ? FreeBall->InSolver->Read() : Footwork::ReadBody(*Ball.Get());
 }
 
 void FFootworkRagdoll::WriteBall(const Footwork::EngineBody& State)
 {
-	FootworkWriteBody(Ball, State);
+	if (bHasFreeBall) FreeBall->InSolver->Write(State);
+	else Footwork::WriteBody(*Ball.Get(), State);
+}
+
+std::vector<Footwork::Vec> FFootworkRagdoll::ReadBallForces()
+{
+	std::vector<Footwork::Vec> Forces;
+	for (const TStrongObjectPtr<UFootworkBodyComponent>& Body : Bodies) Forces.push_back(FreeBall->InSolver->ForceOn(*Body.Get()));
+	return Forces;
+}
+
+void FFootworkRagdoll::SetHoop(const Footwork::HoopPlan& InHoop)
+{
+	Hoop = InHoop;
+	FreeBall->InSolver->Physics.Hoops = {InHoop};
 }
 
 void FFootworkRagdoll::Drive(size_t Body, Footwork::Quat Target, double Stiffness, double Damping)
@@ -164,6 +185,6 @@ void FFootworkRagdoll::Drive(size_t Body, Footwork::Quat Target, double Stiffnes
 
 void FFootworkRagdoll::Push(size_t Body, Footwork::Vec Force, Footwork::Vec Torque)
 {
-	FootworkSolverBody(Bodies[Body])->AddForce(Footwork::ToUnreal(Force));
-	FootworkSolverBody(Bodies[Body])->AddTorque(Footwork::ToUnreal(Torque));
+	Footwork::SolverBody(*Bodies[Body].Get())->AddForce(Footwork::ToUnreal(Force));
+	Footwork::SolverBody(*Bodies[Body].Get())->AddTorque(Footwork::ToUnreal(Torque));
 }

@@ -22,7 +22,7 @@ AFootworkSample::AFootworkSample()
 void AFootworkSample::BeginPlay()
 {
 	// Before the character's own Begin Play, which checks the step and looks for the ground.
-	UseFixedPhysicsSteps(Footwork::PhysicsHzOfBrains());
+	UseFixedPhysicsSteps(Footwork::PhysicsHzOfBrains({Character->BrainName}));
 	SetFloorFriction(1);
 	for (const Footwork::LevelPiece& Piece : PlanLevel()) AddPiece(Piece);
 	Super::BeginPlay();

@@ -30,7 +30,7 @@ AFootworkWalkerSample::AFootworkWalkerSample()
 void AFootworkWalkerSample::BeginPlay()
 {
 	// Before the walker's own Begin Play, which checks the step.
-	UseFixedPhysicsSteps(Footwork::PhysicsHzOfBrains());
+	UseFixedPhysicsSteps(Footwork::PhysicsHzOfBrains({Walker->BrainName, AFootworkAcrobat::BrainName}));
 	SetFloorFriction(1);
 	Super::BeginPlay();
 	if (!AFootworkAcrobat::HasBrain()) return;

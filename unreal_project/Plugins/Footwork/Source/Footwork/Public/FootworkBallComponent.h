@@ -2,10 +2,21 @@
 
 #include "Components/SphereComponent.h"
 #include "CoreMinimal.h"
+#include "Engine/EngineTypes.h"
 
 #include "FootworkBallComponent.generated.h"
 
-/** A ball with true mass, spin and bounce; by default a basketball. Attach a mesh to see it. */
+class AFootworkHoop;
+class FFootworkSolverBall;
+class UMaterialInterface;
+class UStaticMesh;
+
+namespace Footwork
+{
+struct FreeBallSpec;
+}
+
+/** A ball that bounces, spins and rolls as in training; by default a basketball. Attach a mesh to see it. */
 UCLASS(ClassGroup = (Footwork), meta = (BlueprintSpawnableComponent))
 class FOOTWORK_API UFootworkBallComponent : public USphereComponent
 {
@@ -19,15 +30,57 @@ public:
 
 	/** The speed after a bounce over the speed before it. */
 	UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Footwork", meta = (ClampMin = "0", ClampMax = "1"))
-	float Restitution = 0.8f;
+	float Restitution = 0.77f;
 
 	/** A shell is harder to spin than a solid ball of the same mass. */
 	UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Footwork")
 	bool bHollow = true;
+
+	/** Its inertia over mass x radius squared. At 0, Hollow decides: 2/3 or 0.4. */
+	UPROPERTY(EditAnywhere, BlueprintReadOnly, AdvancedDisplay, Category = "Footwork", meta = (ClampMin = "0", ClampMax = "1"))
+	float InertiaShare = 0;
+
+	/** In a bounce on level ground, where it trades speed for spin. */
+	UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Footwork", meta = (ClampMin = "0"))
+	float Friction = 0.8f;
+
+	/** Its friction on a character, and in every other contact. */
+	UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Footwork", meta = (ClampMin = "0"))
+	float Grip = 1.2f;
+
+	/** How fast it slows as it rolls, in cm/s each second. */
+	UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Footwork", meta = (ClampMin = "0"))
+	float RollingDeceleration = 15;
+
+	/** Whatever blocks this channel is ground, except pawns and simulated bodies. */
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Footwork")
+	TEnumAsByte<ECollisionChannel> GroundChannel = ECC_PhysicsBody;
 
 	/** In cm, cm/s and radians a second. */
 	UFUNCTION(BlueprintCallable, Category = "Footwork")
 	void Launch(FVector Location, FVector Velocity, FVector Spin);
 
 	virtual void BeginPlay() override;
+	virtual void EndPlay(const EEndPlayReason::Type Reason) override;
+	virtual void TickComponent(float DeltaTime, ELevelTick TickType, FActorComponentTickFunction* TickFunction) override;
+	virtual void AsyncPhysicsTickComponent(float DeltaTime, float SimTime) override;
+
+private:
+	friend class FFootworkRagdoll;
+
+	/** Takes a brain's values in place of its own. It must be registered. */
+	void BeHandled(const Footwork::FreeBallSpec& Spec, int32 CollisionGroup);
+	void Show();
+	void ApplyValues();
+
+	// Held by the class's defaults, so that a build has them.
+	UPROPERTY()
+	TObjectPtr<UStaticMesh> SphereMesh;
+
+	UPROPERTY()
+	TObjectPtr<UMaterialInterface> Paint;
+
+	TSharedPtr<FFootworkSolverBall> InSolver;
+	TArray<TWeakObjectPtr<AFootworkHoop>> Hoops; // in the order of the core's
+	bool bHandled = false, bMeetsLevelHoops = true;
 };

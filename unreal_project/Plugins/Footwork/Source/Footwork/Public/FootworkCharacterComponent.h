@@ -54,6 +54,14 @@ public:
 	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Footwork")
 	TEnumAsByte<ECollisionChannel> GroundChannel = ECC_PhysicsBody;
 
+	/** For a brain that handles a ball: an actor with a Footwork Ball, from the next Restart on. With none, the character makes its own. */
+	UPROPERTY(EditInstanceOnly, BlueprintReadWrite, Category = "Footwork")
+	TObjectPtr<AActor> BallActor;
+
+	/** Off, a Restart leaves the Ball Actor's ball where it is, as for a second player. */
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Footwork")
+	bool bRestartPlacesBall = true;
+
 	/** Shows the ground that the brain sees, if it has a heightmap. */
 	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Footwork")
 	bool bDrawHeightmap = false;
@@ -137,7 +145,7 @@ public:
 	UFUNCTION(BlueprintPure, Category = "Footwork")
 	bool IsDown() const;
 
-	/** The ball of a brain that throws, or none. Each new ragdoll has a new one. */
+	/** The ball of a brain that throws or handles one, or none. Each new ragdoll has a new one, unless it is the Ball Actor's. */
 	UFUNCTION(BlueprintPure, Category = "Footwork")
 	UPrimitiveComponent* GetBall() const;
 

@@ -35,6 +35,7 @@ private:
 		Add("Hero", INVTEXT("Play Hero"), [this] { Play(TEXT("Hero")); });
 		Add("Course", INVTEXT("Play Course"), [this] { Play(TEXT("Course")); });
 		Add("Throw", INVTEXT("Play Throw"), [this] { Play(TEXT("Throw")); });
+		Add("Dribble", INVTEXT("Play Dribble"), [this] { Play(TEXT("Dribble")); });
 		Add("Walker", INVTEXT("Play Walker"), [this] { Play(TEXT("Walker")); });
 		Add("TrainingField", INVTEXT("Play Training Field"), [this] { Play(TEXT("TrainingField")); });
 		Add("SelfTest", INVTEXT("Play Self-Test"), [this] { Play(TEXT("SelfTest")); });

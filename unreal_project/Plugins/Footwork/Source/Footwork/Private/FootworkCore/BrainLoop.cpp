@@ -42,10 +42,20 @@ void BrainLoop::Restart(Vec GroundCm, StartState State, double Phase)
 	double Lowest = 0;
 	for (size_t Body = 0; Body < States.size(); ++Body) Lowest = std::min(Lowest, LowestPoint(Ragdoll.Bodies[Body], States[Body]).Z - StartClearanceM);
 	State.Root.Position.Z -= Lowest;
+	if (Card.FreeBall)
+	{
+		// Where the first pose has it, as seen from above the root.
+		const BodyState &First = Card.Start.Root, &Ball = Card.FreeBall->Start;
+		const Quat Turn = FromRotationVector({0, 0, Heading(State.Root.Rotation) - Heading(First.Rotation)});
+		const Vec ApartM = Rotate(Turn, Ball.Position - Vec{First.Position.X, First.Position.Y, 0});
+		BallPlacement = {Vec{State.Root.Position.X, State.Root.Position.Y, -Lowest} + ApartM, Turn * Ball.Rotation, Rotate(Turn, Ball.Velocity), Rotate(Turn, Ball.Spin)};
+	}
 
 	Memory.assign(Card.MemorySize, 0.0f);
 	if (const std::optional<size_t> Slot = Card.InMemory("phase")) Memory[*Slot] = static_cast<float>(Phase);
-	Goals.StartAt(GroundCm + ToEngine(State.Root.Position));
+	// A ball brain aims its throws at any target that is off the floor.
+	const Vec RootM = State.Root.Position;
+	Goals.StartAt(GroundCm + ToEngine(Card.FreeBall ? Vec{RootM.X, RootM.Y, 0} : RootM));
 	Goals.ReleaseButtons();
 	GroundHeightsCm.assign(States.size(), GroundCm.Z);
 	FootingCm = GroundCm.Z;
@@ -66,6 +76,7 @@ std::vector<Pose> BrainLoop::StartPoses() const
 {
 	std::vector<Pose> Poses;
 	for (const BodyState& Body : ForwardKinematics(Card.Ragdoll, *Placement)) Poses.push_back({PlacementOriginCm + ToEngine(Body.Position), Mirror(Body.Rotation)});
+	if (Card.FreeBall) Poses.push_back({PlacementOriginCm + ToEngine(BallPlacement.Position), Mirror(BallPlacement.Rotation)});
 	return Poses;
 }
 
@@ -83,8 +94,9 @@ std::string BrainLoop::Move() const
 
 void BrainLoop::Step(IBodies& Bodies, IGround& Ground, double StepS)
 {
-	if (Placement) Puppet{Card.Ragdoll, Bodies, PlacementOriginCm}.Place(*Placement);
-	Placement.reset();
+	const Puppet Placed{Card.Ragdoll, Bodies, PlacementOriginCm};
+	if (Placement) Placed.Place(*Placement);
+	if (Placement && Card.FreeBall && bPlacesBall && Problem.empty()) Placed.PlaceBall(BallPlacement);
 
 	const int Steps = StepsPerDecision(Card.Ragdoll, StepS);
 	if (Steps == 0 && Problem.empty())
@@ -96,6 +108,7 @@ void BrainLoop::Step(IBodies& Bodies, IGround& Ground, double StepS)
 		StepsUntilDecision = Steps;
 		Decide(Bodies, Ground);
 	}
+	Placement.reset();
 	for (const PendingHit& Hit : std::exchange(Hits, {})) Land(Hit, Bodies, StepS);
 	KeepShoving(Bodies, StepS);
 }
@@ -135,7 +148,7 @@ void BrainLoop::Decide(IBodies& Bodies, IGround& Ground)
 	const std::vector<BodyState> States = Body.Convert(Raw);
 
 	Watch(States, OriginCm);
-	if (!bLimp && Problem.empty()) Think(States, OriginCm);
+	if (!bLimp && Problem.empty()) Think(States, Body);
 	const bool bAwake = !bLimp && Problem.empty();
 	Goals.ReleaseButtons();
 	WatchKnockDown(Raw[0].PositionCm);
@@ -174,10 +187,14 @@ void BrainLoop::Carry(const BallSpec& Ball, const BodyState& Hand, Vec OriginCm,
 	Bodies.WriteBall(Held);
 }
 
-void BrainLoop::Think(const std::vector<BodyState>& States, Vec OriginCm)
+void BrainLoop::Think(const std::vector<BodyState>& States, const Puppet& Body)
 {
+	const Vec OriginCm = Body.OriginCm;
 	std::vector<float> Inputs(Card.InputSize), Targets(Card.Ragdoll.DofCount), NextMemory(Card.MemorySize);
-	for (size_t Body = 0; Body < States.size(); ++Body) Pack(States[Body], &Inputs[Card.BodiesOffset + Body * BodyStateSize]);
+	for (size_t Index = 0; Index < States.size(); ++Index) Pack(States[Index], &Inputs[Card.BodiesOffset + Index * BodyStateSize]);
+	if (Card.FreeBall) Pack(Body.ReadBall(), &Inputs[Card.FreeBall->StateOffset]);
+	// The last step's contacts say nothing of a character that has just been placed.
+	if (Card.FreeBall && !Placement) std::copy_n(Body.BallForcesN().begin(), 2, &Inputs[Card.FreeBall->PalmForcesOffset]);
 	Goals.Write(Inputs, OriginCm);
 	for (size_t Ray = 0; Ray < HeightmapPointsCm.size(); ++Ray) Inputs[Card.Heightmap->Offset + Ray] = static_cast<float>(FromEngine(HeightmapPointsCm[Ray] - OriginCm).Z);
 

@@ -30,7 +30,7 @@ public:
 	void Restart(Vec GroundCm, double YawRad);
 	/** Starts afresh from a state that is measured from `GroundCm`, lifted clear of the ground. */
 	void Restart(Vec GroundCm, StartState State, double Phase);
-	/** [B]: where the last restart puts the bodies. Ask before the next step. */
+	/** [B]: where the last restart puts the bodies, and then any free ball. Ask before the next step. */
 	std::vector<Pose> StartPoses() const;
 
 	/** If there is no such body, the one whose centre of mass is nearest takes the hit. */
@@ -55,6 +55,7 @@ public:
 	GoalBoard Goals;
 	double Strength = 1; // a factor on every joint's torque
 	bool bLimp = false;
+	bool bPlacesBall = true; // otherwise a restart leaves a free ball where it is
 	std::string Problem;
 
 private:
@@ -76,7 +77,7 @@ private:
 	void Decide(IBodies& Bodies, IGround& Ground);
 	void FeelGround(const std::vector<EngineBody>& Raw, IGround& Ground);
 	void Carry(const BallSpec& Ball, const BodyState& Hand, Vec OriginCm, IBodies& Bodies, bool bAwake);
-	void Think(const std::vector<BodyState>& States, Vec OriginCm);
+	void Think(const std::vector<BodyState>& States, const Puppet& Body);
 	void Watch(const std::vector<BodyState>& States, Vec OriginCm);
 	void WatchKnockDown(Vec RootCm);
 
@@ -90,6 +91,7 @@ private:
 	PendingShove Shoving;
 	std::vector<LoopEvent> Events;
 	std::optional<StartState> Placement;
+	BodyState BallPlacement;
 	Vec PlacementOriginCm;
 	double FootingCm = 0;
 	int StepsUntilDecision = 0;

@@ -6,7 +6,7 @@ namespace Footwork
 {
 namespace
 {
-constexpr double NewestCardFormat = 2;
+constexpr double NewestCardFormat = 3;
 
 size_t BodyNamed(JsonFields& Read, const RagdollSpec& Ragdoll, const std::string& Name)
 {
@@ -107,7 +107,7 @@ void ReadInputs(JsonFields& Read, const JsonValue& Card, BrainCard& Out)
 	Read.Require(Layout == "position rotation linear_velocity angular_velocity " && Size == BodyStateSize,
 		"the body state ( " + Layout + ") needs a newer plugin");
 
-	bool bHasBodies = false;
+	bool bHasBodies = false, bHasBall = false, bHasPalms = false;
 	for (const NamedSpan& Input : ReadSpans(Read, Card, "inputs", Out.InputSize))
 	{
 		const std::vector<JsonValue>& Goals = Read.List(Card, "goals");
@@ -118,12 +118,24 @@ void ReadInputs(JsonFields& Read, const JsonValue& Card, BrainCard& Out)
 			Out.BodiesOffset = Input.Offset;
 		}
 		else if (Input.Name == "heightmap" && !Card["heightmap"].IsNull()) Out.Heightmap = ReadHeightmap(Read, Card["heightmap"], Input);
+		else if (Input.Name == "ball" && Out.FreeBall)
+		{
+			bHasBall = Input.Size == BodyStateSize;
+			Out.FreeBall->StateOffset = Input.Offset;
+		}
+		else if (Input.Name == "palm_forces" && Out.FreeBall)
+		{
+			bHasPalms = Input.Size == 2 && Out.Ragdoll.Hands.size() == 2;
+			Out.FreeBall->PalmForcesOffset = Input.Offset;
+		}
 		else if (Read.Require(Goal != Goals.end(), "the brain takes the input '" + Input.Name + "', which needs a newer plugin"))
 		{
 			Out.Goals.push_back(ReadGoal(Read, *Goal, Input));
 		}
 	}
 	Read.Require(bHasBodies, "the input 'bodies' does not fit the character");
+	Read.Require(!Out.FreeBall || bHasBall, "a free ball needs the input 'ball', of 13 numbers");
+	Read.Require(!Out.FreeBall || bHasPalms, "a free ball needs two 'hands', and the input 'palm_forces' with a number for each");
 }
 } // namespace
 
@@ -171,6 +183,7 @@ bool ReadRagdoll(const JsonValue& Source, RagdollSpec& Out, std::string& Problem
 	}
 	for (const JsonValue& Foot : Read.List(Character, "feet")) Out.Feet.push_back(BodyNamed(Read, Out, Foot.Text));
 	Read.Require(!Out.Feet.empty(), "there must be a foot");
+	for (const JsonValue& Hand : Character["hands"].Items) Out.Hands.push_back(BodyNamed(Read, Out, Hand.Text));
 	for (const JsonValue& Item : Read.List(Source, "colliding_pairs"))
 	{
 		const std::vector<double> Pair = Read.Numbers(Item, "colliding_pairs", 2);
@@ -198,6 +211,15 @@ bool ReadStart(const JsonValue& Source, size_t DofCount, StartState& Out, std::s
 	return Read.Finish(Problem);
 }
 
+bool ReadFreeBall(const JsonValue& Source, FreeBallSpec& Out, std::string& Problem)
+{
+	JsonFields Read;
+	Out = {Read.Positive(Source, "radius_m"), Read.Positive(Source, "mass_kg"), Read.Positive(Source, "inertia_share"), Read.Within(Source, "restitution", 0, 1),
+		Read.Within(Source, "friction", 0, 10), Read.Within(Source, "grip", 0, 10), Read.Within(Source, "rolling_m_s2", 0, 100)};
+	if (!Read.Problem.empty()) Read.Problem = "in 'free_ball', " + Read.Problem;
+	return Read.Finish(Problem);
+}
+
 bool ReadCard(std::string_view Text, BrainCard& Out, std::string& Problem)
 {
 	JsonValue Card;
@@ -210,6 +232,12 @@ bool ReadCard(std::string_view Text, BrainCard& Out, std::string& Problem)
 	for (const JsonValue& Name : Read.List(Card, "may_touch_ground"))
 	{
 		Out.MayTouchGround.push_back(BodyNamed(Read, Out.Ragdoll, Name.Text));
+	}
+	if (!Card["free_ball"].IsNull())
+	{
+		Out.FreeBall = HandledBall{{}, Unpack(Read.Numbers(Card["start"]["ball"], "start.ball", BodyStateSize).data())};
+		if (!ReadFreeBall(Card["free_ball"], Out.FreeBall->Spec, Problem)) return false;
+		Read.Require(Card["ball"].IsNull(), "it has both a 'ball' and a 'free_ball', which needs a newer plugin");
 	}
 	ReadInputs(Read, Card, Out);
 	Out.Memory = ReadSpans(Read, Card, "memory", Out.MemorySize);

@@ -41,7 +41,7 @@ struct BodySpec
 struct RagdollSpec
 {
 	std::vector<BodySpec> Bodies; // parents first
-	std::vector<size_t> Feet;
+	std::vector<size_t> Feet, Hands; // the left hand comes first
 	std::vector<std::pair<size_t, size_t>> CollidingPairs;
 	size_t DofCount = 0;
 	int ControlHz = 0, PhysicsHz = 0;
@@ -92,6 +92,24 @@ struct BallSpec
 	std::vector<size_t> PassesThrough;
 };
 
+/** A ball that only gravity and contacts move. The defaults are a regulation basketball. See docs/ball.md. */
+struct FreeBallSpec
+{
+	double RadiusM = 0.12, MassKg = 0.62;
+	double InertiaShare = 2.0 / 3;             // of mass x radius squared
+	double Restitution = 0.77, Friction = 0.8; // on the ground
+	double Grip = 1.2;                         // its friction on a character
+	double RollingMS2 = 0.15;                  // how fast it slows as it rolls
+};
+
+/** The free ball that a brain senses. */
+struct HandledBall
+{
+	FreeBallSpec Spec;
+	BodyState Start;
+	size_t StateOffset = 0, PalmForcesOffset = 0; // in the brain's input
+};
+
 struct BrainCard
 {
 	RagdollSpec Ragdoll;
@@ -102,6 +120,7 @@ struct BrainCard
 	size_t BodiesOffset = 0, InputSize = 0, MemorySize = 0;
 	std::optional<HeightmapSpec> Heightmap;
 	std::optional<BallSpec> Ball;
+	std::optional<HandledBall> FreeBall;
 	std::vector<std::string> Moves; // what the memory's `move` counts, from 1
 
 	/** Where the memory's span of that name and size begins. */
@@ -111,6 +130,7 @@ struct BrainCard
 /** On failure, `Problem` names the field at fault. */
 bool ReadRagdoll(const JsonValue& Source, RagdollSpec& Out, std::string& Problem);
 bool ReadStart(const JsonValue& Source, size_t DofCount, StartState& Out, std::string& Problem);
+bool ReadFreeBall(const JsonValue& Source, FreeBallSpec& Out, std::string& Problem);
 /** Refuses, by name, an input that this code cannot supply. */
 bool ReadCard(std::string_view Text, BrainCard& Out, std::string& Problem);
 } // namespace Footwork

@@ -69,11 +69,11 @@ void GoalBoard::ReleaseButtons()
 	}
 }
 
-void GoalBoard::StartAt(Vec RootCm)
+void GoalBoard::StartAt(Vec PositionCm)
 {
 	for (Entry& Goal : Entries)
 	{
-		if (Goal.Spec->Kind == EGoal::Position && !Goal.bGiven) Goal.Vector = RootCm;
+		if (Goal.Spec->Kind == EGoal::Position && !Goal.bGiven) Goal.Vector = PositionCm;
 	}
 }
 

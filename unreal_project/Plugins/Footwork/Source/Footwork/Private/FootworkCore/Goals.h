@@ -22,7 +22,7 @@ public:
 
 	void ReleaseButtons();
 	/** A position that the game has never given stays where the character starts. */
-	void StartAt(Vec RootCm);
+	void StartAt(Vec PositionCm);
 	/** Into their spans of the brain's `Inputs`, with the trainer's origin at `OriginCm`. */
 	void Write(std::vector<float>& Inputs, Vec OriginCm) const;
 	/** The names and places of the positions that the root has newly come near to, if it `bCanReach` any. */

@@ -18,9 +18,13 @@ public:
 	/** On the centre of mass, for the coming step only. */
 	virtual void Push(size_t Body, Vec Force, Vec Torque) = 0;
 	virtual void SetGroundFriction(double Friction) = 0;
-	/** Only if the plan has a ball. */
+	/** Only if the plan has a ball, held or free. */
 	virtual EngineBody ReadBall() = 0;
 	virtual void WriteBall(const EngineBody& State) = 0;
+	/** Only with a free ball. [B]: its force on each body in the last step, in kg·cm/s². */
+	virtual std::vector<Vec> ReadBallForces() = 0;
+	/** Only with a free ball. From now on it meets this hoop, and no other. */
+	virtual void SetHoop(const HoopPlan& Hoop) = 0;
 };
 
 /** What a character can stand on: neither characters nor loose props. Called only just before a physics step. */

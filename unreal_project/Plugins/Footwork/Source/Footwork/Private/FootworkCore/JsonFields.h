@@ -34,6 +34,12 @@ public:
 		return Expect(Value > 0, Key, "above 0") ? Value : 1;
 	}
 
+	double Within(const JsonValue& Object, const char* Key, int Least, int Most)
+	{
+		const double Value = Number(Object, Key);
+		return Expect(Value >= Least && Value <= Most, Key, "from " + std::to_string(Least) + " to " + std::to_string(Most)) ? Value : Least;
+	}
+
 	size_t Whole(const JsonValue& Object, const char* Key, int Least = 0, int Most = 1 << 24)
 	{
 		const double Value = Number(Object, Key);

@@ -65,6 +65,7 @@ RagdollPlan PlanRagdoll(const RagdollSpec& Ragdoll)
 RagdollPlan PlanCharacter(const BrainCard& Card)
 {
 	RagdollPlan Plan = PlanRagdoll(Card.Ragdoll);
+	if (Card.FreeBall) Plan.FreeBall = Card.FreeBall->Spec;
 	if (!Card.Ball) return Plan;
 	const BallSpec& Ball = *Card.Ball;
 	const double RadiusCm = Ball.RadiusM * CmPerM, MomentKgCm2 = 0.4 * Ball.MassKg * RadiusCm * RadiusCm;

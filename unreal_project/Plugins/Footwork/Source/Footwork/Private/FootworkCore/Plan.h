@@ -1,7 +1,7 @@
 // A ragdoll in the terms that Chaos takes: Unreal's axes, centimetres, symmetric limits.
 #pragma once
 
-#include "FootworkCore/Card.h"
+#include "FootworkCore/Hoop.h"
 
 namespace Footwork
 {
@@ -42,12 +42,17 @@ struct BallPlan
 	std::vector<size_t> PassesThrough;
 };
 
+/** On a stage, a free ball lies so far to the left of its character until it is placed. */
+constexpr double UnplacedBallLeftM = 3;
+
 struct RagdollPlan
 {
 	std::vector<BodyPlan> Bodies;
 	/** Pairs that must not collide, beside those that share a joint. */
 	std::vector<std::pair<size_t, size_t>> IgnoredPairs;
 	std::optional<BallPlan> Ball;
+	/** In place of a held ball. The engine runs a `BallPhysics` on it. */
+	std::optional<FreeBallSpec> FreeBall;
 	int PhysicsHz = 0;
 	double GravityCmS2 = 0;
 };

@@ -18,4 +18,15 @@ std::vector<LevelPiece> HeroLevel();
 constexpr double CourseFinishCm = 2000, CourseFloorDepthCm = 300;
 /** A gap, a wall and steps along +X, high above the floor. */
 std::vector<LevelPiece> CourseLevel();
+
+/** Shapes of one kind and colour, in a hoop's frame. A capsule is drawn as a rod. */
+struct HoopPart
+{
+	std::string Name;
+	Vec Colour; // linear red, green and blue
+	std::vector<ShapePlan> Shapes;
+};
+
+/** How a regulation hoop looks, as in env_bridge/court.py. */
+std::vector<HoopPart> HoopLooks();
 } // namespace Footwork

@@ -6,7 +6,7 @@ namespace Footwork
 {
 namespace
 {
-enum ESideKind : uint32_t { SideHello = 1, SideSetup, SidePlace, SideVary, SideMarkers, SideProblem };
+enum ESideKind : uint32_t { SideHello = 1, SideSetup, SidePlace, SideVary, SideMarkers, SideProblem, SidePlaceBall, SidePlaceHoop };
 constexpr size_t EditorProtocol = 1;
 constexpr int StatusClosing = 400;
 constexpr int MostTrainees = 16384;
@@ -40,7 +40,7 @@ bool TrainerClient::Handshake()
 	{
 		return Refuse("the trainer speaks version '" + Reply.Version + "' and this plugin " + CommunicationVersion + "; run 'footwork export --unreal' again");
 	}
-	Outbox.push_back(LittleEndian(SideHello) + "{\"protocol\":" + std::to_string(EditorProtocol) + ",\"engine\":\"unreal\",\"package_version\":" + QuoteJson(PluginVersion) + "}");
+	Outbox.push_back(LittleEndian(SideHello) + "{\"protocol\":" + std::to_string(EditorProtocol) + ",\"engine\":\"unreal\",\"features\":[\"ball\",\"hoop\"],\"package_version\":" + QuoteJson(PluginVersion) + "}");
 	return Exchange(EncodeBareStatus(StatusOk), Reply) && Obey(Reply);
 }
 
@@ -74,23 +74,37 @@ EditorRequest TrainerClient::Observe()
 {
 	EditorRequest Request{Behavior, 0, FirstAgentId, {}, std::exchange(Outbox, {})};
 	if (!Trainees.empty() && !std::exchange(bAnnounced, true)) Request.ActionSize = Ragdoll.DofCount + 3;
-	for (size_t Index = 0; Index < Trainees.size(); ++Index)
-	{
-		const Puppet Body = PuppetOf(Index);
-		if (Trainees[Index].Placement) Body.Place(*Trainees[Index].Placement);
-		Trainees[Index].Placement.reset();
-
-		const std::vector<BodyState> States = Body.Read();
-		std::vector<float> Values{static_cast<float>(Generation), static_cast<float>(Index)};
-		Values.resize(2 + States.size() * BodyStateSize);
-		for (size_t Part = 0; Part < States.size(); ++Part)
-		{
-			Pack(States[Part], &Values[2 + Part * BodyStateSize]);
-			Values.push_back(LowestPoint(Ragdoll.Bodies[Part], States[Part]).Z <= TouchingWithinM ? 1.0f : 0.0f);
-		}
-		Request.Observations.push_back(std::move(Values));
-	}
+	for (size_t Index = 0; Index < Trainees.size(); ++Index) Request.Observations.push_back(Observe(Index));
 	return Request;
+}
+
+std::vector<float> TrainerClient::Observe(size_t Index)
+{
+	Trainee& Character = Trainees[Index];
+	const Puppet Body = PuppetOf(Index);
+	const bool bPlaced = Character.Placement || Character.BallPlacement;
+	if (const auto State = std::exchange(Character.Placement, std::nullopt)) Body.Place(*State);
+	if (const auto State = std::exchange(Character.BallPlacement, std::nullopt)) Body.PlaceBall(*State);
+	if (const auto Frame = std::exchange(Character.HoopPlacement, std::nullopt))
+	{
+		HoopPlan Own = *Hoop;
+		Own.Frame = {Character.OriginCm + Frame->Position, Frame->Rotation};
+		Body.Bodies.SetHoop(Own);
+	}
+
+	const std::vector<BodyState> States = Body.Read();
+	std::vector<float> Values{static_cast<float>(Generation), static_cast<float>(Index)};
+	Values.resize(2 + States.size() * BodyStateSize);
+	for (size_t Part = 0; Part < States.size(); ++Part)
+	{
+		Pack(States[Part], &Values[2 + Part * BodyStateSize]);
+		Values.push_back(LowestPoint(Ragdoll.Bodies[Part], States[Part]).Z <= TouchingWithinM ? 1.0f : 0.0f);
+	}
+	if (!Ball) return Values;
+	Values.resize(Values.size() + BodyStateSize);
+	Pack(Body.ReadBall(), &Values[Values.size() - BodyStateSize]);
+	for (const float ForceN : Body.BallForcesN()) Values.push_back(bPlaced ? 0.0f : ForceN);
+	return Values;
 }
 
 bool TrainerClient::Exchange(const std::string& Message, TrainerReply& Reply)
@@ -114,7 +128,9 @@ bool TrainerClient::Obey(const TrainerReply& Reply)
 		const uint32_t Kind = Payload.Integer();
 		std::string Fault;
 		if (Kind == SideSetup && !SetUp(Payload.Rest, Fault)) return Refuse("the setup cannot be used: " + Fault);
-		if (Kind >= SidePlace && Kind <= SideMarkers && !Adjust(Kind, Payload))
+		if (Kind == SidePlaceBall && !Ball) return Refuse("the trainer placed a ball, but its setup has no 'free_ball'");
+		if (Kind == SidePlaceHoop && !Hoop) return Refuse("the trainer placed a hoop, but its setup has no 'hoop'");
+		if (Kind >= SidePlace && Kind <= SidePlaceHoop && Kind != SideProblem && !Adjust(Kind, Payload))
 		{
 			return Refuse("a side message of kind " + std::to_string(Kind) + " is cut off, or names a character that is not there");
 		}
@@ -134,7 +150,11 @@ bool TrainerClient::SetUp(std::string_view Text, std::string& Fault)
 	Behavior = Read.Text(Setup, "behavior") + "?team=0";
 	const size_t Count = Read.Whole(Setup, "count", 0, MostTrainees);
 	const double SpacingCm = Read.Number(Setup, "spacing_m") * CmPerM;
+	Read.Require(Setup["hoop"].IsNull() || !Setup["free_ball"].IsNull(), "a 'hoop' needs a 'free_ball'");
 	if (!Read.Finish(Fault) || !ReadRagdoll(Setup["ragdoll"], Ragdoll, Fault)) return false;
+	Ball = Setup["free_ball"].IsNull() ? std::nullopt : std::optional(FreeBallSpec{});
+	Hoop = Setup["hoop"].IsNull() ? std::nullopt : std::optional(HoopPlan{});
+	if ((Ball && !ReadFreeBall(Setup["free_ball"], *Ball, Fault)) || (Hoop && !ReadHoop(Setup["hoop"], *Hoop, Fault))) return false;
 
 	FirstAgentId += static_cast<int>(Trainees.size());
 	Trainees.assign(Count, {});
@@ -146,9 +166,13 @@ bool TrainerClient::SetUp(std::string_view Text, std::string& Fault)
 		Trainees[Index].OriginCm = Stage.OriginCm() + OffsetsCm.back();
 		Trainees[Index].NewFriction = Ragdoll.GroundFriction;
 		Trainees[Index].Placement = RestState(Ragdoll);
+		if (Ball) Trainees[Index].BallPlacement = BodyState{{0, UnplacedBallLeftM, Ball->RadiusM}, {}, {}, {}};
+		if (Hoop) Trainees[Index].HoopPlacement = Hoop->Frame;
 	}
 	bAnnounced = false;
-	Stage.Build(PlanRagdoll(Ragdoll), OffsetsCm, Setup["real_time"].Number != 0);
+	RagdollPlan Plan = PlanRagdoll(Ragdoll);
+	Plan.FreeBall = Ball;
+	Stage.Build(Plan, OffsetsCm, Setup["real_time"].Number != 0);
 	return true;
 }
 
@@ -158,13 +182,19 @@ bool TrainerClient::Adjust(uint32_t Kind, ByteCursor Payload)
 	{
 		const size_t Index = Payload.Integer();
 		const size_t Dofs = Ragdoll.DofCount;
-		const std::vector<double> Values = Payload.Floats(Kind == SidePlace ? BodyStateSize + 2 * Dofs : Kind == SideVary ? 2 : 3);
+		const size_t Size = Kind == SidePlace ? BodyStateSize + 2 * Dofs : Kind == SidePlaceBall ? BodyStateSize : Kind == SidePlaceHoop ? 7 : Kind == SideVary ? 2 : 3;
+		const std::vector<double> Values = Payload.Floats(Size);
 		if (Payload.bOverran || Index >= Trainees.size()) return false;
 		Trainee& Character = Trainees[Index];
 		if (Kind == SidePlace)
 		{
 			const double* Joints = Values.data() + BodyStateSize;
 			Character.Placement = StartState{Unpack(Values.data()), {Joints, Joints + Dofs}, {Joints + Dofs, Joints + 2 * Dofs}};
+		}
+		else if (Kind == SidePlaceBall) Character.BallPlacement = Unpack(Values.data());
+		else if (Kind == SidePlaceHoop)
+		{
+			Character.HoopPlacement = Pose{ToEngine(Vec{Values[0], Values[1], Values[2]}), Mirror(Unit(Quat{Values[3], Values[4], Values[5], Values[6]}))};
 		}
 		else if (Kind == SideVary)
 		{

@@ -29,11 +29,15 @@ private:
 		double GainScale = 1;
 		std::optional<double> NewFriction;
 		std::optional<StartState> Placement;
+		std::optional<BodyState> BallPlacement;
+		std::optional<Pose> HoopPlacement; // from its origin, in Unreal's axes and units
 	};
 
 	bool Handshake();
 	bool Decide();
 	EditorRequest Observe();
+	/** Carries out the placements that wait, and gives the character's observation. */
+	std::vector<float> Observe(size_t Index);
 	bool Exchange(const std::string& Message, TrainerReply& Reply);
 	bool Obey(const TrainerReply& Reply);
 	bool SetUp(std::string_view Text, std::string& Fault);
@@ -45,6 +49,8 @@ private:
 	IByteStream& Stream;
 	IStage& Stage;
 	RagdollSpec Ragdoll;
+	std::optional<FreeBallSpec> Ball;
+	std::optional<HoopPlan> Hoop;
 	std::vector<Trainee> Trainees;
 	std::vector<std::string> Outbox;
 	std::string Behavior;
