@@ -84,7 +84,7 @@ def real_path(
         elif touch.grip == "under":
             low[upward] = _LEAST_PUSH_M_S2
     # Squared up first, the problem is a fraction of the size.
-    square = np.linalg.qr(rows, mode="r")[:size]
+    square = np.asarray(np.linalg.qr(rows, mode="r"))[:size]
     solved = lsq_linear(square[:, :-1], -square[:, -1], (low, high), method="bvls").x
     push_m_s2 = np.zeros((count, 3))
     push_m_s2[pushed] = solved[6:].reshape(-1, 3)

@@ -81,7 +81,7 @@ def fit_ball(
     shift_m = np.einsum("fh,fhx->fx", shares / shares.sum(axis=1, keepdims=True), wanted_m)
     shift_m -= position_m
     shift_m[:, 2] *= smoothstep(position_m[:, 2] - RADIUS_M, 0.0, _LIFTED_M)
-    held = touching.any(axis=1)
+    held = np.asarray(touching.any(axis=1))
     position_m[:, :2] += _bridged(motion, shift_m, held)[:, :2]
     position_m[:, 2] += _bridged(motion, shift_m, held | grounded)[:, 2]
     position_m[:, 2] = np.maximum(position_m[:, 2], RADIUS_M)

@@ -1,11 +1,12 @@
 """The whole controller. Training runs it piece by piece, and the ONNX file is its trace."""
 
+import re
 from typing import Literal
 
 import torch
 from torch import Tensor, nn
 
-from trainer.brain.features import features_of
+from trainer.brain.features import Feature, features_of
 from trainer.brain.perception import Percept, Perception
 from trainer.brain.rotations import column
 from trainer.learning.networks import Normaliser, perceptron
@@ -13,6 +14,7 @@ from trainer.learning.networks import Normaliser, perceptron
 ACTION_SCALE_RAD = 0.3  # for an output of 1 from the network
 SLOWEST_PACE, FASTEST_PACE = 0.7, 1.4
 _PACE_SCALE = 0.4  # likewise
+_LAYER_BIAS = re.compile(r"actor\.\d+\.bias")
 
 
 class Exportable(nn.Module):
@@ -26,23 +28,28 @@ class Exportable(nn.Module):
 class Brain(Exportable):
     """The network has an output for each of D joint coordinates, and may have one for the pace."""
 
+    holds_steps = 1  # in practice, each of its choices stands for so many control steps
+
     def __init__(
         self,
         perception: Perception,
         layer_sizes: list[int],
         actions: Literal["residual", "absolute"],
         generator: torch.Generator,
+        terms: dict[str, Feature] | None = None,
+        action_size: int | None = None,
     ) -> None:
+        """The last two are for a subclass whose network sees and sets something else."""
         super().__init__()
         self.perception = perception
         self._body = perception.body
         self._residual = actions == "residual"
         kinematics = self._body.kinematics
         self.target_size = kinematics.dof_count
-        self.action_size = self.target_size + perception.adaptive_timing
+        self.action_size = action_size or self.target_size + perception.adaptive_timing
         lag_s = kinematics.damping_nms_rad / kinematics.stiffness_nm_rad
         self._lead_s = column(perception.reference.lead_s + lag_s)
-        self.terms = features_of(perception)
+        self.terms = terms or features_of(perception)
         blank = perception(*perception.blank_inputs(1))
         self.feature_layout = {
             name: len(term.measure(blank, self._body)) for name, term in self.terms.items()
@@ -73,6 +80,10 @@ class Brain(Exportable):
             wish = wish + followed
         return self._body.safe_target(seen.state, wish).T, memory
 
+    def wish_rad(self, output: Tensor) -> Tensor:
+        """[N, A]: the network's `output`, as the rewards judge it."""
+        return output * ACTION_SCALE_RAD
+
     def action_for(self, seen: Percept, residual_rad: Tensor) -> Tensor:
         """The output [N, A] that asks for the reference's targets plus `residual_rad` [D, N]."""
         wish = residual_rad if self._residual else residual_rad + seen.reference.joint_target
@@ -84,6 +95,11 @@ class Brain(Exportable):
 
     def forward(self, inputs: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         return self.act(self.perception(inputs, memory))
+
+
+def layer_sizes_of(weights: dict[str, Tensor]) -> list[int]:
+    """The hidden layers of a brain with this `state_dict`."""
+    return [len(bias) for name, bias in weights.items() if _LAYER_BIAS.fullmatch(name)][:-1]
 
 
 def pace_of(output: Tensor) -> Tensor:

@@ -70,7 +70,9 @@ def describe(brain: Exportable, control_hz: int, physics_hz: int) -> BrainCard:
     reference, start = perception.reference, torch.zeros(1)
     command = perception.steering.first_command(len(perception.command_names))
     first = reference.at(start, command)
-    ball = reference.ball and reference.ball_at(start, command).body_state(first.root_height)
+    ball = (
+        reference.ball_at(start, command).body_state(first.root_height) if reference.ball else None
+    )
     steering, grid = perception.steering, perception.heightmap
     rays = None if grid is None else Rays.model_validate(grid, from_attributes=True)
     is_new = rays or steering.ball or any(g.kind in ("direction", "button") for g in steering.goals)

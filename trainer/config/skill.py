@@ -14,12 +14,14 @@ from pydantic import (
 )
 
 from animation.clip_options import ClipOptions
+from animation.errors import InputError
 from animation.handling.ball import FreeBall
 from trainer.config.flags import MOST_LOOSE_PROPS
 from trainer.config.section import Section, Share
 from trainer.config.skill_style import Style
 from trainer.config.skill_tasks import (
     Chase,
+    Coach,
     Heading,
     Heightmap,
     Strike,
@@ -29,6 +31,11 @@ from trainer.config.skill_tasks import (
 )
 
 LONGEST_EPISODE_S = 3600.0
+# What a coach has from its player.
+_PLAYERS_KEYS = (
+    *("character", "height_m", "strength", "damping", "self_collision", "motions", "clips"),
+    *("ball", "control_hz", "physics_hz", "actions", "timing", "foresight"),
+)
 
 
 def _low_then_high(pair: tuple[float, float]) -> tuple[float, float]:
@@ -158,6 +165,7 @@ class SkillSettings(Section):
     throw: Throw = Throw()
     ball: FreeBall = FreeBall()
     drills: list[str] = Field(default_factory=list)  # what scoring sets; none: every skill
+    coach: Coach | None = None
     terrain: Terrain | None = None
     heightmap: Heightmap | None = None
     loose_props: int = Field(default=0, ge=0, le=MOST_LOOSE_PROPS)
@@ -191,7 +199,7 @@ class SkillSettings(Section):
     target: Target | None = Target()
     exam_interval: int = Field(default=150_000, ge=1)
 
-    @field_validator("randomisation", "pretrain", "target", "heightmap", mode="before")
+    @field_validator("randomisation", "pretrain", "target", "heightmap", "coach", mode="before")
     @classmethod
     def _switch(cls, value: Any) -> Any:
         """A block may also be written as `false`, for off, or `true`, for its defaults."""
@@ -209,7 +217,20 @@ class SkillSettings(Section):
 
     @property
     def free_ball(self) -> FreeBall | None:
-        return self.ball if self.task == "basketball" else None
+        return self.ball if self.task.startswith("basketball") else None
+
+    def with_player(self, player: "SkillSettings", layer_sizes: list[int]) -> Self:
+        """A coach's, with its player's body, motions and physics."""
+        assert self.coach is not None
+        theirs, plain = {key: getattr(player, key) for key in _PLAYERS_KEYS}, SkillSettings()
+        for key, value in theirs.items():
+            if getattr(self, key) not in (value, getattr(plain, key)):
+                raise InputError(
+                    f"A coach has skill.{key} from its player, {self.coach.skills_from}. Leave it "
+                    "out, or train a player with it and name that in coach.skills_from."
+                )
+        coach = self.coach.model_copy(update={"player_units": layer_sizes})
+        return self.model_copy(update=theirs | {"coach": coach})
 
     def loose_props_in(self, scoring: bool) -> int:
         extra = 0 if scoring or self.randomisation is None else self.randomisation.loose_props
@@ -225,6 +246,12 @@ class SkillSettings(Section):
     def _suits_the_task(self) -> Self:
         if self.best_of_clips and self.task != "heading":
             raise ValueError(f"best_of_clips is for task: heading. Leave it out of '{self.task}'")
+        if self.coach and not self.task.startswith("basketball_"):
+            raise ValueError(
+                f"a coach is for a task such as basketball_scoring. Leave it out of '{self.task}'"
+            )
+        if self.coach and self.pretrain:
+            raise ValueError("a coach has no teacher to copy. Leave out pretrain")
         if self.free_ball and (self.terrain or self.heightmap):
             raise ValueError("a ball bounces on level ground only. Leave out terrain and heightmap")
         for name in ("ball", "relative", "contact"):

@@ -17,6 +17,10 @@ TaskName = Literal[
     "hero",
     "composite",
     "basketball",
+    "basketball_heading",
+    "basketball_circling",
+    "basketball_throwing",
+    "basketball_scoring",
 ]
 _MOST_RAYS = 1024
 
@@ -65,6 +69,15 @@ class Throw(Section):
     height_m: Lengths = (1.0, 1.25)
     ball_radius_m: float = Field(default=0.037, ge=0.01, le=0.3)
     ball_mass_kg: float = Field(default=0.145, ge=0.01, le=10.0)
+
+
+class Coach(Section):
+    """A high-level controller, which chooses among the skills of a trained player."""
+
+    skills_from: str = Field(default="exports/basketball", min_length=1)
+    choices: list[str] = Field(default_factory=list)  # none: every skill
+    decision_hz: float = Field(default=5.0, ge=0.5, le=1000.0)  # in practice
+    player_units: list[int] = Field(default_factory=list)  # filled in from the player
 
 
 class Terrain(Section):

@@ -55,6 +55,12 @@ def core_figures(episodes: Episodes, step_s: float) -> dict[str, Any]:
     }
 
 
+def success_by_kind(episodes: Episodes, names: tuple[str, ...]) -> dict[str, float | None]:
+    """The episodes take the kinds of attempt in turn."""
+    each = (episodes.attempts[first :: len(names)] for first in range(len(names)))
+    return {name: _mean(own[own != 0] > 0) for name, own in zip(names, each, strict=True)}
+
+
 def all_figures(episodes: Episodes, skill: Skill, gaits: int | None = None) -> dict[str, Any]:
     """Measuring a gait is the slow part, which `gaits` keeps to that many episodes."""
     step_s, kinematics = 1.0 / skill.settings.control_hz, skill.kinematics
@@ -62,7 +68,10 @@ def all_figures(episodes: Episodes, skill: Skill, gaits: int | None = None) -> d
     shake = episodes.joint_vel_error.diff(dim=1)[alive[:, 1:]] / step_s
     peak_nm = (episodes.effort * alive[..., None]).amax(dim=(0, 1)).numpy()
     peak_nm = peak_nm * kinematics.torque_limit_nm
+    names = skill.make_task(1, scoring=True).attempt_names
+    each = {"success_by_drill": success_by_kind(episodes, names)} if names else {}
     return core_figures(episodes, step_s) | {
+        **each,
         "jitter_rad_s2": _mean(shake.square().mean(dim=1).sqrt()),
         "blow_ups": int(episodes.blew_up.sum()),
         "gait": _gait(episodes, step_s, gaits),

@@ -1,5 +1,6 @@
 """`footwork eval`: scores the ONNX file itself, with no noise on its actions and no assistance."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,10 +34,11 @@ def score_brain(
     timeout_s: float | None = None,
     difficulty: float | None = None,
     loose_props: int | None = None,
+    drills: Sequence[str] = (),
 ) -> dict[str, Any]:
     """The scorecard of an .onnx file. `seconds` defaults to the recipe's `episode_seconds`."""
     file = BrainFile(brain)
-    skill = file.skill.in_scene(difficulty, loose_props)
+    skill = file.skill.in_scene(difficulty, loose_props, drills)
     seconds = seconds or skill.settings.episode_seconds
     if episodes * seconds * skill.settings.control_hz > _MOST_STEPS:
         raise InputError(

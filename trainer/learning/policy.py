@@ -43,3 +43,17 @@ class GaussianPolicy(Policy):
 
     def entropy(self, output: Tensor) -> Tensor:
         return self.log_deviation.mean() + 0.5 * math.log(math.tau * math.e)
+
+
+class ChoicePolicy(Policy):
+    """The network gives a logit for each choice, and an action is a row of 0 with one 1."""
+
+    def sample(self, output: Tensor, generator: torch.Generator) -> Tensor:
+        chosen = torch.multinomial(output.softmax(1), 1, generator=generator)
+        return torch.zeros_like(output).scatter(1, chosen, 1.0)
+
+    def log_probability(self, output: Tensor, action: Tensor) -> Tensor:
+        return (output.log_softmax(1) * action).sum(dim=1)
+
+    def entropy(self, output: Tensor) -> Tensor:
+        return -(output.softmax(1) * output.log_softmax(1)).sum(dim=1).mean()

@@ -30,6 +30,8 @@ _CODE_SUFFIXES = (".py", ".yaml", ".json")
 
 def outside_sources(settings: SkillSettings) -> list[str]:
     """The files and catalogue names among its character and motions: all that is not built in."""
+    if settings.coach:
+        return [settings.coach.skills_from]
     names = [settings.character, *(clip.file for clip in settings.clip_entries())]
     return [name for name in names if Path(name).suffix or Path(name).is_file()]
 
@@ -53,6 +55,10 @@ def assembled_brain(folder: Path) -> Path:
 
         skill = _load(settings)
         made_from.append(skill_to_text(skill).encode())
+    if settings.coach:
+        from trainer.tasks.coaching import player_path
+
+        made_from.append(player_path(settings).read_bytes())
     key = hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in made_from)).hexdigest()
     name = folder.resolve().name
     brain = platformdirs.user_cache_path("footwork") / "brains" / key[:16] / name / BRAIN_FILE
@@ -70,19 +76,18 @@ def _load(settings: SkillSettings) -> "Skill":
 
 
 def _assemble(folder: Path, behavior: BehaviorSettings, skill: "Skill", path: Path) -> None:
-    import torch
-
-    from trainer.brain.brain import Brain
     from trainer.evaluation.brain_file import write_brain
     from trainer.runs.skins import write_skin
     from trainer.runs.weights import read_weights
+    from trainer.tasks.coaching import bring_in_player
 
     weights = read_weights(folder / WEIGHTS_FILE)
-    layer_sizes, actions = behavior.network_settings.layer_sizes(), skill.settings.actions
-    brain = Brain(skill.perception, layer_sizes, actions, torch.Generator())
+    brain = skill.make_brain(behavior.network_settings.layer_sizes())
+    bring_in_player(brain, skill.settings)
     shapes = {name: values.shape for name, values in brain.state_dict().items()}
     # The normaliser's running sums serve only training, and are not stored.
-    needed = {*dict(brain.named_parameters()), "normaliser.mean", "normaliser.scale", *weights}
+    needed = {*dict(brain.actor.named_parameters("actor")), *weights}
+    needed |= {"normaliser.mean", "normaliser.scale"}
     if any(name not in weights or weights[name].shape != shapes.get(name) for name in needed):
         raise InputError(
             f"{folder / WEIGHTS_FILE} does not fit the network that {RECIPE_FILE} describes. Put "

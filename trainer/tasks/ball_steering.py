@@ -36,7 +36,7 @@ _POSE_COST = 0.3  # for each radian, between takes of one skill
 class Repertoire(Steering):
     """Motion 0 is the dribble, and the moves count from 1. The ball decides between takes."""
 
-    notes = ("fresh",)  # 1 in the first step of another motion
+    notes: tuple[str, ...] = ("fresh",)  # 1 in the first step of another motion
 
     def __init__(
         self, table: MotionTable, body: BodyModel, ball: FreeBall, control_hz: int
@@ -104,9 +104,13 @@ class Repertoire(Steering):
             command[MOVE] = 1.0
         return command
 
+    def asked(self, cue: Cue) -> Tensor:
+        """[N]: the number of the skill that is wanted."""
+        return cue.goals[0]
+
     def steer(self, cue: Cue) -> tuple[Tensor, Tensor]:
         assert cue.ball is not None
-        asked = _one_hot(cue.goals[0].clamp(0.0, len(self.skills) - 1.0), self._labels)
+        asked = _one_hot(self.asked(cue).clamp(0.0, len(self.skills) - 1.0), self._labels)
         move = cue.last[MOVE] if len(self.motions) > 1 else 0.0 * cue.phase
         active, starting = _one_hot(move, self._numbers), rotations.length(cue.facing) < 0.5
         seconds = (self._seconds @ active)[0]
@@ -154,7 +158,7 @@ class Repertoire(Steering):
                 seconds = [self.motions[takes[0]].seconds]
                 features[f"skill.{skill}"] = beats_of_each(seconds, MOVE, takes[0])
             else:
-                features[f"skill.{skill}"] = _is_one_of(takes)
+                features[f"skill.{skill}"] = is_one_of(takes)
         return features
 
     def _ball_from_root(self, cue: Cue) -> Tensor:
@@ -194,7 +198,7 @@ def _one_hot(value: Tensor, numbers: Tensor) -> Tensor:
     return (1.0 - (torch.floor(value + 0.5) - numbers).abs()).relu()
 
 
-def _is_one_of(takes: list[int]) -> Feature:
+def is_one_of(takes: list[int]) -> Feature:
     numbers = column(takes)
     return Feature(lambda seen, _: _one_hot(seen.command[MOVE], numbers).sum(dim=0, keepdim=True))
 

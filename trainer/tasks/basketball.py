@@ -1,17 +1,10 @@
 """Skills with a ball, as the game names them. Scoring sets each character one drill."""
 
-import math
-from typing import TYPE_CHECKING
-
 import torch
 from torch import Tensor
 
-from animation.characters.description import Character
-from animation.characters.kinematics import Kinematics
 from animation.handling.events import find_touches
-from animation.handling.fitting import fit_ball
-from animation.handling.palms import Palms
-from animation.handling.repertoire import DRIBBLES, build_repertoire, skill_of
+from animation.handling.repertoire import DRIBBLES, skill_of
 from animation.motions.motion import Motion, MotionTable
 from env_bridge.court import RIM_HEIGHT_M
 from trainer.brain import rotations
@@ -22,43 +15,19 @@ from trainer.brain.steering import Steering
 from trainer.config.skill import SkillSettings
 from trainer.tasks import drills
 from trainer.tasks.ball_steering import Repertoire
+from trainer.tasks.ball_task import BallTask
 from trainer.tasks.dice import Dice
-from trainer.tasks.drills import BallLog, drills_of
-from trainer.tasks.task import Task
+from trainer.tasks.drills import drills_of
 
-if TYPE_CHECKING:
-    from trainer.tasks.world import World
-
-BALL = 0  # among the props
 _DRIBBLE_WORTH_S = 40.0  # it is practised as much as moves that last so long in all
+_BY_LENGTH = 0.3  # a skill's share of starts grows as this power of its takes' length
 _ORDERS_S, _MOVES_SHARE = (0.3, 3.0), 0.2
 _AIMED_SHARE, _AIM_SPREAD_M, _SHOT_ABOVE_M = 0.6, 0.35, 2.0
-_START_NOISE_M, _CLEAR_OF_BOUNCE_S = 0.01, 0.04
 
 
-class Basketball(Task):
-    """The ball is placed when an episode starts, and from then on only physics moves it."""
-
-    steering: Repertoire
+class Basketball(BallTask):
     practice_s, hold_s, exam_s = 6.0, 1.0, drills.DRIBBLE_S + 0.1
     retries_the_motion = True
-
-    @staticmethod
-    def fit(
-        motion: Motion, character: Character, settings: SkillSettings
-    ) -> tuple[Motion, list[str]]:
-        fitted = fit_ball(
-            Palms(Kinematics(character), settings.ball.radius_m), motion, settings.ball
-        )
-        return fitted.motion, fitted.warnings
-
-    @staticmethod
-    def prepare(
-        motions: list[Motion], character: Character, settings: SkillSettings
-    ) -> tuple[MotionTable, SkillSettings]:
-        skills = [clip.skill for clip in settings.clip_entries()]
-        palms = Palms(Kinematics(character), settings.ball.radius_m)
-        return build_repertoire(motions, skills, palms, settings.ball), settings
 
     @staticmethod
     def make_steering(table: MotionTable, settings: SkillSettings, body: BodyModel) -> Steering:
@@ -67,18 +36,18 @@ class Basketball(Task):
         return repertoire
 
     def prepare_state(self, count: int) -> None:
+        super().prepare_state(count)
         repertoire, motions = self.steering, self.steering.motions
         self.drills = drills_of(repertoire, self.settings.drills)
         self.attempt_names = tuple(drill.name for drill in self.drills)
-        self.log = BallLog(self.state, count, self.step_s)
         names = ("change_in_s", "clock_s", "due_s", "turned_rad", "motion", "unaimed", "sound")
         self.state |= {name: torch.zeros(count) for name in names}
         self.state["facing"] = torch.zeros(2, count)
         total_s = {skill_of(m): 0.0 for m in motions}
         for motion in motions[1:]:
             total_s[skill_of(motion)] += motion.seconds
-        shares = [m.seconds / math.sqrt(total_s[skill_of(m)]) for m in motions[1:]]
-        self._odds = torch.tensor([math.sqrt(_DRIBBLE_WORTH_S) * repertoire.dribbles, *shares])
+        shares = [m.seconds * total_s[skill_of(m)] ** (_BY_LENGTH - 1.0) for m in motions[1:]]
+        self._odds = torch.tensor([_DRIBBLE_WORTH_S**_BY_LENGTH * repertoire.dribbles, *shares])
         self._is_dribble = torch.tensor([name in DRIBBLES for name in repertoire.skills])
         self._seconds = torch.tensor([motion.seconds for motion in motions])
         self._lying = torch.tensor(repertoire.lying)
@@ -91,7 +60,6 @@ class Basketball(Task):
             state[name][..., ids] = 0.0
         state["due_s"][ids], state["sound"][ids], state["unaimed"][ids] = drills.DRIBBLE_S, 1.0, 1.0
         state["goals"][:, ids] = 0.0
-        self.log.start(ids)
         if self.scoring:
             move = self._set_drills(ids, dice)
         else:
@@ -101,32 +69,13 @@ class Basketball(Task):
         turn = dice.uniform(-1.3, 1.3, count).clamp(-1.0, 1.0) * (move < 0.5) * anywhere
         return torch.stack([turn, *[move] * bool(self.table.moves), torch.zeros(count)])
 
-    def starting_phase(self, world: "World", phase: Tensor, command: Tensor) -> Tensor:
-        """Between the two frames of a bounce, the reference has no velocity to give the ball."""
-        reference = world.perception.reference
-        bouncing = (reference.ball_at(phase, command).clear < 0.01) & (phase > 0.0)
-        later = phase + 2.0 * _CLEAR_OF_BOUNCE_S * reference.phase_rate_hz(command)
-        return torch.where(bouncing, later % 1.0, phase)
-
-    def after_start(self, world: "World", ids: Tensor, phase: Tensor, command: Tensor) -> None:
-        reference, dice, count = world.perception.reference, world.dice, len(ids)
-        ball, root_m = reference.ball_at(phase, command), reference.at(phase, command).root_height
-        placed = ball.body_state(root_m)
-        position = placed[:3]
-        free = 1.0 - ball.touching.amax(dim=0)
-        moved_m = dice.uniform(0.0, 1.0, count).sqrt() * dice.direction(count)
-        far = (ball.seeks_ball > 0.5).float()
-        position += moved_m * (far * drills.MOVED_M + (1.0 - far) * free * _START_NOISE_M)
-        if self.scoring:
-            roams = torch.tensor([d.name.endswith(drills.ANYWHERE) for d in self.drills])
-            near_m, far_m = drills.ANYWHERE_M
-            spot = dice.uniform(near_m**2, far_m**2, count).sqrt() * dice.direction(count)
-            position[:2] = torch.where(roams[ids % len(roams)], spot, position)[:2]
-        position[2].clamp_(min=self.steering.free_ball.radius_m)
-        world.engine.place_prop(ids, BALL, placed.T)
-
-    def after_look(self, world: "World") -> None:
-        self._touching = world.ball_force_n > drills.TOUCH_N
+    def ball_spot(self, ids: Tensor, as_in_clip: Tensor, dice: Dice) -> Tensor:
+        if not self.scoring:
+            return as_in_clip
+        roams = torch.tensor([drill.name.endswith(drills.ANYWHERE) for drill in self.drills])
+        near_m, far_m = drills.ANYWHERE_M
+        spot = dice.uniform(near_m**2, far_m**2, len(ids)).sqrt() * dice.direction(len(ids))
+        return torch.where(roams[ids % len(roams)], spot[:2], as_in_clip)
 
     def advance(self, seen: Percept, fell: Tensor, seconds_left: Tensor, dice: Dice) -> Tensor:
         if self.scoring:
@@ -177,7 +126,7 @@ class Basketball(Task):
     def _judge(self, seen: Percept, fell: Tensor, dice: Dice) -> Tensor:
         assert seen.ball is not None
         state, step_s, ball, count = self.state, self.step_s, seen.ball, len(fell)
-        self.log.note(seen, self._touching, self.steering.free_ball.radius_m)
+        self.log.note(seen, self.touching, self.steering.free_ball.radius_m)
         drill = [self.drills[row % len(self.drills)] for row in range(count)]
         dribbles, holds = (torch.tensor([d.kind == k for d in drill]) for k in ("dribble", "hold"))
         switches = torch.tensor([d.name == drills.SWITCH for d in drill])
@@ -209,7 +158,7 @@ class Basketball(Task):
         another = (asked + dice.uniform(1.0, max(others, 2), count).floor()) % max(others, 1)
         state["goals"][0] = torch.where(switches & at(drills.SWITCH_AT_S), another, asked)
 
-        held = self._touching[:2].any(dim=0) & (rotations.length(ball.error) < drills.HELD_WITHIN_M)
+        held = self.touching[:2].any(dim=0) & (rotations.length(ball.error) < drills.HELD_WITHIN_M)
         held &= seen.phase >= 1.0
         # A throw is judged while its ball is still in its first flight.
         peaked = (state["apex_m"] - self._apexes_m[motion]).abs() < drills.APEX_WITHIN_M

@@ -1,6 +1,6 @@
 """Endless episodes for a learner: starts, randomisation, rewards and ends."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import torch
 from torch import Tensor
@@ -42,6 +42,13 @@ class Outcome:
         """Adds a leading axis of time."""
         names = [field.name for field in fields(Outcome)]
         return Outcome(*(torch.stack([getattr(step, name) for step in steps]) for name in names))
+
+    def then(self, later: "Outcome") -> "Outcome":
+        """Two steps as one. What follows the end of an episode is left out."""
+        over = self.failed | self.timed_out | self.idle
+        summed = replace(later, reward=self.reward + later.reward, idle=self.idle)
+        pairs = ((getattr(self, f.name), getattr(summed, f.name)) for f in fields(Outcome))
+        return Outcome(*(torch.where(over, a.t(), b.t()).t() for a, b in pairs))
 
 
 class Practice:
@@ -164,6 +171,7 @@ class Practice:
             reward=(state["reward"] + reward) * ~idle,
             steps=(state["steps"] + 1.0) * ~idle,
         )
+        failed = failed | (timed_out & world.task.ends_for_good)
         return Outcome(reward, terms.T, failed, timed_out, idle, state["reward"], state["steps"])
 
     def snapshot(self) -> dict[str, dict[str, Tensor]]:

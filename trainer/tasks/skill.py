@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import torch
+
 from animation.authored import authored_motion, motion_kind
 from animation.baking.binding import Binding
 from animation.baking.targets import bind_clip, bind_model
@@ -21,11 +23,14 @@ from animation.motions.motion import Motion, MotionTable
 from animation.ragdolls.skinning import fit_skin
 from animation.readers.formats import MODEL_READERS, read_model
 from trainer.brain.body import BodyModel
+from trainer.brain.brain import Brain
+from trainer.brain.coach import Coach
 from trainer.brain.ground import Heightmap
 from trainer.brain.perception import Perception
 from trainer.brain.reference import Reference
 from trainer.characters import open_rig
 from trainer.config.skill import AUTO, LONGEST_EPISODE_S, Clip, SkillSettings, Target
+from trainer.tasks import plays
 from trainer.tasks.basketball import Basketball
 from trainer.tasks.chase import Chase
 from trainer.tasks.crossing import Cross
@@ -33,6 +38,7 @@ from trainer.tasks.demands import MOST_AUTO_STRENGTH, Demands, strength_for
 from trainer.tasks.heading import Heading
 from trainer.tasks.hero import Hero
 from trainer.tasks.imitate import Imitate
+from trainer.tasks.play_steering import Play
 from trainer.tasks.selecting import Composite, Select
 from trainer.tasks.source_frames import SourceFrames
 from trainer.tasks.strike import Strike
@@ -50,6 +56,10 @@ TASKS: dict[str, type[Task]] = {
     "hero": Hero,
     "composite": Composite,
     "basketball": Basketball,
+    "basketball_heading": plays.Heading,
+    "basketball_circling": plays.Circling,
+    "basketball_throwing": plays.Throwing,
+    "basketball_scoring": plays.Scoring,
 }
 
 
@@ -95,9 +105,15 @@ class Skill:
             return target.model_copy(update={"pose_error_cm": limit_cm})
         return target
 
-    def in_scene(self, difficulty: float | None, loose_props: int | None = None) -> "Skill":
-        """With other terrain or props. None leaves one as it is."""
+    def in_scene(
+        self, difficulty: float | None, loose_props: int | None = None, drills: Sequence[str] = ()
+    ) -> "Skill":
+        """With other terrain, props or drills. None leaves one as it is."""
         changes: dict[str, object] = {} if loose_props is None else {"loose_props": loose_props}
+        if drills:
+            if self.settings.task != "basketball":
+                raise InputError("Only the task basketball has drills. Leave out --drill.")
+            changes["drills"] = list(drills)
         if difficulty is not None:
             if (terrain := self.settings.terrain) is None:
                 raise InputError("This brain was trained on level ground. Leave out --difficulty.")
@@ -113,6 +129,19 @@ class Skill:
             f"Strength {self.settings.strength:g}, exploration {exploration_rad:g} rad."
         )
 
+    def make_brain(self, layer_sizes: list[int], generator: torch.Generator | None = None) -> Brain:
+        """An untrained one. Leave out `generator` if weights are to be loaded into it."""
+        settings, generator = self.settings, generator or torch.Generator()
+        if not (coach := settings.coach):
+            return Brain(self.perception, layer_sizes, settings.actions, generator)
+        play = self.perception.steering
+        assert isinstance(play, Play)
+        player = Brain(self.perception, coach.player_units, settings.actions, torch.Generator())
+        holds_steps = max(1, round(settings.control_hz / coach.decision_hz))
+        return Coach(
+            player, play.coach_features(), play.orders, holds_steps, layer_sizes, generator
+        )
+
     def make_task(self, count: int, scoring: bool) -> Task:
         task = TASKS[self.settings.task]
         return task(self.perception.steering, self.table, self.settings, count, scoring)
@@ -120,6 +149,10 @@ class Skill:
 
 def load_skill(settings: SkillSettings, say: Callable[[str], None] = lambda _: None) -> Skill:
     """Reads the files that `settings` name. `say` is told what was found in each."""
+    if settings.coach:
+        from trainer.tasks.coaching import coached_skill  # it opens a brain, which holds a skill
+
+        return coached_skill(settings)
     if not settings.motions:
         raise InputError(
             "There is no motion to learn. Give one with --clip FILE, or list it in skill.motions."

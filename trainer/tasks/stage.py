@@ -9,7 +9,7 @@ from env_bridge.engines import EngineSource, make_engine
 from env_bridge.terrain.courses import make_course
 from env_bridge.terrain.terrain import Terrain
 from trainer.tasks.clutter import loose_props
-from trainer.tasks.skill import Skill
+from trainer.tasks.skill import TASKS, Skill
 
 _PRACTICE_COURSES = 128
 # Easier courses get learning started, and harder ones leave a margin.
@@ -47,8 +47,8 @@ def terrain_of(skill: Skill, count: int, seed: int, scoring: bool) -> Terrain | 
 
 
 def props_of(skill: Skill, scoring: bool = True) -> tuple[Prop, ...]:
-    """The ball that it holds or plays with, if any, and then what lies about."""
-    props = loose_props(skill.settings.loose_props_in(scoring))
+    """The ball that it holds or plays with, if any, its task's props, and then what lies about."""
+    props = TASKS[skill.settings.task].props + loose_props(skill.settings.loose_props_in(scoring))
     if ball := skill.perception.steering.ball:
         shape, through = Sphere(radius_m=ball.radius_m), tuple(ball.passes_through)
         held = Prop(shape, (0.0, 0.0, 3.0), ball.mass_kg, _BALL_COLOUR, passes_through=through)

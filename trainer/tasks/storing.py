@@ -58,7 +58,8 @@ def skill_from_text(text: str) -> Skill:
     arrays = safetensors.numpy.load(base64.b64decode(stored["frames"]))
 
     def motion_of(index: int, facts: dict[str, Any]) -> Motion:
-        motion = Motion(**facts | {n: arrays[f"{index}.{n}"].astype(float) for n in _ARRAYS})
+        facts = facts | {name: arrays[f"{index}.{name}"].astype(float) for name in _ARRAYS}
+        motion = Motion(**facts)
         if f"{index}.ball.touching" not in arrays:
             return motion
         track = (arrays[f"{index}.ball.{name}"].astype(float) for name in _BALL_ARRAYS)

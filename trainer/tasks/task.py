@@ -9,6 +9,7 @@ from torch import Tensor
 
 from animation.characters.description import Character
 from animation.motions.motion import Motion, MotionTable
+from env_bridge.engine import Prop
 from trainer.brain.body import BodyModel
 from trainer.brain.perception import Percept
 from trainer.brain.steering import Steering
@@ -29,6 +30,8 @@ class Task(ABC):
     exam_s: float | None = None  # how long it takes to judge attempts, if a short exam can
     hold_s = 2.0  # for longer, a one-shot would practise little but holding its last pose
     attempt_names: tuple[str, ...] = ()  # if it sets several kinds: character k gets kind k % len
+    props: tuple[Prop, ...] = ()  # its own, after any ball
+    ends_for_good = False  # once an episode's time is up, there is nothing more to earn
     roams = False  # practice may start it anywhere on a course
     retries_the_motion = False  # a retry keeps the failure's command, whatever the new goals
 
@@ -95,6 +98,6 @@ class Task(ABC):
         return self.state["goals"][:0]
 
     def goal_reward(self, seen: Percept, haste: Tensor) -> Tensor:
-        """[N], from 0 to 1. Unless overridden: keeping the speed and course that steering set."""
+        """[N], mostly from 0 to 1. Unless overridden: keeping steering's speed and course."""
         drift = (seen.centre_vel_error[:2] / haste).square().sum(dim=0)
         return torch.exp(-5.0 * drift - 10.0 * seen.facing_error.square())

@@ -8,13 +8,13 @@ import torch
 from torch import Tensor
 
 from env_bridge.engines import EngineSource
-from trainer.brain.brain import ACTION_SCALE_RAD, Brain
+from trainer.brain.brain import ACTION_SCALE_RAD
 from trainer.brain.sides import Sides, find_sides
 from trainer.config.behavior import BehaviorSettings
 from trainer.learning.advantages import estimate_advantages
 from trainer.learning.mirror import Mirror, weight_mirror
 from trainer.learning.networks import perceptron
-from trainer.learning.policy import GaussianPolicy
+from trainer.learning.policy import ChoicePolicy, GaussianPolicy, Policy
 from trainer.learning.ppo import Ppo, Samples
 from trainer.tasks.practice import Outcome, Practice
 from trainer.tasks.skill import Skill
@@ -48,11 +48,8 @@ class Learner:
         self.generator = torch.Generator().manual_seed(seed)
         engine = build_stage(skill, self.source, self.count, seed, scoring=False)
         self.practice = Practice(skill, engine, seed)
-        self.brain = Brain(skill.perception, layer_sizes, settings.actions, self.generator)
-        deviation = (settings.exploration_rad or skill.demands.exploration_rad) / ACTION_SCALE_RAD
-        self.policy = GaussianPolicy(
-            self.brain.actor, torch.full([self.brain.action_size], deviation)
-        )
+        self.brain = skill.make_brain(layer_sizes, self.generator)
+        self.policy = self._make_policy()
         critic_inputs = len(self.brain.normaliser.mean) + self.practice.privileged_size
         critic = perceptron(critic_inputs, layer_sizes, 1, self.generator, 0.1)
         critic.get_parameter(f"{len(critic) - 1}.bias").data += 0.5 * BEST_VALUE
@@ -86,7 +83,8 @@ class Learner:
 
     def improve(self) -> dict[str, float]:
         """One round of gathering and learning. Returns figures for the curves."""
-        if least_rad := self.skill.settings.least_exploration_rad:
+        least_rad = self.skill.settings.least_exploration_rad
+        if least_rad and isinstance(self.policy, GaussianPolicy):
             self.policy.log_deviation.data.clamp_(min=math.log(least_rad / ACTION_SCALE_RAD))
         samples, figures = self._gather()
         if style := self.practice.style:
@@ -97,8 +95,24 @@ class Learner:
                 samples, progress, self.generator, self.critic_only_updates > 0
             )
         self.critic_only_updates = max(0, self.critic_only_updates - 1)
-        self.steps += self.count * self._horizon
+        self.steps += self.count * self._horizon * self.brain.holds_steps
         return figures
+
+    def _make_policy(self) -> Policy:
+        skill, brain = self.skill, self.brain
+        if skill.settings.coach:
+            return ChoicePolicy(brain.actor)
+        deviation_rad = skill.settings.exploration_rad or skill.demands.exploration_rad
+        deviation = torch.full([brain.action_size], deviation_rad / ACTION_SCALE_RAD)
+        return GaussianPolicy(brain.actor, deviation)
+
+    def _carry_out(self, action: Tensor, mean: Tensor) -> Outcome:
+        brain, practice, wish_rad = self.brain, self.practice, self.brain.wish_rad(mean)
+        steps = (
+            practice.step(*brain.respond(practice.world.seen, action), wish_rad)
+            for _ in range(brain.holds_steps)
+        )
+        return functools.reduce(Outcome.then, steps)
 
     def _tie_sides(self, sides: Sides) -> None:
         terms = self.brain.terms.values()
@@ -124,8 +138,7 @@ class Learner:
             if step < self._horizon:
                 means.append(self.ppo.outputs(brain.normaliser(features[-1])))
                 actions.append(self.policy.sample(means[-1], self.generator))
-                response = brain.respond(seen, actions[-1])
-                outcomes.append(practice.step(*response, means[-1] * ACTION_SCALE_RAD))
+                outcomes.append(self._carry_out(actions[-1], means[-1]))
 
         outcome, seen_features = Outcome.stack(outcomes), torch.stack(features)
         inputs = brain.normaliser(seen_features)
@@ -154,12 +167,14 @@ class Learner:
             value_targets=useful(advantages + values[:-1]),
         )
         self.normalise_by(seen_features[:-1].flatten(0, 1))
+        failures = (outcome.failed & ~outcome.timed_out).float().mean()
         terms = zip(practice.rewards.names, useful(outcome.terms).mean(dim=0), strict=True)
         figures = {f"Reward/{name}": mean for name, mean in terms} | {
             "Policy/Extrinsic Value Estimate": values.mean() / value_scale,
-            "Policy/Exploration": self.policy.log_deviation.exp().mean() * ACTION_SCALE_RAD,
-            "Environment/Failures per 1000 Steps": 1000.0 * outcome.failed.float().mean(),
+            "Environment/Failures per 1000 Steps": 1000.0 * failures / brain.holds_steps,
         }
+        if isinstance(policy := self.policy, GaussianPolicy):
+            figures["Policy/Exploration"] = policy.log_deviation.exp().mean() * ACTION_SCALE_RAD
         if practice.ramps:
             figures["Environment/Randomisation"] = practice.randomised
         if ended.any():

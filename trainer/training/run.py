@@ -24,6 +24,7 @@ from trainer.runs.progress import Progress
 from trainer.runs.skins import copy_skin, write_skin
 from trainer.scenes import saving as scene_saving
 from trainer.scenes.run import train_scene
+from trainer.tasks.coaching import bring_in_player
 from trainer.tasks.skill import load_skill
 from trainer.tasks.storing import as_stored, skill_to_text
 from trainer.threads import one_torch_thread
@@ -135,22 +136,24 @@ def _prepare(
     assert behavior.skill is not None
     checkpoint = store.latest() if start.resume else None
     settings = as_the_run_began(checkpoint, behavior.skill) if checkpoint else behavior.skill
-    skill = stored_skill(checkpoint, settings) if checkpoint else None
-    skill = skill or as_stored(load_skill(settings, print))
+    stored = stored_skill(checkpoint, settings) if checkpoint else None
+    skill = stored or as_stored(load_skill(settings, print))
     if None in (settings.strength, settings.exploration_rad):
         print(skill.demands_in_words())
     learner = Learner(skill, behavior, config.env_settings.seed, source)
     # An export that cannot work should fail now, not after the training.
     to_onnx(learner.brain, {})
     first_brain = behavior.init_path or start.initialize_from
+    record = restore(learner, checkpoint) if checkpoint else Record()
+    if not stored:
+        bring_in_player(learner.brain, settings)
     if checkpoint:
-        record = restore(learner, checkpoint)
         if store.best() is None:
             record.best_score = None
         return learner, record, checkpoint.step == 0 and not first_brain
     if first_brain:
         warm_start(learner, find_brain(first_brain, Path(start.results_dir)))
-    return learner, Record(), not first_brain
+    return learner, record, not first_brain
 
 
 @contextlib.contextmanager

@@ -4,8 +4,6 @@ import json
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import torch
-
 from animation.errors import InputError
 from trainer.brain.brain import Brain
 from trainer.config.skill import SkillSettings
@@ -19,7 +17,7 @@ _FILLED_IN = ("chase", "heading", "strike", "throw")
 # The settings that the character and the motion table are made from.
 _SOURCES = {
     *("character", "height_m", "strength", "damping", "self_collision"),
-    *("motions", "clips", "task", "best_of_clips", *_FILLED_IN),
+    *("motions", "clips", "task", "best_of_clips", "coach", *_FILLED_IN),
 }
 _SCENE = {"terrain", "loose_props"}
 
@@ -46,7 +44,7 @@ def make_checkpoint(learner: Learner, record: Record) -> Checkpoint:
         "brain": learner.brain.state_dict(),
         "critic": ppo.critic.state_dict(),
         "learner": {
-            "log_deviation": learner.policy.log_deviation,
+            **dict(learner.policy.named_parameters(recurse=False)),
             "generator": learner.generator.get_state(),
         },
         **{f"{name}_optimiser": each.state for name, each in ppo.optimisers.items()},
@@ -69,6 +67,8 @@ def make_checkpoint(learner: Learner, record: Record) -> Checkpoint:
 
 def as_the_run_began(checkpoint: Checkpoint, settings: SkillSettings) -> SkillSettings:
     """What the network sees and sets stays as it is, even if the recipe has since moved on."""
+    if settings.coach:  # it has those from its player
+        return settings
     before = SkillSettings.model_validate(json.loads(checkpoint.state["skill"])["settings"])
     kept = {key: getattr(before, key) for key in ("foresight", "timing")}
     for key, value in kept.items():
@@ -82,6 +82,8 @@ def stored_skill(checkpoint: Checkpoint, settings: SkillSettings) -> Skill | Non
     if not _has_same_sources(checkpoint, settings):
         return None
     skill = skill_from_text(checkpoint.state["skill"])
+    if coach := skill.settings.coach:
+        return replace(skill, settings=settings.with_player(skill.settings, coach.player_units))
     found = {key: getattr(skill.settings, key) for key in (*_FILLED_IN, "strength")}
     settings = settings.model_copy(update=found)
     return replace(skill, settings=with_room_for(skill.table, settings))
@@ -89,8 +91,7 @@ def stored_skill(checkpoint: Checkpoint, settings: SkillSettings) -> Skill | Non
 
 def stored_brain(checkpoint: Checkpoint) -> tuple[Brain, Skill]:
     skill = skill_from_text(checkpoint.state["skill"])
-    layer_sizes, actions = checkpoint.state["layer_sizes"], skill.settings.actions
-    brain = Brain(skill.perception, layer_sizes, actions, torch.Generator())
+    brain = skill.make_brain(checkpoint.state["layer_sizes"])
     brain.load_state_dict(checkpoint.group("brain"))
     return brain, skill
 
@@ -114,7 +115,8 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
         )
     learner.brain.load_state_dict(brain)
     ppo.critic.load_state_dict(checkpoint.group("critic"))
-    learner.policy.log_deviation.data.copy_(own["log_deviation"])
+    for name, parameter in learner.policy.named_parameters(recurse=False):
+        parameter.data.copy_(own[name])
     learner.accept_loaded_weights()
     learner.generator.set_state(own["generator"])
     for name, optimiser in ppo.optimisers.items():

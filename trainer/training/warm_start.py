@@ -1,18 +1,17 @@
 """Starts a policy from another brain's network."""
 
-import re
 from pathlib import Path
 
 import torch
 
 from animation.errors import InputError
+from trainer.brain.brain import layer_sizes_of
 from trainer.brain.card import BrainCard, describe
 from trainer.evaluation.brain_file import BrainFile
 from trainer.training.learner import Learner
 
 # How many samples the other brain's input statistics count for, so that they shift gently.
 _STATISTICS_WEIGHT = 200_000
-_LAYER_BIAS = re.compile(r"actor\.\d+\.bias")
 
 
 @torch.no_grad()
@@ -28,9 +27,11 @@ def warm_start(learner: Learner, path: Path) -> None:
         raise InputError(f"{path} drives other joints, of '{file.card.character.name}'. {way_out}")
     if file.skill.settings.actions != settings.actions:
         raise InputError(f"{path} has skill.actions: {file.skill.settings.actions}. {way_out}")
+    if (file.skill.settings.coach is None) != (settings.coach is None):
+        raise InputError(f"Only one of this run and {path} has a skill.coach. {way_out}")
     if "actor.0.weight" not in weights:
         raise InputError(f"{path} is a composite of several networks. Start from one of its runs.")
-    sizes = [len(bias) for name, bias in weights.items() if _LAYER_BIAS.fullmatch(name)][:-1]
+    sizes = layer_sizes_of(weights)
     if sizes != learner.behavior.network_settings.layer_sizes():
         raise InputError(f"{path} has network_settings.hidden_units: {sizes}. {way_out}")
 
