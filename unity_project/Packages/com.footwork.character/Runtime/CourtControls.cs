@@ -7,9 +7,9 @@ namespace Footwork
     [AddComponentMenu("Footwork/Court Controls"), RequireComponent(typeof(FootworkCharacter))]
     public sealed class CourtControls : MonoBehaviour
     {
-        const string HoopGoal = "hoop";
+        const string HoopGoal = "hoop", CourtGoal = "court";
 
-        [Tooltip("Its rim is the goal \"hoop\", of a brain that has one.")]
+        [Tooltip("It sets the goals \"hoop\" and \"court\", of a brain that has them.")]
         public FootworkHoop hoop;
         [Tooltip("Every other position goal. Move it in the Scene view. It must have no collider.")]
         public Transform marker;
@@ -28,6 +28,8 @@ namespace Footwork
             if (!character.InPhysics) return;
             foreach (Goal goal in character.Goals)
             {
+                if (goal.Name == CourtGoal && goal.Kind == GoalKind.Direction && hoop != null)
+                    character.SetDirection(goal.Name, hoop.IntoCourt);
                 if (goal.Kind != GoalKind.Position) continue;
                 if (goal.Name == HoopGoal && hoop != null) character.SetGoal(goal.Name, hoop.RimCentre);
                 else if (marker != null) character.SetGoal(goal.Name, marker.position);

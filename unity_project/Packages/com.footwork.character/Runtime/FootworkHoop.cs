@@ -26,6 +26,8 @@ namespace Footwork
 
         /// <summary>What a brain is told to aim at.</summary>
         public Vector3 RimCentre => transform.position + Vector3.up * rimHeightM;
+        /// <summary>Level, from the board towards the rim.</summary>
+        public Vector3 IntoCourt => (Rim.Rotation * Vec3.Forward).ToUnity();
 
         // The rim stays level, however the object leans.
         Frame Rim => new Frame(
