@@ -45,7 +45,7 @@ def handled_ball(
     from_wrists_m = size * (capture.ball_m[:, None] - capture.palms_m[:, :, 0])
     # The hand grows with the character, and the ball does not.
     from_wrists_m += quat.unit(from_wrists_m) * RADIUS_M * (1.0 - size)
-    touching = find_touches(distances_m, contact) * 1.0
+    touching = find_touches(distances_m, contact).astype(float)
     return HandledBall(clip.times_s, position_m, from_wrists_m, touching), warnings
 
 

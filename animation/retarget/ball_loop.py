@@ -46,7 +46,10 @@ def closing_cycle(kinematics: Kinematics, motion: Motion) -> slice | None:
     bounces = bounce_frames(motion, RADIUS_M)
     shortest, longest = (round(period_s * motion.fps) for period_s in _PERIODS_S)
     best_m, best, closing_m = np.inf, None, _closing_m(kinematics)
-    for period in range(shortest, min(longest + 1, motion.frame_count)):
+    periods = np.arange(shortest, min(longest + 1, motion.frame_count))
+    if len(bounces) > 1:  # or the body would close better at the cost of the ball's rhythm
+        periods = np.intersect1d(periods, np.subtract.outer(bounces, bounces))
+    for period in periods.tolist():
         starts = np.arange(0, motion.frame_count - period, 1 + motion.frame_count // _MOST_STARTS)
         ends = starts + period
         ball_gaps_m = _ball_gap_m(ball[starts], ball[ends])

@@ -45,7 +45,7 @@ def _steadied(capture: Capture) -> tuple[Capture, list[str]]:
     smooth_m = capture.ball_m.copy()
     for arc in capture.arcs():
         smooth_m[arc] = smooth(capture.ball_m[arc], fps, _CUTOFF_HZ)
-    share = envelope(noisy * 1.0, fps, 2.0 * _FADE_S)[:, None]
+    share = envelope(noisy.astype(float), fps, 2.0 * _FADE_S)[:, None]
     warning = (
         f"The ball jitters by {1000 * np.median(spread_m[noisy]):.0f} mm in "
         f"{capture.frame_names(noisy)}, and is smoothed."

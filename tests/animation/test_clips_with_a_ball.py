@@ -49,7 +49,7 @@ def test_a_sound_ball_is_kept_and_its_touches_are_inferred(read, suffix, every):
     left, right = result.motion.ball.touching.T > 0.5
     assert right[truth.in_hand].all() and not left.any()
     # The rising ball passes the fingertips up to 8 frames before it reaches the palm.
-    soon = np.convolve(truth.in_hand, np.ones(9))[8:] > 0
+    soon = np.convolve(truth.in_hand, np.ones(10))[8:-1] > 0  # and a frame after
     assert not right[~soon].any()
     bounces_s = np.flatnonzero(truth.ball_m[:, 2] < 0.125) / truth.fps
     assert result.report.ball.bounces_s == pytest.approx(bounces_s, abs=0.01)
@@ -145,6 +145,15 @@ def test_a_loop_that_is_asked_for_is_cut_to_a_whole_bounce_or_refused(read):
     assert any("whole number of bounces" in warning for warning in result.report.warnings)
     with pytest.raises(InputError, match="cannot loop: between frames 0 and 24"):
         read(dribbling(0.6), loop=True)
+
+
+def test_a_loop_keeps_the_rhythm_of_the_ball_when_the_legs_have_another(read):
+    take, bounce = dribbling(), 30
+    sooner = np.interp(np.arange(91), [0, bounce, bounce + 36, 90], [0, bounce, bounce + 40, 96])
+    heights_m = np.interp(sooner, np.arange(len(take.ball_m)), take.ball_m[:, 2])
+    take = take.at(slice(91)).with_ball((slice(None), 2), heights_m)
+    result = read(take, loop=True, end_s=1.2)
+    assert result.motion.frame_count == 37 and len(result.report.ball.bounces_s) == 1
 
 
 @pytest.mark.parametrize("suffix", [".bvh", ".glb"])

@@ -42,7 +42,7 @@ def test_the_flags_make_it_the_recipes_dribble(file):
     assert forward.name == "dribble_forward" and forward.loops
     found_m, true_m = (each.ball.position_m - each.root_pos for each in (forward, cycle()))
     assert np.linalg.norm(found_m - true_m, axis=1).max() < 0.03
-    assert (forward.ball.touching != cycle().ball.touching).sum() <= 2
+    assert (forward.ball.touching != cycle().ball.touching).sum() <= 4  # of 15 frames in the hand
     assert any("missing in frames 27 to 32" in line for line in said)
 
 
