@@ -152,7 +152,7 @@ def test_a_loop_keeps_the_rhythm_of_the_ball_when_the_legs_have_another(read):
     sooner = np.interp(np.arange(91), [0, bounce, bounce + 36, 90], [0, bounce, bounce + 40, 96])
     heights_m = np.interp(sooner, np.arange(len(take.ball_m)), take.ball_m[:, 2])
     take = take.at(slice(91)).with_ball((slice(None), 2), heights_m)
-    result = read(take, loop=True, end_s=1.2)
+    result = read(take, loop=True, start_s=0.3, end_s=1.2)
     assert result.motion.frame_count == 37 and len(result.report.ball.bounces_s) == 1
 
 
