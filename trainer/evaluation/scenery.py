@@ -119,8 +119,10 @@ def _circles(episodes: Episodes, skill: Skill, episode: int) -> list[Thing]:
     turns = quat.from_yaw(np.linspace(0.0, 2.0 * np.pi, 2 * _DASHES, endpoint=False))
     rings, unturned = [], np.tile(_NO_TURN, (len(goals), 1))
     for radius_m in np.unique(goals[:, radius]):
-        ends_m = quat.rotate(turns, np.array([radius_m, 0.0, 0.0])).reshape(-1, 2, 3).tolist()
-        dashes = [Capsule(from_m=a, to_m=b, radius_m=_DASH_RADIUS_M) for a, b in ends_m]
+        ends_m = quat.rotate(turns, np.array([radius_m, 0.0, 0.0])).reshape(-1, 2, 3)
+        dashes = [
+            Capsule(from_m=tuple(a), to_m=tuple(b), radius_m=_DASH_RADIUS_M) for a, b in ends_m
+        ]
         place_m = goals[:, centre : centre + 3] * [1.0, 1.0, 0.0]
         place_m[goals[:, radius] != radius_m] = np.nan
         rings.append(Thing(dashes, GOAL_RGB, place_m, unturned))

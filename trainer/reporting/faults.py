@@ -1,7 +1,7 @@
 """Advice drawn from the episodes. Each rule yields nothing unless it sees its fault."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -58,6 +58,9 @@ class Faults:
         """The gravest first."""
         rules = (self.blow_ups, self.falls, self.torque, self.lagging, self.poses, self.goals)
         advice = [each for rule in (*rules, self.jitter, self.sliding) for each in rule()]
+        if coach := self.trial.skill.settings.coach:
+            step = f"A coach only names skills. Cure this in its player, {coach.skills_from}."
+            advice = [a if a.rule == "goals" else replace(a, step=step, flags="") for a in advice]
         return sorted(advice, key=lambda each: each.level != "bad")
 
     def blow_ups(self) -> Iterator[Advice]:

@@ -32,6 +32,7 @@ _CAMERA_LEVEL_SIZES = np.linspace(-0.5, 0.5, 21)[:, None] * [1.0, 0.0, 0.0]
 _ASLANT = quat.from_yaw(math.radians(45.0))
 # The room that a thrown ball needs, a game's goal, and a hoop.
 _THROWING_M, _GAME_M, _COURT_M = 2.0, 3.5, 5.0
+_MOST_LEAN_M, _LEANING_S = 3.0, 0.6
 _STATUS_PERIOD_S = 0.5
 _LONGEST_CATCH_UP_S = 0.05
 
@@ -47,7 +48,7 @@ class BrainView:
         self._owed_s, self._shown, self._grabbed_at_m = 0.0, playground.frame, 0.0
         self._mouse_m: Array | None = None  # in the scene, while it drags
         self._status_at, self._status_seconds = time.monotonic(), 0.0
-        self._doing = ""
+        self._doing, self._lean_m = "", np.zeros(3)
         self._ball_keys = {"KeyG": _BALL_BACK} if playground.ball else {}
         if playground.tour and playground.tour.catches:
             self._ball_keys["KeyT"] = _PASS
@@ -80,13 +81,20 @@ class BrainView:
         self._scenery.lay_the_land()
         middle_m = frame.bodies[0, :, :3].mean(axis=0)
         ground_m = playground.land.levels_m(middle_m + self.stage.size_m * _CAMERA_LEVEL_SIZES)
-        ahead_m = np.array([self._ahead_m, 0.0, 0.0])
-        if playground.hoop is not None:
-            ahead_m = _SHARE_OF_AIM * (frame.props[0, playground.hoop, :3] - middle_m)
-            ahead_m /= max(float(np.linalg.norm(ahead_m)) / (0.7 * _COURT_M), 1.0)
+        ahead_m = self._lean_to_the_goal(middle_m, elapsed_s) + np.array([self._ahead_m, 0.0, 0.0])
         self.stage.follow(middle_m + ahead_m, elapsed_s, ground_m.mean())
         self._scenery.show(frame, self._ghost.value, self._contacts.value, self._heightmap.value)
         self._show_status()
+
+    def _lean_to_the_goal(self, middle_m: Array, elapsed_s: float) -> Array:
+        """[3]: in a ball game, the camera looks between the character and its goal."""
+        playground = self.playground
+        if playground.ball and not playground.tour:
+            for goal in playground.goals.of_kind("position"):
+                lean_m = _SHARE_OF_AIM * (playground.goal(goal.name) - middle_m)
+                lean_m /= max(float(np.linalg.norm(lean_m)) / _MOST_LEAN_M, 1.0)
+                self._lean_m = lean_m + (self._lean_m - lean_m) * math.exp(-elapsed_s / _LEANING_S)
+        return self._lean_m
 
     @property
     def _ahead_m(self) -> float:

@@ -263,7 +263,8 @@ class Playground:
 
     def _count_attempts(self, results: Array) -> None:
         """Not of those that are about to start again, whom a task goes on judging."""
-        results = results[np.isinf(self._restart_in_s)]
+        if not self.ball:  # a ball game gives one verdict, which may be on the fall
+            results = results[np.isinf(self._restart_in_s)]
         self.attempts += int(np.count_nonzero(results))
         self.successes += int((results > 0.0).sum())
 

@@ -142,6 +142,13 @@ def test_a_game_runs_out_of_time_unless_the_user_sets_its_goal(monkeypatch):
     assert played.attempts == 1
 
 
+def test_a_fall_fails_a_games_attempt():
+    played = Playground(game("heading"), follow, 1, 0)
+    played.meddling.shove(0, 0, np.zeros(3), np.array([0.0, 0.0, -1.0]), weights=20.0)
+    play(played, 0.8)
+    assert (played.falls, played.attempts) == (1, 1)
+
+
 def test_the_circle_is_drawn_at_its_radius(show):
     skill = game("circling")
     episodes = run_episodes(skill, follow, 1, 0.1, 0, "mujoco", 0.0)
