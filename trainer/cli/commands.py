@@ -64,6 +64,7 @@ def evaluate(options: Namespace) -> Result:
         editor_port=options.editor_port,
         timeout_s=options.timeout_wait,
         difficulty=options.difficulty,
+        drills=options.drill,
         loose_props=options.props,
     )
     report(str(brain), scorecard, options)

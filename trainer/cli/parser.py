@@ -130,6 +130,13 @@ def _add_eval(parser: argparse.ArgumentParser) -> None:
         type=number(int, 0, flags.MOST_LOOSE_PROPS),
         help="crates and balls that keep turning up in the way (default: the recipe's)",
     )
+    add(
+        "--drill",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="of a brain with a ball; may be repeated (default: each of its skills in turn)",
+    )
     add("--record", metavar="FILE.npz", type=output(".npz"), help="save every body's motion")
     add("--sheet", metavar="FILE.png", type=output(".png"), help="draw poses beside the reference")
     add_shared(parser, commands.evaluate)
