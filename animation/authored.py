@@ -40,8 +40,8 @@ def authored_motion(name: str, character: Character, options: ClipOptions) -> Mo
     if not (kind := motion_kind(name)):
         hint = suggest(name, BUILT_IN_MOTIONS)
         raise InputError(f"'{name}' is neither a built-in motion nor a file. {hint}")
-    # A take and bones are given once for all of a recipe's motions.
-    unused = ClipOptions.model_fields.keys() - {"take", "bones", "speed"}
+    # A take, bones and a ball are given once for all of a recipe's motions.
+    unused = ClipOptions.model_fields.keys() - {"take", "bones", "ball", "speed"}
     if asked := options.model_dump(exclude_defaults=True, include=unused):
         raise InputError(
             f"The {kind} motion '{name}' takes only 'speed'. Remove {', '.join(asked)}."

@@ -6,7 +6,6 @@ The first three score the brains of exports/. The others train, one core to a ru
 where they stopped: delete results/benchmarks to measure afresh.
 """
 
-import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from benchmarks.runs import RESULTS, ROOT, Rows, measure, run_benchmarks, sweep
+from benchmarks.runs import RESULTS, ROOT, Rows, cost_of, measure, run_benchmarks, spent, sweep
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import run_episodes
 from trainer.evaluation.scoring import score_brain
@@ -43,7 +42,7 @@ def tasks() -> Rows:
     for name, floor in (("heading", 0.9), ("strike", 0.9), ("throw", 0.6)):
         card = _scored(_shipped(name), seconds=9.1)
         row = {"Brain": f"`{name}`", **_survived(card), "Attempts": str(card["attempts"])}
-        yield row | _cost(name) | {"The paper's": PAPER[name]}, card["success"] >= floor
+        yield row | cost_of(name) | {"The paper's": PAPER[name]}, card["success"] >= floor
 
 
 def terrain() -> Rows:
@@ -51,7 +50,7 @@ def terrain() -> Rows:
         half, whole = (_scored(_shipped(name), difficulty=each) for each in (0.5, 1.0))
         row = {"Brain": f"`{name}`", **_crossed(half, whole)}
         row |= {"Speed": f"{half['gait']['speed_m_s']:.1f} m/s"}
-        yield row | _cost(name) | {"The paper's": PAPER[name]}, half["success"] >= 0.7
+        yield row | cost_of(name) | {"The paper's": PAPER[name]}, half["success"] >= 0.7
 
 
 def hero() -> Rows:
@@ -61,12 +60,12 @@ def hero() -> Rows:
         row = {"Scene": label, "`survival`": f"{card['survival']:.3f}"}
         row |= {"Back up in 6 s": f"{card['success']:.3f} of {card['attempts']}"}
         met = bool(props) or (card["survival"] >= 0.85 and card["success"] >= 0.8)
-        yield row | _motion(card) | _cost("hero"), met
+        yield row | _motion(card) | cost_of("hero"), met
 
 
 def skills() -> Rows:
     card = _scored(_shipped("selector"))
-    row = {"Brain": "`selector`", **_survived(card), **_cost("selector")}
+    row = {"Brain": "`selector`", **_survived(card), **cost_of("selector")}
     yield row, card["survival"] >= 0.85
 
     varied = [f"motions={','.join(f'[{name}]' for name in SKILLS)}"]
@@ -78,14 +77,14 @@ def skills() -> Rows:
     row = {
         "Brain": f"A composite. It chose {_own_choices(brain)}",
         **_survived(card),
-        **_spent([c["summary"] for c in cells]),
+        **spent([c["summary"] for c in cells]),
     }
     yield row, card["survival"] >= 0.85
 
     (cell,) = _cells("multi_clip", "multi-clip")
     card, shares = _scored(cell["brain"]), _best_shares(Path(cell["brain"]))
     row = {"Brain": f"`multi_clip.yaml`. Best were {shares}", **_survived(card)}
-    yield row | _spent([cell["summary"]]), True
+    yield row | spent([cell["summary"]]), True
 
 
 def aiming() -> Rows:
@@ -101,7 +100,7 @@ def aiming() -> Rows:
         for label, cell, paper in zip(changes, cells, PAPER_ABLATION[task], strict=True):
             card = _scored(cell["brain"], seconds=3.5)
             row = {"Task": f"`{task}`", "Trained with": label, **_figures(card)}
-            yield row | {"The paper's `success`": paper} | _spent([cell["summary"]]), True
+            yield row | {"The paper's `success`": paper} | spent([cell["summary"]]), True
 
 
 def heightmap() -> Rows:
@@ -112,7 +111,7 @@ def heightmap() -> Rows:
     }
     for label, cell in zip(changes, _ablation("terrain_mixed", changes), strict=True):
         half, whole = (_scored(cell["brain"], difficulty=each) for each in (0.5, 1.0))
-        yield {"`terrain_mixed`": label, **_crossed(half, whole), **_spent([cell["summary"]])}, True
+        yield {"`terrain_mixed`": label, **_crossed(half, whole), **spent([cell["summary"]])}, True
 
 
 def _ablation(recipe: str, changes: dict[str, str]) -> list[dict[str, Any]]:
@@ -180,16 +179,6 @@ def _crossed(half: dict[str, Any], whole: dict[str, Any]) -> dict[str, str]:
 def _motion(card: dict[str, Any]) -> dict[str, str]:
     slip = f"{card['foot_slip_cm_s']:.0f} cm/s"
     return {"Pose error": f"{card['pose_error_cm']:.1f} cm", "Foot slip": slip}
-
-
-def _cost(name: str) -> dict[str, str]:
-    card = json.loads(_shipped(name).with_name("scorecard.json").read_text(encoding="utf-8"))
-    return _spent([card["training"]])
-
-
-def _spent(summaries: list[dict[str, Any]]) -> dict[str, str]:
-    samples, cpu_s = (sum(each[key] for each in summaries) for key in ("samples", "cpu_seconds"))
-    return {"Samples": f"{samples / 1e6:.1f} M", "CPU time": f"{cpu_s / 60:.1f} min"}
 
 
 if __name__ == "__main__":

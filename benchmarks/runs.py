@@ -85,6 +85,16 @@ def score(brain: Path, *flags: str) -> dict[str, Any]:
     return json.loads(subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout)
 
 
+def cost_of(shipped: str) -> dict[str, str]:
+    card = json.loads((ROOT / "exports" / shipped / "scorecard.json").read_text(encoding="utf-8"))
+    return spent([card["training"]])
+
+
+def spent(summaries: list[dict[str, Any]]) -> dict[str, str]:
+    samples, cpu_s = (sum(each[key] for each in summaries) for key in ("samples", "cpu_seconds"))
+    return {"Samples": f"{samples / 1e6:.1f} M", "CPU time": f"{cpu_s / 60:.1f} min"}
+
+
 def machine() -> str:
     processor, listing = platform.processor() or platform.machine(), Path("/proc/cpuinfo")
     if listing.exists():
