@@ -60,7 +60,7 @@ behaviors:
       rewards:
         {imitation: 0.45, goal: 0.1, ball: 0.1, relative: 0.12, contact: 0.1, smoothness: 0.05, grip: 0.08}
       exploration_rad: 0.09
-      least_exploration_rad: 0.05
+      least_exploration_rad: 0.07
       early_termination: auto
       tolerance: auto
       retry_failures: 0.6

@@ -173,6 +173,8 @@ class Repertoire(Steering):
         """Of each motion, as the next one."""
         serving = self.serving(skill)
         wanted = {self.begins[at] for at in serving}
+        if now == Situation.HELD and all(self.ends[at] == now for at in serving):
+            wanted = set()  # it has the ball, so there is no point in letting go to get it again
         costs = []
         for at, (begin, end) in enumerate(zip(self.begins, self.ends, strict=True)):
             if begin != now or not (at or self.dribbles):

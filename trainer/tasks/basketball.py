@@ -1,5 +1,7 @@
 """Skills with a ball, as the game names them. Scoring sets each character one drill."""
 
+from typing import TYPE_CHECKING
+
 import torch
 from torch import Tensor
 
@@ -19,9 +21,14 @@ from trainer.tasks.ball_task import BallTask
 from trainer.tasks.dice import Dice
 from trainer.tasks.drills import drills_of
 
-_DRIBBLE_WORTH_S = 40.0  # it is practised as much as moves that last so long in all
+if TYPE_CHECKING:
+    from trainer.tasks.world import World
+
+_DRIBBLE_WORTH_S = 300.0  # it is practised as much as moves that last so long in all
 _BY_LENGTH = 0.3  # a skill's share of starts grows as this power of its takes' length
-_ORDERS_S, _MOVES_SHARE = (0.3, 3.0), 0.2
+_ORDERS_S = 0.3, 3.0
+# The share of orders that lead out of a dribble, or into one. More, and links take over practice.
+_CROSSING_SHARE = 0.12
 _AIMED_SHARE, _AIM_SPREAD_M, _SHOT_ABOVE_M = 0.6, 0.35, 2.0
 
 
@@ -64,10 +71,15 @@ class Basketball(BallTask):
             move = self._set_drills(ids, dice)
         else:
             move = torch.multinomial(self._odds, count, True, generator=dice.generator).float()
-            self._give_orders(ids, dice)
         state["motion"][ids] = move
         turn = dice.uniform(-1.3, 1.3, count).clamp(-1.0, 1.0) * (move < 0.5) * anywhere
         return torch.stack([turn, *[move] * bool(self.table.moves), torch.zeros(count)])
+
+    def after_start(self, world: "World", ids: Tensor, phase: Tensor, command: Tensor) -> None:
+        super().after_start(world, ids, phase, command)
+        if not self.scoring:
+            self.state["motion"][ids] = command[1] if self.table.moves else 0.0
+            self._give_orders(ids, world.dice)
 
     def ball_spot(self, ids: Tensor, as_in_clip: Tensor, dice: Dice) -> Tensor:
         if not self.scoring:
@@ -81,6 +93,8 @@ class Basketball(BallTask):
         if self.scoring:
             return self._judge(seen, fell, dice)
         self.state["change_in_s"] -= self.step_s
+        if self.table.moves:
+            self.state["motion"] = seen.command[1].clone()
         self._give_orders((self.state["change_in_s"] <= 0.0).nonzero()[:, 0], dice)
         self._set_targets(seen, dice)
         return torch.zeros(len(fell))
@@ -89,10 +103,11 @@ class Basketball(BallTask):
         if not len(ids):
             return
         dribbles, moves = self._is_dribble.float(), (~self._is_dribble).float()
-        odds = dribbles / dribbles.sum().clamp(min=1.0) * (1.0 - _MOVES_SHARE)
-        odds = odds + moves / moves.sum().clamp(min=1.0) * 2.0 * _MOVES_SHARE
-        asked = torch.multinomial(odds, len(ids), True, generator=dice.generator)
-        self.state["goals"][0, ids] = asked.float()
+        dribbles, moves = (each / each.sum().clamp(min=1.0) for each in (dribbles, moves))
+        in_move = self.state["motion"][ids, None] > 0.5
+        odds = dribbles.lerp(moves, torch.where(in_move, 1.0 - _CROSSING_SHARE, _CROSSING_SHARE))
+        asked = torch.multinomial(odds, 1, generator=dice.generator)
+        self.state["goals"][0, ids] = asked[:, 0].float()
         self.state["change_in_s"][ids] = dice.uniform(*_ORDERS_S, len(ids))
 
     def _set_targets(self, seen: Percept, dice: Dice) -> None:
