@@ -8,7 +8,7 @@ from torch import Tensor
 
 from animation.characters.description import Box, Capsule, Shape, Sphere
 from animation.geometry.quaternions import Array
-from animation.handling.ball import FreeBall
+from animation.handling.ball import BALL_RGB, FreeBall
 from env_bridge.engine import Hoop, Prop, Trim
 
 RIM_HEIGHT_M = 3.05
@@ -18,7 +18,7 @@ _BAR_RADIUS_M = 0.009
 _BOARD_M, _BOARD_BELOW_M = (0.04, 1.8, 1.05), 0.15
 _POLE_BEHIND_M, _POLE_M = 1.9, 0.14
 _NET_CORDS, _NET_RINGS_M = 8, ((RIM_RADIUS_M, 0.0), (0.16, -0.2), (0.135, -0.4))
-_BALL_RGB, _SEAM_RGB, _RIM_RGB = (226, 112, 38), (52, 34, 28), (214, 66, 32)
+_SEAM_RGB, _RIM_RGB = (52, 34, 28), (214, 66, 32)
 _BOARD_RGB, _STEEL_RGB, _NET_RGB = (240, 244, 250), (70, 78, 98), (168, 174, 188)
 
 
@@ -29,7 +29,7 @@ def ball_prop(ball: FreeBall) -> Prop:
     seams = [radius_m * seam for seam in (around, around[:, [2, 0, 1]], *sides)]
     trim = Trim(_wires(seams, 0.032 * radius_m), _SEAM_RGB)
     shape, position_m = Sphere(radius_m=radius_m), (0.0, 3.0, radius_m)
-    return Prop(shape, position_m, ball.mass_kg, _BALL_RGB, ball=ball, trim=(trim,))
+    return Prop(shape, position_m, ball.mass_kg, BALL_RGB, ball=ball, trim=(trim,))
 
 
 def hoop_prop() -> Prop:

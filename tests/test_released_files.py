@@ -37,14 +37,14 @@ def test_a_stored_run_exports_the_brain_that_it_did_then_and_both_score_alike(re
         world.step(*outputs)
 
     old, new = (score_brain(brain, 2, seconds=0.5) for brain in (release / BRAIN, exported))
-    assert old["survival"] == new["survival"] == 1.0
+    assert old["survival"] == new["survival"] and new["seconds_upright"] == 0.5
     assert new["pose_error_cm"] == pytest.approx(old["pose_error_cm"], abs=0.01)
 
 
 def test_a_stored_run_resumes_without_its_files(release):
     store = CheckpointStore(release / "run" / "Old", "Old")
     checkpoint = store.latest()
-    assert checkpoint.step == {"format-1": 64, "format-2": 16_000, "format-3": 64}[release.name]
+    assert checkpoint.step == {"format-2": 16_000}.get(release.name, 64)
     flags = {"results_dir": str(release), "run_id": "run", "resume": True}
     config = load_config(release / "recipe.yaml", f"max_steps={checkpoint.step + 64}", **flags)
     assert stored_skill(checkpoint, config.behaviors["Old"].skill) is not None

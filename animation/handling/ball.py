@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
+BALL_RGB = (226, 112, 38)
+
 
 class FreeBall(BaseModel):
     """The defaults are a regulation basketball on a wooden floor."""

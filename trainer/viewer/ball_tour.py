@@ -7,9 +7,9 @@ from torch import Tensor
 from animation.geometry import quaternions as quat
 from animation.handling.repertoire import DRIBBLES, Situation
 from trainer.tasks.ball_steering import MOVE, Repertoire
+from trainer.tasks.ball_task import BALL
 from trainer.tasks.world import World
 
-_BALL = 0  # among the props
 _DRIBBLE_S = 5.0
 
 
@@ -60,4 +60,4 @@ class BallTour:
             state[:, first : first + 3] = quat.rotate(heading, state[:, first : first + 3])
         state[:, :2] += seen.pos[0, :2, ids].T.numpy()
         state[:, 2] = state[:, 2].clip(min=self._repertoire.free_ball.radius_m)
-        world.engine.place_prop(ids, _BALL, torch.from_numpy(state).float())
+        world.engine.place_prop(ids, BALL, torch.from_numpy(state).float())

@@ -12,9 +12,11 @@ from animation.clips import Retargeted
 from animation.drawing.figure import Figure
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
+from animation.handling.ball import BALL_RGB
+from animation.handling.tracking import RADIUS_M
 from trainer.viewer import page, playback
 from trainer.viewer.cast import Cast
-from trainer.viewer.meshes import Copies, lathe
+from trainer.viewer.meshes import BALL, Copies, lathe
 from trainer.viewer.playback import Playback
 from trainer.viewer.stage import Stage
 from trainer.viewer.user_input import UserInput
@@ -49,6 +51,8 @@ class ClipView:
             self._source_m = source_m - self._motion.root_pos[:, None]
             self._bone_ends = np.array([(up, at) for at, up in enumerate(parents) if up >= 0]).T
             self._bones = Copies(server, "/source", _BONE, _BONE_RGB, flat_shading=True)
+        if self._motion.ball:
+            self._ball = Copies(server, "/ball", BALL, BALL_RGB)
         self.time_s = 0.0
         self._add_panel(clip, skin)
         UserInput(self.stage, [*playback.KEYS, *_STEP_KEYS], self._keys)
@@ -67,13 +71,18 @@ class ClipView:
         pose = np.hstack(self._kinematics.forward(root_pos, root_quat, joint_pos))
         stage.follow(pose[:, :3].mean(axis=0) + 0.5 * gap_m, elapsed_s)
         self._cast.show(stage.staged(pose)[None])
-        if self._source_m is None:
-            return
         before = min(int(frame), motion.frame_count - 2)
-        first, second = self._source_m[before : before + 2]
         turn = quat.from_yaw(cycles * motion.cycle_turn_rad)
-        joints_m = quat.rotate(turn, first + (frame - before) * (second - first))
-        self._show_bones(stage.staged(joints_m + root_pos + gap_m))
+
+        def now(from_root_m: Array) -> Array:
+            first, second = from_root_m[before : before + 2]
+            return root_pos + quat.rotate(turn, first + (frame - before) * (second - first))
+
+        if motion.ball:
+            ball_m = now((motion.ball.position_m - motion.root_pos)[:, None])
+            self._ball.show(stage.staged(ball_m), scales=np.full((1, 3), RADIUS_M))
+        if self._source_m is not None:
+            self._show_bones(stage.staged(now(self._source_m) + gap_m))
 
     def _show_bones(self, joints_m: Array) -> None:
         starts_m, ends_m = joints_m[self._bone_ends]

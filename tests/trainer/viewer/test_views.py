@@ -12,6 +12,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from animation.authored import review_authored
+from animation.characters.loading import load_character
 from animation.clip_options import ClipOptions
 from animation.clips import retarget_clip
 from tests.made_skills import skill
@@ -109,6 +110,19 @@ def test_a_built_in_motion_plays_with_no_source_beside_it(show):
     with Watcher(link) as tab:
         wait_until(lambda: view.time_s > clip.motion.seconds)
         assert "would run" in tab.html() and "Frames used" not in tab.html()
+
+
+def test_a_motion_with_a_ball_shows_it(show):
+    character = load_character("player")
+    clip = review_authored("dribble", character, ClipOptions())
+    view, link = show(lambda server: ClipView(server, "dribble", character, clip, None))
+    with Watcher(link) as tab:
+        tab.set("Time, s", 0.2)
+        expected = clip.motion.ball.position_m[round(0.2 * clip.motion.fps)][None]
+        ball = view.stage.server.scene.get_handle_by_name("/ball")
+        wait_until(
+            lambda: np.allclose(ball.batched_positions, view.stage.staged(expected), 0, 0.03)
+        )
 
 
 def test_only_our_own_page_is_served(show, walker):
