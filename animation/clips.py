@@ -12,7 +12,7 @@ from animation.clip_options import ClipOptions
 from animation.errors import InputError
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
-from animation.handling.tracking import fit_ball
+from animation.handling.tracking import ball_on_character
 from animation.motions.grounding import calibrate_soles, level
 from animation.motions.looping import close_loop, cropped, find_cycle, with_closing_frame
 from animation.motions.mirroring import mirrored
@@ -143,7 +143,9 @@ def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Ret
     motion, refit_m = finish(kinematics, motion)
     if ball is not None:
         frames = np.minimum(used.start + np.arange(motion.frame_count), used.stop - 1)
-        motion = fit_ball(kinematics, motion, ball.from_wrists_m[frames], posed_quat[frames])
+        motion = ball_on_character(
+            kinematics, motion, ball.from_wrists_m[frames], posed_quat[frames]
+        )
 
     unfiltered = cleaning.resample(clip, smoothed=False)
     first, last = (

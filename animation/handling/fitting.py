@@ -30,7 +30,10 @@ _REACH_SHARE = 0.93  # an arm that is straighter has nothing left to push with
 # A touch ends once the ball is this far out of reach. A throw is worth bringing nearer instead.
 _STRETCH_M = {"over": 0.04, "under": 0.14, "both": 0.04}
 _MEETS_BEFORE_APEX_S = 0.12
-_PASSES = 4
+_PASSES, _EASINGS = 4, 8
+_MOST_DRAG_M_S2, _WRIST_BLUR_S = 17.0, 0.12
+# Otherwise the hands slow down before they let go, and a throw falls short.
+_FOLLOW_THROUGH_S, _FOLLOWING_WEIGHT, _STRAIGHTEST_SHARE = 0.035, 0.5, 0.99
 _LEAN_M_S2, _PUSH_BLUR_S = 12.0, 0.05
 _CUPPING_S = 0.3  # for so long around a flight, two hands are behind the ball and not beside it
 _CLOSING_S, _OPEN_M = 0.25, 0.12  # how hands close on a ball that lies still
@@ -68,13 +71,13 @@ def fit_ball(palms: Palms, motion: Motion, ball: FreeBall) -> Fitted:
     leftward = quat.rotate(body_quat[:, palms.trunk], _LEFT)
     leftward = quat.unit(leftward * [1.0, 1.0, 0.0])
 
-    def beyond_reach_m(path_m: Array, normals: Array) -> Array:
+    def beyond_reach_m(path_m: Array, normals: Array, share: float = _REACH_SHARE) -> Array:
         """[F, 2, 3]: from as far as each palm can go to where it has to be."""
         out_m = path_m[:, None] - ball.radius_m * normals - body_pos[:, palms.shoulders]
         length_m = np.linalg.norm(out_m, axis=2, keepdims=True)
-        return out_m * (1.0 - _REACH_SHARE * palms.reach_m / length_m).clip(min=0.0)
+        return out_m * (1.0 - share * palms.reach_m / length_m).clip(min=0.0)
 
-    wanted_m, firmness = captured_m.copy(), np.full(motion.frame_count, 0.5)
+    wanted_m, firmness = captured_m.copy(), np.full((motion.frame_count, 3), 0.5)
     if lying:
         firmness[: touches[0].first] = 0.0
     normals = _normals(motion, touches, np.zeros_like(wanted_m), leftward, lying)
@@ -83,6 +86,12 @@ def fit_ball(palms: Palms, motion: Motion, ball: FreeBall) -> Fitted:
     touching = np.zeros((motion.frame_count, 2))
     for touch in touches:
         touching[touch.frames, touch.hands], firmness[touch.frames] = 1.0, 1.0
+    for _ in range(_EASINGS):
+        push = real_path(motion, wanted_m, firmness, touches, bounces, lying, ball)[1]
+        dragged = [touch for touch in touches if _drags(touch, push)]
+        if not dragged:
+            break
+        firmness[: dragged[-1].last + 1 if not motion.loops else None, :2] *= 0.6
     for _ in range(_PASSES):
         path_m, push = real_path(motion, wanted_m, firmness, touches, bounces, lying, ball)
         normals = _normals(motion, touches, push, leftward, lying)
@@ -99,11 +108,32 @@ def fit_ball(palms: Palms, motion: Motion, ball: FreeBall) -> Fitted:
             _OPEN_M * smoothstep(early_s, 0.0, _CLOSING_S)[..., None] * normals[first]
         )
         weights[:first, hands] = smoothstep(early_s, _CLOSING_S, 0.0) ** 2
-    joint_pos = reach(palms, motion, seats_m, normals, weights)
+    if (throw := touches[-1]).grip != "over":
+        after = slice(throw.last + 1, throw.last + 1 + round(_FOLLOW_THROUGH_S * motion.fps))
+        normals[after], weights[after, throw.hands] = normals[throw.last], _FOLLOWING_WEIGHT
+        seats_m[after] -= beyond_reach_m(path_m, normals, _STRAIGHTEST_SHARE)[after]
+    joint_pos = reach(palms, _with_calm_wrists(palms, motion), seats_m, normals, weights)
     fitted = replace(motion, joint_pos=joint_pos, ball=BallTrack(path_m, touching))
     # A ball that rolls until it is picked up is left lying there, which is no fault of the clip.
-    moved_m = np.linalg.norm(path_m - captured_m, axis=1) * (firmness > 0.0)
+    moved_m = np.linalg.norm(path_m - captured_m, axis=1) * (firmness[:, 2] > 0.0)
     return Fitted(fitted, _warnings(palms, fitted, moved_m))
+
+
+def _drags(touch: Touch, push_m_s2: Array) -> bool:
+    """Fingers can sweep a ball sideways from above, which a rigid hand cannot."""
+    level_m_s2 = np.linalg.norm(push_m_s2[touch.frames, :2], axis=1)
+    return touch.grip == "over" and bool(level_m_s2.max() > _MOST_DRAG_M_S2)
+
+
+def _with_calm_wrists(palms: Palms, motion: Motion) -> Motion:
+    """A flick that suits fingers only knocks the ball out of a rigid hand."""
+    dofs = [dof for hand in palms.hands for dof in palms.kinematics.dofs_of(hand)]
+    joint_pos, frames = motion.joint_pos.copy(), slice(motion.frame_count - motion.loops)
+    mode = "wrap" if motion.loops else "nearest"
+    joint_pos[frames, dofs] = gaussian_filter1d(
+        joint_pos[frames, dofs], _WRIST_BLUR_S * motion.fps, axis=0, mode=mode
+    )
+    return replace(motion, joint_pos=joint_pos)
 
 
 def _shortened(motion: Motion, radius_m: float) -> Motion:

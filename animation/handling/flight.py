@@ -29,7 +29,7 @@ def real_path(
     """Its positions [F, 3], and the hands' push on it [F, 3] after each frame, in m/s².
 
     The unknowns are the first state and the pushes, and the whole path is linear in them.
-    `firmness` [F] weighs `wanted_m` [F, 3]. A loop begins at a bounce.
+    `firmness` weighs `wanted_m`, both [F, 3]. A loop begins at a bounce.
     """
     step_s, count = 1.0 / motion.fps, motion.frame_count
     pushed = [frame for touch in touches for frame in range(touch.first, touch.last)]
@@ -70,7 +70,7 @@ def real_path(
     follows = np.diff(pushed) == 1
     errors = [
         *(_EXACT * each for each in exact),
-        (path - constant(wanted_m)) * (firmness / _ASTRAY_M)[:, None, None],
+        (path - constant(wanted_m)) * (firmness / _ASTRAY_M)[..., None],
         (pushes + gravity) / _PUSH_M_S2,
         np.diff(pushes, axis=0)[follows] / (_JERK_M_S3 * step_s),
     ]

@@ -61,7 +61,7 @@ def on_floor(heights_m: Array, fps: float) -> Mask:
     return (is_lowest | rests) & (heights_m < RADIUS_M + _NEAR_FLOOR_M)
 
 
-def fit_ball(
+def ball_on_character(
     kinematics: Kinematics, motion: Motion, from_wrists_m: Array, posed_quat: Array
 ) -> Motion:
     """The finished motion, with its ball on the floor and at the hands when the source's is.

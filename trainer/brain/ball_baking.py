@@ -16,6 +16,7 @@ from animation.motions.motion import Motion
 from animation.motions.signals import smoothstep
 
 FLIGHT_S = 0.75  # a throw is taken to be meant for where its ball is after this long
+_NEAREST_TARGET_M = 0.9  # at a nearer hoop, a layup would meet the rim from below
 _AROUND_BOUNCE_S = 0.04, 0.09
 _MEETING_S, _LETTING_GO_S = 0.3, 0.1  # the hands attend to the ball for so long around a touch
 _GATHERING_S = {"over": 0.15, "under": 0.3, "both": 0.5}  # to bring a stray ball back to its path
@@ -103,13 +104,17 @@ def _throw(motion: Motion, last: Touch, velocity: Array, ball: FreeBall) -> dict
     release_m = motion.ball.position_m[last.last]
     leaving = velocity[min(last.last + 1, motion.frame_count - 1)].copy()
     leaving[2] += GRAVITY_M_S2 / motion.fps
+    meant_m = release_m + FLIGHT_S * leaving
+    if (level_m := np.hypot(*leaving[:2]) * FLIGHT_S) < _NEAREST_TARGET_M:
+        meant_m[0] += _NEAREST_TARGET_M - level_m
     # The ball is drawn back, so that it passes the same point of release at another speed.
     lever_s = throws * after_s * smoothstep(after_s, -_WIND_UP_S, 0.0)
     return {
         "throws": throws * each,
         "after_release_s": throws * after_s,
-        "matters": 1.0 - throws * (after_s > FLIGHT_S),
+        "matters": 1.0 - throws * (after_s >= min(FLIGHT_S, after_s[-2])),
         "release": throws * (release_m - ground_m),
+        "meant": throws * (meant_m - ground_m),
         "release_vel": throws * np.outer(each, leaving),
         "lever_s": lever_s,
         "lever_rate": np.gradient(lever_s, after_s),

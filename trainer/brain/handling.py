@@ -22,7 +22,7 @@ from trainer.brain.reference import BallFrame, ReferenceFrame
 BALL_INPUTS = {"ball": BODY_STATE_SIZE, "palm_forces": 2}
 LOWEST_TARGET_M = 0.3  # a target that is lower is none
 _FARTHEST_REACH_M = 0.3
-_ARC_M, _MOST_AIM_M_S = 0.45, 2.0  # a throw rises at least so far over a target above its release
+_ARC_M, _MOST_AIM_M_S = 0.3, 2.0  # a throw rises at least so far over a target above its release
 _SEEKING_PER_S, _FASTEST_SEEKING_M_S, _MOST_TURN_RAD = 1.2, 0.5, 0.5
 _UP, _LEVEL = rotations.column([0, 0, 1]), rotations.column([1, 1, 0])
 
@@ -100,8 +100,7 @@ class Hands:
         arms = (frame.servo * shortened(shift, _FARTHEST_REACH_M)).sum(dim=1) + frame.squeeze
 
         seeks_target = aims * frame.seeks_target
-        meant = frame.release + FLIGHT_S * frame.release_vel
-        expected = frame.seeks_ball * wanted + seeks_target * meant
+        expected = frame.seeks_ball * wanted + seeks_target * frame.meant
         found = frame.seeks_ball * place + seeks_target * goal
         hurry = shortened(_SEEKING_PER_S * _LEVEL * (found - expected), _FASTEST_SEEKING_M_S)
         left = expected[0] * found[1] - expected[1] * found[0]

@@ -43,6 +43,7 @@ def with_files_resolved(tree: Tree, folders: Sequence[Path], key: Key = ()) -> T
     names_a_file = in_behavior[:2] in (("skill", "motions"), ("skill", "character")) and all(
         part == "file" or isinstance(part, int) for part in in_behavior[2:]
     )
+    names_a_file |= in_behavior == ("skill", "coach", "skills_from")
     if names_a_file and isinstance(tree.value, str):
         for folder in folders:
             if file := _existing_file(folder, tree.value):

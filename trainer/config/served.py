@@ -33,4 +33,7 @@ def skill_to_serve(tree: Tree) -> tuple[str, SkillSettings]:
     if skill.engine in EDITORS:
         key = ("behaviors", name, "skill", "engine")
         refuse(tree, [(key, "an editor's ragdolls cannot be served to ML-Agents. Use mujoco.")])
+    if skill.coach:
+        key = ("behaviors", name, "skill", "coach")
+        refuse(tree, [(key, "only joint targets can be served. Remove it, and name the motions.")])
     return name, skill

@@ -250,6 +250,8 @@ class SkillSettings(Section):
             raise ValueError(
                 f"a coach is for a task such as basketball_scoring. Leave it out of '{self.task}'"
             )
+        if self.task.startswith("basketball_") and self.combine_rewards == "product":
+            raise ValueError(f"'{self.task}' has rewards below 0. Set combine_rewards: sum")
         if self.coach and self.pretrain:
             raise ValueError("a coach has no teacher to copy. Leave out pretrain")
         if self.free_ball and (self.terrain or self.heightmap):

@@ -9,12 +9,13 @@ from trainer.evaluation.episodes import Episodes
 from trainer.evaluation.scenery import CHOOSING, goals_of, is_aimed
 from trainer.tasks.hero_moves import GET_UP_FRONT
 from trainer.tasks.hero_steering import MOVE
+from trainer.tasks.plays import IN_THE_AIR_M
 from trainer.tasks.skill import Skill
 
 Steps = NDArray[np.intp]
 
 _POSES, _WIDE_POSES = 10, 4
-_SETTLING_S, _WIND_UP_S, _THROWN_ABOVE_M = 4.0, 1.2, 2.3
+_SETTLING_S, _WIND_UP_S = 4.0, 1.2
 _OBSTACLE_M, _GAP_AS_RISE = 2.5, 0.5  # the stretch that is shown, and what a gap's metre counts as
 
 
@@ -54,7 +55,7 @@ def _spread(first: int, last: int, count: int) -> Steps:
 
 def _ball_flight(episodes: Episodes, end: int) -> Steps:
     """The steps that the ball first spends well over the character's head."""
-    high = np.flatnonzero(episodes.props[0, : end + 1, 0, 2].numpy() > _THROWN_ABOVE_M)
+    high = np.flatnonzero(episodes.props[0, : end + 1, 0, 2].numpy() > IN_THE_AIR_M)
     return high[high - high[:1] == np.arange(len(high))]
 
 

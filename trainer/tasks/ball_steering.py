@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from animation.errors import InputError
 from animation.geometry import quaternions as quat
 from animation.handling.ball import FreeBall
 from animation.handling.events import find_touches, is_lying
@@ -56,6 +57,12 @@ class Repertoire(Steering):
             *(name for name in ordered if name in looping),
             *dict.fromkeys(map(skill_of, moves)),
         )
+        for each, begin, end in zip(motions, self.begins, self.ends, strict=True):
+            if not each.loops and end == Situation.BOUNCING and (begin == end or not self.skills):
+                raise InputError(
+                    f"'{each.name}' ends in a dribble, so it is no skill of its own. Set loop: "
+                    "true, or end it with the ball held or thrown."
+                )
         aim = "Where a pass or a shot is to come down. On the floor, it is thrown as in its clip."
         self.goals = (
             skill_goal(self.skills, "What to do, as soon as the ball allows."),

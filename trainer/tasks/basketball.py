@@ -10,7 +10,6 @@ from animation.handling.repertoire import DRIBBLES, skill_of
 from animation.motions.motion import Motion, MotionTable
 from env_bridge.court import RIM_HEIGHT_M
 from trainer.brain import rotations
-from trainer.brain.ball_baking import FLIGHT_S
 from trainer.brain.body import BodyModel
 from trainer.brain.perception import Percept
 from trainer.brain.steering import Steering
@@ -24,8 +23,8 @@ from trainer.tasks.drills import drills_of
 if TYPE_CHECKING:
     from trainer.tasks.world import World
 
-_DRIBBLE_WORTH_S = 300.0  # it is practised as much as moves that last so long in all
-_BY_LENGTH = 0.3  # a skill's share of starts grows as this power of its takes' length
+_DRIBBLE_WORTH_S = 100.0  # it is practised as much as moves that last so long in all
+_BY_LENGTH = 0.55  # a skill's share of starts grows as this power of its takes' length
 _ORDERS_S = 0.3, 3.0
 # The share of orders that lead out of a dribble, or into one. More, and links take over practice.
 _CROSSING_SHARE = 0.12
@@ -47,7 +46,16 @@ class Basketball(BallTask):
         repertoire, motions = self.steering, self.steering.motions
         self.drills = drills_of(repertoire, self.settings.drills)
         self.attempt_names = tuple(drill.name for drill in self.drills)
-        names = ("change_in_s", "clock_s", "due_s", "turned_rad", "motion", "unaimed", "sound")
+        names: tuple[str, ...] = (
+            "change_in_s",
+            "clock_s",
+            "due_s",
+            "turned_rad",
+            "motion",
+            "unaimed",
+            "sound",
+        )
+        names += ("spare_m",)
         self.state |= {name: torch.zeros(count) for name in names}
         self.state["facing"] = torch.zeros(2, count)
         total_s = {skill_of(m): 0.0 for m in motions}
@@ -63,7 +71,7 @@ class Basketball(BallTask):
 
     def start(self, ids: Tensor, anywhere: bool, dice: Dice) -> Tensor:
         state, count = self.state, len(ids)
-        for name in ("clock_s", "turned_rad", "facing"):
+        for name in ("clock_s", "turned_rad", "spare_m", "facing"):
             state[name][..., ids] = 0.0
         state["due_s"][ids], state["sound"][ids], state["unaimed"][ids] = drills.DRIBBLE_S, 1.0, 1.0
         state["goals"][:, ids] = 0.0
@@ -91,7 +99,7 @@ class Basketball(BallTask):
 
     def advance(self, seen: Percept, fell: Tensor, seconds_left: Tensor, dice: Dice) -> Tensor:
         if self.scoring:
-            return self._judge(seen, fell, dice)
+            return self._judge(seen, fell, seconds_left, dice)
         self.state["change_in_s"] -= self.step_s
         if self.table.moves:
             self.state["motion"] = seen.command[1].clone()
@@ -119,7 +127,7 @@ class Basketball(BallTask):
         state["unaimed"] *= state["clock_s"] == 0.0
         state["clock_s"] += self.step_s
         count = len(due)
-        spot = frame.release + FLIGHT_S * frame.release_vel + dice.normal(_AIM_SPREAD_M, 3, count)
+        spot = frame.meant + dice.normal(_AIM_SPREAD_M, 3, count)
         spot = seen.state.pos[0] + rotations.out_of_heading(seen.facing, spot)
         spot[2] = torch.where(
             frame.release[2] > _SHOT_ABOVE_M, RIM_HEIGHT_M, frame.release[2] - 0.3
@@ -138,7 +146,7 @@ class Basketball(BallTask):
             moves.append(takes[row // len(self.drills) % len(takes)])
         return torch.tensor(moves).float()
 
-    def _judge(self, seen: Percept, fell: Tensor, dice: Dice) -> Tensor:
+    def _judge(self, seen: Percept, fell: Tensor, seconds_left: Tensor, dice: Dice) -> Tensor:
         assert seen.ball is not None
         state, step_s, ball, count = self.state, self.step_s, seen.ball, len(fell)
         self.log.note(seen, self.touching, self.steering.free_ball.radius_m)
@@ -154,7 +162,8 @@ class Basketball(BallTask):
             state["motion"] = torch.where(at(0.0), seen.command[1], state["motion"])
         motion = state["motion"].long()
         ends_s = self._seconds[motion]
-        due_s = torch.where(dribbles, drills.DRIBBLE_S - step_s, ends_s + drills.SETTLING_S)
+        ends_s = ends_s + torch.where(seen.reference.ends > 0.5, -step_s, drills.SETTLING_S)
+        due_s = torch.where(dribbles, drills.DRIBBLE_S - step_s, ends_s)
         state["due_s"] = torch.where(at(0.0), due_s, state["due_s"])
 
         # Turning is judged from a moment after the last order.
@@ -169,12 +178,17 @@ class Basketball(BallTask):
         turns = own_rad_s * wanted_rad_s >= drills.LEAST_TURN_SHARE * wanted_rad_s.square()
         straight = (own_rad_s - wanted_rad_s).abs() < drills.STRAIGHT_RAD_S
         dribbled = (state["lost"] < 0.5) & torch.where(wanted_rad_s.abs() > 0.3, turns, straight)
+        course = seen.reference.centre_vel[:2]
+        wanted_m_s = rotations.length(course)
+        behind_m_s = -(seen.centre_vel_error[:2] * course).sum(dim=0) / wanted_m_s.clamp(min=0.1)
+        state["spare_m"] += step_s * ((1.0 - drills.LEAST_TRAVEL_SHARE) * wanted_m_s - behind_m_s)
+        dribbled &= state["spare_m"] > 0.0
         others = int(self._is_dribble.sum())
         another = (asked + dice.uniform(1.0, max(others, 2), count).floor()) % max(others, 1)
         state["goals"][0] = torch.where(switches & at(drills.SWITCH_AT_S), another, asked)
 
         held = self.touching[:2].any(dim=0) & (rotations.length(ball.error) < drills.HELD_WITHIN_M)
-        held &= seen.phase >= 1.0
+        held &= (seen.phase >= 1.0) | (seen.reference.ends > 0.5)
         # A throw is judged while its ball is still in its first flight.
         peaked = (state["apex_m"] - self._apexes_m[motion]).abs() < drills.APEX_WITHIN_M
         flies = ball.frame.throws * ball.frame.matters * (ball.frame.after_release_s > 0.0) > 0.5
@@ -183,9 +197,10 @@ class Basketball(BallTask):
         thrown = peaked & (state["thrown"] > 0.5) & (state["sound"] > 0.5)
 
         met = torch.where(dribbles, dribbled, torch.where(holds, held, thrown)) & ~fell
-        over = at(state["due_s"]) | (fell & (clock_s < state["due_s"]))
+        is_due = at(state["due_s"])
+        cut_short = (fell | (seconds_left <= 0.0)) & (clock_s < state["due_s"])
         state["clock_s"] += step_s
-        return over * (2.0 * met - 1.0)
+        return (is_due | cut_short) * (2.0 * (met & is_due) - 1.0)
 
 
 def _apex_m(motion: Motion) -> float:

@@ -15,6 +15,7 @@ from trainer.tasks.ball_steering import Repertoire
 SWITCH, ANYWHERE = "switch", "_anywhere"
 DRIBBLE_S, SWITCH_AT_S, SETTLING_S = 10.0, 4.5, 1.0
 CONTROL_M, LONGEST_BOUNCE_S, LEAST_TURN_SHARE, STRAIGHT_RAD_S = 1.2, 1.5, 0.5, 0.25
+LEAST_TRAVEL_SHARE = 0.8
 HELD_WITHIN_M, APEX_WITHIN_M, PASS_WITHIN_M = 0.3, 0.5, 0.75
 MOVED_M, ANYWHERE_M = 0.1, (0.5, 5.0)
 TOUCH_N = 0.1
@@ -70,8 +71,10 @@ class BallLog:
         lost |= (log["since_bounce_s"] > LONGEST_BOUNCE_S) | (bounced & (log["by_hand"] < 0.5))
         log["lost"] = torch.maximum(log["lost"], lost.float())
         log["by_hand"] = torch.where(in_hand, 1.0, log["by_hand"] * ~(touching[2] | bounced))
-        higher = height_m > log["apex_m"]
-        log["thrown"] = torch.where(higher, log["by_hand"] * ~in_hand, log["thrown"])
+        log["touched"] = torch.maximum(log["touched"], in_hand.float())
+        log["apex_m"] = log["apex_m"] * ~(in_hand & (seen.ball.frame.after_release_s < 0.0))
+        flies = log["touched"] * log["by_hand"] * ~in_hand
+        log["thrown"] = torch.where(height_m > log["apex_m"], flies, log["thrown"])
         log["apex_m"], log["rising_m_s"] = (
             torch.maximum(log["apex_m"], height_m),
             rising_m_s.clone(),
@@ -80,7 +83,7 @@ class BallLog:
 
 
 # `lost` is as a dribble loses it. `by_hand`: a hand was the last thing to touch it.
-# `thrown`: it reached its apex in flight from a hand.
-_FRESH = dict.fromkeys(("since_bounce_s", "lost", "apex_m", "rising_m_s", "thrown"), 0.0) | {
-    "by_hand": 1.0
-}
+# `apex_m` counts from the end of a wind-up. `thrown`: it got there in flight from a hand.
+_FRESH = dict.fromkeys(
+    ("since_bounce_s", "lost", "apex_m", "rising_m_s", "touched", "thrown"), 0.0
+) | {"by_hand": 1.0}

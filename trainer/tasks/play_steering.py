@@ -119,7 +119,7 @@ class ToHoop(Play):
     )
 
     def target(self, cue: Cue, command: Tensor) -> Tensor:
-        return cue.goals[:3] * _LEVEL + _RIM
+        return rim_over(cue.goals[:3])
 
     def goal_features(self) -> dict[str, Feature]:
         def board(seen: Percept, _: BodyModel) -> Tensor:
@@ -127,6 +127,11 @@ class ToHoop(Play):
             return _against(_unit(_from_root(seen)), _unit(court))
 
         return super().goal_features() | {"board": Feature(board)}
+
+
+def rim_over(place: Tensor) -> Tensor:
+    """[3, N]"""
+    return place * _LEVEL + _RIM
 
 
 def _player(seen: Percept, _: BodyModel) -> Tensor:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from animation.motions.motion import MotionTable
-from env_bridge.court import RIM_HEIGHT_M, hoop_prop, went_through
+from env_bridge.court import hoop_prop, went_through
 from env_bridge.engine import BODY_STATE_SIZE
 from trainer.brain import rotations
 from trainer.brain.body import BodyModel
@@ -19,7 +19,7 @@ from trainer.tasks import play_steering
 from trainer.tasks.ball_task import BALL, BallTask
 from trainer.tasks.dice import Dice
 from trainer.tasks.drills import CONTROL_M
-from trainer.tasks.play_steering import CIRCLE_RADIUS_M, Play
+from trainer.tasks.play_steering import CIRCLE_RADIUS_M, Play, rim_over
 
 if TYPE_CHECKING:
     from trainer.tasks.world import World
@@ -27,11 +27,10 @@ if TYPE_CHECKING:
 HOOP = BALL + 1  # among the props
 GOAL_DISTANCE_M, REACHED_WITHIN_M = (2.0, 8.0), 0.5
 OFF_CIRCLE_M, ON_CIRCLE_M = 1.0, 0.75
-THROWN_ABOVE_M = 2.5
+THROWN_ABOVE_M, IN_THE_AIR_M = 2.5, 2.3
 _SUCCESS_REWARD = 30.0  # as much as so many metres of progress
 _LINGER_S = 0.6  # after a verdict, so that a film shows it
-_IN_THE_AIR_M, _NEAR_MISS_M = 2.3, 0.6
-_LEVEL, _RIM = rotations.column([1, 1, 0]), rotations.column([0, 0, RIM_HEIGHT_M])
+_NEAR_MISS_M = 0.6
 
 
 class Game(BallTask):
@@ -170,19 +169,20 @@ class Scoring(Game):
         self._stand_hoops(world, (self._hoops != self.state["goals"]).any(dim=0).nonzero()[:, 0])
 
     def judge(self, seen: Percept, before: Tensor, ball: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        state, rim = self.state, self.state["goals"][:3] * _LEVEL + _RIM
-        thrown = state["apex_m"] > _IN_THE_AIR_M
+        state, rim = self.state, rim_over(self.state["goals"][:3])
+        thrown = (state["apex_m"] > IN_THE_AIR_M) & (state["thrown"] > 0.5)
         gone = rotations.length((ball - seen.state.pos[0])[:2]) > CONTROL_M
-        lost = torch.where(
-            thrown, ball[2] < before[2].clamp(max=_IN_THE_AIR_M), gone & (ball[2] < 1)
-        )
+        missed = ball[2] < before[2].clamp(max=IN_THE_AIR_M)
+        lost = torch.where(thrown, missed, gone & (ball[2] < 1.0))
+        lost |= (state["lost"] > 0.5) & (seen.reference.loops > 0.5)
+        lost |= went_through(ball, before, rim)  # from below
         # Before any shot goes in, the near misses have to show the way.
         near = torch.exp(-rotations.length(ball - rim) / _NEAR_MISS_M) * thrown
         nearer = (near - state["progress"]).relu()
         state["progress"] = state["progress"] + nearer
         approach_m = (self._apart_m(before) - self._apart_m(ball)) * ~thrown
         earned = 0.5 * (approach_m + _SUCCESS_REWARD * nearer)
-        return went_through(before, ball, rim) & thrown, lost, earned
+        return went_through(before, ball, rim) & thrown & ~lost, lost, earned
 
     def _stand_hoops(self, world: "World", ids: Tensor) -> None:
         if not len(ids):
@@ -191,7 +191,7 @@ class Scoring(Game):
         placed = torch.zeros(BODY_STATE_SIZE, len(ids))
         half_turn = 0.5 * torch.atan2(goals[4], goals[3])
         placed[:3], placed[3], placed[6] = (
-            goals[:3] * _LEVEL + _RIM,
+            rim_over(goals[:3]),
             half_turn.cos(),
             half_turn.sin(),
         )

@@ -17,9 +17,9 @@ _FILLED_IN = ("chase", "heading", "strike", "throw")
 # The settings that the character and the motion table are made from.
 _SOURCES = {
     *("character", "height_m", "strength", "damping", "self_collision"),
-    *("motions", "clips", "task", "best_of_clips", "coach", *_FILLED_IN),
+    *("motions", "clips", "task", "best_of_clips", "ball", "coach", *_FILLED_IN),
 }
-_SCENE = {"terrain", "loose_props"}
+_SCENE = {"terrain", "loose_props", "drills"}
 
 
 @dataclass
@@ -104,6 +104,11 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
         raise InputError(
             "This run's network was made for another skill.heightmap. Put that back to resume, or "
             "train under a new --run-id with --initialize-from this one."
+        )
+    if before.coach and now.coach and before.coach.choices != now.coach.choices:
+        raise InputError(
+            f"This run's coach has the choices {before.coach.choices}. Put those back to resume, "
+            "or train under a new --run-id."
         )
     brain = checkpoint.group("brain")
     shapes = [{k: v.shape for k, v in each.items()} for each in (brain, learner.brain.state_dict())]

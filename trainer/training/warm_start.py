@@ -27,8 +27,11 @@ def warm_start(learner: Learner, path: Path) -> None:
         raise InputError(f"{path} drives other joints, of '{file.card.character.name}'. {way_out}")
     if file.skill.settings.actions != settings.actions:
         raise InputError(f"{path} has skill.actions: {file.skill.settings.actions}. {way_out}")
-    if (file.skill.settings.coach is None) != (settings.coach is None):
-        raise InputError(f"Only one of this run and {path} has a skill.coach. {way_out}")
+    their_choices, choices = (
+        each.coach and each.coach.choices for each in (file.skill.settings, settings)
+    )
+    if their_choices != choices:
+        raise InputError(f"{path} and this run differ in skill.coach, or its choices. {way_out}")
     if "actor.0.weight" not in weights:
         raise InputError(f"{path} is a composite of several networks. Start from one of its runs.")
     sizes = layer_sizes_of(weights)

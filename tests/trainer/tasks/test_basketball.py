@@ -12,11 +12,11 @@ from trainer.evaluation.figures import all_figures
 STEP_S, GRAVITY_M_S2 = 1 / 30, 9.81
 
 
-def play(drills, count, controller=None):
+def play(drills, count, controller=None, seconds=10.1):
     file = shipped("dribble")
     skill = file.skill.in_scene(None, drills=drills)
     controller = controller or (lambda world: file(world.inputs, world.memory))
-    return run_episodes(skill, controller, count, 10.1, 5, "mujoco", 0.0), skill
+    return run_episodes(skill, controller, count, seconds, 5, "mujoco", 0.0), skill
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +69,10 @@ def test_a_ball_that_is_taken_away_fails_the_drill():
 
     played, _ = play(["dribble_forward"], 1, robbed)
     assert played.attempts.sum() == -1
+
+
+def test_a_drill_that_has_no_time_to_finish_fails():
+    assert play(["dribble_forward"], 2, seconds=1.0)[0].attempts.sum(dim=1).tolist() == [-1, -1]
 
 
 def test_an_unknown_drill_is_refused_with_the_nearest_name():

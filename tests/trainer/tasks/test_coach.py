@@ -69,12 +69,18 @@ def test_circling_takes_half_a_lap_on_the_circle():
     assert np.ptp(np.unwrap(np.arctan2(y, x))[since:]) == pytest.approx(np.pi, abs=0.15)
 
 
-@pytest.mark.parametrize(("off_m", "verdict"), [(0.05, 1), (0.6, -1)])
-def test_a_basket_is_a_ball_that_falls_through_the_hoop_where_the_goal_is(off_m, verdict):
+@pytest.mark.parametrize(
+    ("off_m", "from_m", "rising_m_s", "verdict"),
+    [(0.05, 3.3, 0, 1), (0.5, 3.3, 0, -1), (0.05, 2.9, 2, -1)],
+)
+def test_a_basket_falls_through_the_hoop_where_the_goal_is(off_m, from_m, rising_m_s, verdict):
     def dropped_over_the_hoop(world):
         if world.task.state["clock_s"][0] < 0.04:
             ball, goals = torch.zeros(1, 13), world.task.state["goals"][:, 0]
-            ball[0, :3], ball[0, 2], ball[0, 3] = goals[:3] + off_m * goals[3:], 3.6, 1.0
+            goals[:], world.task.state["touched"][:] = torch.tensor([0.6, 0.8, 0, -0.6, -0.8, 0]), 1
+            ball[0, :3], ball[0, 2] = goals[:3] + off_m * goals[3:], from_m
+            ball[0, 3], ball[0, 9] = 1.0, rising_m_s
+            world.task.state["ball_before"] = ball[:, :3].T.clone()
             world.engine.place_prop(torch.arange(1), 0, ball)
         return FORWARD[None]
 
