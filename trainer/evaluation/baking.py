@@ -25,7 +25,9 @@ from trainer.evaluation.scenery import CHOOSING, is_aimed
 from trainer.evaluation.showing import (
     clear_the_stage,
     clip_index,
+    drill_of,
     keeping_to,
+    motion_of_drill,
     play_clip,
     straight_ahead,
     task_seconds,
@@ -58,7 +60,8 @@ def bake_brain(
         warnings.append("An animation holds no ground, so it is baked on a level floor.")
     clear_the_stage(file)
     skill, control_hz = file.skill, file.skill.settings.control_hz
-    index = clip_index(skill, clip)
+    episode, drill = drill_of(skill, clip) or (clip_index(skill, clip), None)
+    index = motion_of_drill(skill, episode) if drill else episode
     reference = skill.table.motions[index]
     is_medley = skill.settings.task in CHOOSING and clip is None
     if loop and is_medley:
@@ -69,7 +72,7 @@ def bake_brain(
             f"'{reference.name}' does not repeat, so it has no cycle. Leave out --loop, or train "
             "it with --set clips.loop=true."
         )
-    binding, meshes = _target(brain, skill, index, skeleton, bones)
+    binding, meshes = _target(brain, skill, 0 if drill else index, skeleton, bones)
     if fps == "source" and not binding.fps:
         raise InputError(f"No frame rate is known for {binding.source}. Give --fps a number.")
     rate = (binding.fps if fps == "source" else fps) or control_hz
@@ -83,7 +86,7 @@ def bake_brain(
         )
 
     director = keeping_to(skill, clip) or (straight_ahead(skill) if loop else None)
-    played = play_clip(file, index, seconds, seed, push_newtons, director)
+    played = play_clip(file, episode, seconds, seed, push_newtons, director)
     alive, fell = int(played.alive[-1].sum()), bool(played.fell[-1, -1])
     motion = cropped(_as_motion(skill, played, output.stem), slice(max(alive + fell, 2)))
     fell_at_s = motion.seconds if fell else None

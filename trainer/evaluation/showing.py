@@ -11,6 +11,8 @@ from trainer.evaluation.ball_play import drill_names
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import Episodes, run_episodes
 from trainer.evaluation.scenery import CHOOSING, is_aimed
+from trainer.tasks.ball_steering import Repertoire
+from trainer.tasks.drills import drills_of
 from trainer.tasks.hero import SHORTEST_WITH_KNOCK_DOWN_S
 from trainer.tasks.skill import Skill
 from trainer.tasks.world import World
@@ -77,6 +79,15 @@ def drill_of(skill: Skill, wanted: str | None) -> tuple[int, str] | None:
         return None
     index = 0 if wanted is None else _index_among(names, wanted)
     return index, names[index]
+
+
+def motion_of_drill(skill: Skill, episode: int) -> int:
+    """Among the table's motions, the first that shows the drill of `episode`."""
+    repertoire = skill.perception.steering
+    assert isinstance(repertoire, Repertoire)
+    drill = drills_of(repertoire, skill.settings.drills)[episode]
+    shown = repertoire.motions[repertoire.serving(drill.skills[0])[0]]
+    return next(at for at, motion in enumerate(skill.table.motions) if motion is shown)
 
 
 def task_seconds(skill: Skill) -> float | None:
