@@ -1,4 +1,4 @@
-# A player with eight ball skills, learned from BallPlay-M's captures. The game names the skill.
+# A player with ten ball skills, most from BallPlay-M's captures. The game names the skill.
 #   mlagents-learn configs/basketball.yaml --run-id basketball
 # More: docs/basketball.md.
 checkpoint_settings:
@@ -6,7 +6,7 @@ checkpoint_settings:
 behaviors:
   Player:
     trainer_type: ppo
-    max_steps: 24000000
+    max_steps: 16000000
     time_horizon: 8
     hyperparameters: {buffer_size: 8192, target_kl: 0.04, advantage_clip: 4, lambd: 0.85}
     network_settings: {hidden_units: [256, 128]}
@@ -15,12 +15,14 @@ behaviors:
       character: player
       clips: {loop: false}
       motions:
-        # Each dribble is cut from one bounce to the next.
-        - {file: ballplay_m/motions/run/013_018pickle_run2_3.pt, skill: dribble_forward, loop: true, start_s: 0.13, end_s: 1.03, speed: 1.15}
-        - {file: ballplay_m/motions/lrun/011_018pickle_lrun_1.pt, skill: dribble_left, loop: true, start_s: 0.25, end_s: 1.37, speed: 1.35}
-        - {file: ballplay_m/motions/rrun/012_018pickle_pick2rrun_2.pt, skill: dribble_right, loop: true, start_s: 1.15, end_s: 2.08, speed: 1.15}
+        # The dribbles are Footwork's own. `loop: null` undoes the line above.
+        - {file: dribble, loop: null}
+        - {file: dribble_left, loop: null}
+        - {file: dribble_right, loop: null}
         - {file: ballplay_m/motions/shot_style1/005_014pickle_shot_001.pt, skill: shot}
         - {file: ballplay_m/motions/layup/031_015pickle_layup_001_001.pt, skill: layup}
+        # The captured throws peak below a real rim.
+        - {file: ballplay_m/motions/layup/031_015pickle_layup_001_001.pt, skill: high_layup, apex_m: 3.55}
         - {file: ballplay_m/motions/pass/004_016pickle_pass_001.pt, skill: pass}
         - {file: ballplay_m/motions/catch/003_008pickle_catch_012.pt, skill: catch}
         - {file: ballplay_m/motions/pick_40/001_009pickle_pick_003.pt, skill: gather}
@@ -58,13 +60,13 @@ behaviors:
       foresight: true
       combine_rewards: product
       rewards:
-        {imitation: 0.45, goal: 0.1, ball: 0.1, relative: 0.12, contact: 0.1, smoothness: 0.05, grip: 0.08}
-      exploration_rad: 0.09
+        {imitation: 0.45, goal: 0.1, ball: 0.14, relative: 0.12, contact: 0.1, smoothness: 0.05, grip: 0.08}
+      exploration_rad: 0.08
       least_exploration_rad: 0.07
       early_termination: auto
       tolerance: auto
       retry_failures: 0.6
       first_frame_starts: 0.2
       randomisation: {push_newtons: 20, gain_scale: [0.9, 1.1], friction: [0.8, 1.2]}
-      exam_interval: 1000000
+      exam_interval: 2000000
       target: null

@@ -13,7 +13,7 @@ behaviors:
       task: basketball_scoring
       coach:
         skills_from: exports/basketball
-        choices: [dribble_forward, dribble_left, dribble_right, layup, shot]
+        choices: [dribble_forward, dribble_left, dribble_right, high_layup]
       episode_seconds: 12
       rewards: {goal: 1, imitation: 0, smoothness: 0, grip: 0}
       randomisation: null

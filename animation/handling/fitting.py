@@ -21,6 +21,7 @@ from animation.handling.events import (
     is_lying,
 )
 from animation.handling.flight import real_path
+from animation.handling.lobbing import lobbed
 from animation.handling.palms import Palms
 from animation.handling.reaching import reach
 from animation.motions.motion import BallTrack, Motion
@@ -31,7 +32,7 @@ _REACH_SHARE = 0.93  # an arm that is straighter has nothing left to push with
 _STRETCH_M = {"over": 0.04, "under": 0.14, "both": 0.04}
 _MEETS_BEFORE_APEX_S = 0.12
 _PASSES, _EASINGS = 4, 8
-_MOST_DRAG_M_S2, _WRIST_BLUR_S = 17.0, 0.12
+_MOST_DRAG_M_S2, _WRIST_BLUR_S, _WIND_UP_S = 17.0, 0.12, 0.45
 # Otherwise the hands slow down before they let go, and a throw falls short.
 _FOLLOW_THROUGH_S, _FOLLOWING_WEIGHT, _STRAIGHTEST_SHARE = 0.035, 0.5, 0.99
 _LEAN_M_S2, _PUSH_BLUR_S = 12.0, 0.05
@@ -48,8 +49,8 @@ class Fitted:
     warnings: list[str]
 
 
-def fit_ball(palms: Palms, motion: Motion, ball: FreeBall) -> Fitted:
-    """A loop comes back beginning at a bounce."""
+def fit_ball(palms: Palms, motion: Motion, ball: FreeBall, apex_m: float | None = None) -> Fitted:
+    """A loop comes back beginning at a bounce. `apex_m` is how high its throw is to go."""
     if motion.ball is None:
         raise InputError(
             f"The motion '{motion.name}' has no ball. Name its node with `ball`, as in "
@@ -83,9 +84,17 @@ def fit_ball(palms: Palms, motion: Motion, ball: FreeBall) -> Fitted:
     normals = _normals(motion, touches, np.zeros_like(wanted_m), leftward, lying)
     stretch_m = np.linalg.norm(beyond_reach_m(captured_m, normals), axis=2)
     touches = [_trimmed(motion, each, stretch_m, lying) for each in touches]
+    is_captured = firmness[:, 2] > 0.0
+    if apex_m:
+        shoulders_m = body_pos[:, palms.shoulders, 2].mean(axis=1)
+        touches[-1], wanted_m = lobbed(motion, touches[-1], shoulders_m, apex_m)
     touching = np.zeros((motion.frame_count, 2))
     for touch in touches:
         touching[touch.frames, touch.hands], firmness[touch.frames] = 1.0, 1.0
+    if apex_m:
+        winding_up = max(touches[-1].last - round(_WIND_UP_S * motion.fps), 0)
+        firmness[winding_up : touches[-1].last], firmness[touches[-1].last :] = 0.1, 3.0
+        is_captured[winding_up:] = False
     for _ in range(_EASINGS):
         push = real_path(motion, wanted_m, firmness, touches, bounces, lying, ball)[1]
         dragged = [touch for touch in touches if _drags(touch, push)]
@@ -115,7 +124,7 @@ def fit_ball(palms: Palms, motion: Motion, ball: FreeBall) -> Fitted:
     joint_pos = reach(palms, _with_calm_wrists(palms, motion), seats_m, normals, weights)
     fitted = replace(motion, joint_pos=joint_pos, ball=BallTrack(path_m, touching))
     # A ball that rolls until it is picked up is left lying there, which is no fault of the clip.
-    moved_m = np.linalg.norm(path_m - captured_m, axis=1) * (firmness[:, 2] > 0.0)
+    moved_m = np.linalg.norm(path_m - captured_m, axis=1) * is_captured
     return Fitted(fitted, _warnings(palms, fitted, moved_m))
 
 

@@ -13,6 +13,7 @@ from animation.motions.motion import Motion
 _EXACT = 1e4  # the weight of what must hold
 # Each of these costs as much as the others, for as long as it lasts.
 _ASTRAY_M, _PUSH_M_S2, _JERK_M_S3 = 0.05, 25.0, 150.0
+_TAPER = 2.0
 _LEAST_PUSH_M_S2 = 2.0  # with less, one hand would only seem to touch
 _GRAVITY = np.array([0.0, 0.0, -GRAVITY_M_S2])
 
@@ -74,6 +75,9 @@ def real_path(
         (pushes + gravity) / _PUSH_M_S2,
         np.diff(pushes, axis=0)[follows] / (_JERK_M_S3 * step_s),
     ]
+    if touches[-1].grip != "over" and touches[-1].last < count - 1:
+        # A throw whose push dies away does not depend on the instant of release.
+        errors.append(pushes[-1] / (_JERK_M_S3 * step_s * _TAPER))
     rows = np.vstack([each.reshape(-1, size + 1) for each in errors])
 
     low, high = np.full((2, size), [[-np.inf], [np.inf]])

@@ -14,9 +14,10 @@ from animation.handling.palms import Palms
 from animation.handling.repertoire import Situation, situation
 from animation.motions.motion import Motion
 from animation.motions.signals import smoothstep
+from env_bridge.court import RIM_HEIGHT_M
 
-FLIGHT_S = 0.75  # a throw is taken to be meant for where its ball is after this long
-_NEAREST_TARGET_M = 0.9  # at a nearer hoop, a layup would meet the rim from below
+# A throw is taken to be meant for the hoop, or if too low, for where it is after this long.
+FLIGHT_S = 0.75
 _AROUND_BOUNCE_S = 0.04, 0.09
 _MEETING_S, _LETTING_GO_S = 0.3, 0.1  # the hands attend to the ball for so long around a touch
 _GATHERING_S = {"over": 0.15, "under": 0.3, "both": 0.5}  # to bring a stray ball back to its path
@@ -104,9 +105,11 @@ def _throw(motion: Motion, last: Touch, velocity: Array, ball: FreeBall) -> dict
     release_m = motion.ball.position_m[last.last]
     leaving = velocity[min(last.last + 1, motion.frame_count - 1)].copy()
     leaving[2] += GRAVITY_M_S2 / motion.fps
-    meant_m = release_m + FLIGHT_S * leaving
-    if (level_m := np.hypot(*leaving[:2]) * FLIGHT_S) < _NEAREST_TARGET_M:
-        meant_m[0] += _NEAREST_TARGET_M - level_m
+    peak_s = leaving[2] / GRAVITY_M_S2
+    over_rim_m = release_m[2] + 0.5 * leaving[2] * peak_s - RIM_HEIGHT_M
+    flight_s = peak_s + np.sqrt(2.0 * over_rim_m / GRAVITY_M_S2) if over_rim_m > 0.0 else FLIGHT_S
+    meant_m = release_m + flight_s * leaving
+    meant_m[2] -= 0.5 * GRAVITY_M_S2 * flight_s**2
     # The ball is drawn back, so that it passes the same point of release at another speed.
     lever_s = throws * after_s * smoothstep(after_s, -_WIND_UP_S, 0.0)
     return {

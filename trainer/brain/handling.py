@@ -21,7 +21,7 @@ from trainer.brain.reference import BallFrame, ReferenceFrame
 # What the game adds to the input: the ball as one more body, and each palm's force on it.
 BALL_INPUTS = {"ball": BODY_STATE_SIZE, "palm_forces": 2}
 LOWEST_TARGET_M = 0.3  # a target that is lower is none
-_FARTHEST_REACH_M = 0.3
+_FARTHEST_REACH_M, _DRIVES_LAG_S = 0.3, 0.05
 _ARC_M, _MOST_AIM_M_S = 0.3, 2.0  # a throw rises at least so far over a target above its release
 _SEEKING_PER_S, _FASTEST_SEEKING_M_S, _MOST_TURN_RAD = 1.2, 0.5, 0.5
 _UP, _LEVEL = rotations.column([0, 0, 1]), rotations.column([1, 1, 0])
@@ -95,6 +95,7 @@ class Hands:
         error, vel_error = place - wanted, (velocity - wanted_vel) * frame.clear
 
         reached = wanted + frame.follow * shortened(error + frame.lead_s * vel_error, 0.5)
+        reached = reached + aim * (_DRIVES_LAG_S * frame.lever_rate)
         reached = root + rotations.out_of_heading(facing, reached) - state.pos[self._trunk]
         shift = rotations.unrotate(state.quat[self._trunk], reached) - frame.in_trunk
         arms = (frame.servo * shortened(shift, _FARTHEST_REACH_M)).sum(dim=1) + frame.squeeze

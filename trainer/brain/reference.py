@@ -95,7 +95,7 @@ class BallFrame:
     after_release_s: Tensor  # [N]
     matters: Tensor  # [N]: 0 once its flight is settled
     release: Tensor  # [3, N], from the floor under the root
-    meant: Tensor  # [3, N], likewise: where over the floor it is best aimed
+    meant: Tensor  # [3, N], likewise: the target that would need no aiming
     release_vel: Tensor  # [3, N]
     lever_s: Tensor  # [N]: the change of its path for a change of `release_vel`
     lever_rate: Tensor  # [N]

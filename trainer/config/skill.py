@@ -141,6 +141,7 @@ class Clip(ClipOptions):
 
     file: str
     skill: str | None = Field(default=None, min_length=1)  # its label, in the task `basketball`
+    apex_m: float | None = Field(default=None, gt=0.5, le=6.0)  # of its throw, in place of its own
 
     @model_serializer(mode="wrap")
     def _only_what_was_given(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:

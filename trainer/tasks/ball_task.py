@@ -11,7 +11,7 @@ from animation.handling.fitting import fit_ball
 from animation.handling.palms import Palms
 from animation.handling.repertoire import build_repertoire
 from animation.motions.motion import Motion, MotionTable
-from trainer.config.skill import SkillSettings
+from trainer.config.skill import Clip, SkillSettings
 from trainer.tasks import drills
 from trainer.tasks.ball_steering import Repertoire
 from trainer.tasks.dice import Dice
@@ -31,10 +31,10 @@ class BallTask(Task):
 
     @staticmethod
     def fit(
-        motion: Motion, character: Character, settings: SkillSettings
+        motion: Motion, clip: Clip, character: Character, settings: SkillSettings
     ) -> tuple[Motion, list[str]]:
         palms = Palms(Kinematics(character), settings.ball.radius_m)
-        fitted = fit_ball(palms, motion, settings.ball)
+        fitted = fit_ball(palms, motion, settings.ball, clip.apex_m)
         return fitted.motion, fitted.warnings
 
     @staticmethod

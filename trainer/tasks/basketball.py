@@ -23,12 +23,13 @@ from trainer.tasks.drills import drills_of
 if TYPE_CHECKING:
     from trainer.tasks.world import World
 
-_DRIBBLE_WORTH_S = 100.0  # it is practised as much as moves that last so long in all
+_DRIBBLE_WORTH_S = 15.0  # it is practised as much as moves that last so long in all
 _BY_LENGTH = 0.55  # a skill's share of starts grows as this power of its takes' length
+_BASKET_WORTH = 3.0  # a throw that can score has to be exact as well
 _ORDERS_S = 0.3, 3.0
 # The share of orders that lead out of a dribble, or into one. More, and links take over practice.
 _CROSSING_SHARE = 0.12
-_AIMED_SHARE, _AIM_SPREAD_M, _SHOT_ABOVE_M = 0.6, 0.35, 2.0
+_AIMED_SHARE, _AIM_SPREAD_M, _SHOT_ABOVE_M = 0.7, 0.25, 2.0
 
 
 class Basketball(BallTask):
@@ -62,12 +63,13 @@ class Basketball(BallTask):
         for motion in motions[1:]:
             total_s[skill_of(motion)] += motion.seconds
         shares = [m.seconds * total_s[skill_of(m)] ** (_BY_LENGTH - 1.0) for m in motions[1:]]
+        self._apexes_m = torch.tensor([_apex_m(motion) for motion in motions])
         self._odds = torch.tensor([_DRIBBLE_WORTH_S**_BY_LENGTH * repertoire.dribbles, *shares])
+        self._odds[self._apexes_m > RIM_HEIGHT_M] *= _BASKET_WORTH
         self._is_dribble = torch.tensor([name in DRIBBLES for name in repertoire.skills])
         self._seconds = torch.tensor([motion.seconds for motion in motions])
         self._lying = torch.tensor(repertoire.lying)
         self._turns_rad_s = torch.tensor(repertoire.turns_rad_s)
-        self._apexes_m = torch.tensor([_apex_m(motion) for motion in motions])
 
     def start(self, ids: Tensor, anywhere: bool, dice: Dice) -> Tensor:
         state, count = self.state, len(ids)
@@ -129,9 +131,7 @@ class Basketball(BallTask):
         count = len(due)
         spot = frame.meant + dice.normal(_AIM_SPREAD_M, 3, count)
         spot = seen.state.pos[0] + rotations.out_of_heading(seen.facing, spot)
-        spot[2] = torch.where(
-            frame.release[2] > _SHOT_ABOVE_M, RIM_HEIGHT_M, frame.release[2] - 0.3
-        )
+        spot[2] = frame.meant[2]
         aimed = (frame.after_release_s < -0.3) & dice.chance(_AIMED_SHARE, count)
         state["goals"][1:] = torch.where(due, spot * aimed, state["goals"][1:])
 

@@ -167,7 +167,7 @@ def load_skill(settings: SkillSettings, say: Callable[[str], None] = lambda _: N
     clips, motions = _clips_of(settings), []
     loaded, bindings, frames = zip(*(_load_motion(c, character, say) for c in clips), strict=True)
     for clip, motion in zip(clips, loaded, strict=True):
-        motion, warnings = TASKS[settings.task].fit(motion, character, settings)
+        motion, warnings = TASKS[settings.task].fit(motion, clip, character, settings)
         motions.append(motion)
         for line in warnings:
             say(f"{Path(clip.file).name}: {line}")

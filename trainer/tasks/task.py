@@ -13,7 +13,7 @@ from env_bridge.engine import Prop
 from trainer.brain.body import BodyModel
 from trainer.brain.perception import Percept
 from trainer.brain.steering import Steering
-from trainer.config.skill import SkillSettings
+from trainer.config.skill import Clip, SkillSettings
 from trainer.tasks.dice import Dice
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Task(ABC):
 
     @staticmethod
     def fit(
-        motion: Motion, character: Character, settings: SkillSettings
+        motion: Motion, clip: Clip, character: Character, settings: SkillSettings
     ) -> tuple[Motion, list[str]]:
         """One motion as the task needs it, and any warnings. Most have no use for its ball."""
         return replace(motion, ball=None), []
