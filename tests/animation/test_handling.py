@@ -7,6 +7,7 @@ from animation.characters.kinematics import Kinematics
 from animation.characters.loading import load_character
 from animation.clip_options import ClipOptions
 from animation.clips import retarget_clip
+from animation.errors import InputError
 from animation.handling.ball import FreeBall
 from animation.handling.fitting import fit_ball
 from animation.handling.palms import Palms
@@ -16,9 +17,9 @@ BALL, PLAYER = FreeBall(), load_character("player").with_drives(2.0, 0.5)
 PALMS = Palms(Kinematics(PLAYER), BALL.radius_m)
 
 
-def fitted(data_dir, file, **options):
+def fitted(data_dir, file, apex_m=None, **options):
     clip = retarget_clip(data_dir / "ballplay_m/motions" / file, PLAYER, ClipOptions(**options))
-    motion = fit_ball(PALMS, clip.motion, BALL).motion
+    motion = fit_ball(PALMS, clip.motion, BALL, apex_m).motion
     push = np.diff(motion.ball.position_m, 2, axis=0) * motion.fps**2 + [0.0, 0.0, 9.81]
     return motion, push
 
@@ -34,6 +35,14 @@ def test_a_captured_dribble_flies_and_bounces_for_real_and_is_not_dragged(data_d
     pose = PALMS.kinematics.forward(motion.root_pos, motion.root_quat, motion.joint_pos)
     off_m = PALMS.in_world(*pose)[0][:, 1] - motion.ball.position_m
     assert np.linalg.norm(off_m, axis=1)[in_hand].max() < 0.03
+
+
+def test_a_throw_can_be_raised_and_nothing_else_can(data_dir):
+    motion, push = fitted(data_dir, "layup/031_015pickle_layup_001_001.pt", 3.55, loop=False)
+    assert motion.ball.position_m[:, 2].max() == pytest.approx(3.55, abs=0.03)
+    assert abs(push[np.flatnonzero(motion.ball.touching[:, 1])[-1] :]).max() < 0.1
+    with pytest.raises(InputError, match="does not end with a throw"):
+        fitted(data_dir, "catch/003_008pickle_catch_012.pt", 3.0, loop=False)
 
 
 def test_a_throw_is_not_held_to_a_ball_that_stops_with_its_clip(data_dir):

@@ -20,6 +20,9 @@ _MOTIONS = {
     "walk_right": "The walk, curving to the right.",
     "run": "A run cycle, for any character with two legs like a person's.",
     "leap": "One long, high stride out of the run and back into it.",
+    "dribble": "A jog with a ball that the right hand bounces, for the character player.",
+    "dribble_left": "The dribble, curving to the left.",
+    "dribble_right": "The dribble, curving to the right.",
 }
 _HEADLINE = ("episodes", "seconds", "survival", "success", "pose_error_cm", "foot_slip_cm_s")
 
