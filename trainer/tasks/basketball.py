@@ -23,9 +23,9 @@ from trainer.tasks.drills import drills_of
 if TYPE_CHECKING:
     from trainer.tasks.world import World
 
-_DRIBBLE_WORTH_S = 15.0  # it is practised as much as moves that last so long in all
-_BY_LENGTH = 0.55  # a skill's share of starts grows as this power of its takes' length
-_BASKET_WORTH = 3.0  # a throw that can score has to be exact as well
+_DRIBBLE_WORTH_S = 1.5  # it is practised as much as moves that last so long in all
+_BY_LENGTH = 0.7  # a skill's share of starts grows as this power of its takes' length
+_BASKET_WORTH = 3.5  # a throw that can score has to be exact as well
 _ORDERS_S = 0.3, 3.0
 # The share of orders that lead out of a dribble, or into one. More, and links take over practice.
 _CROSSING_SHARE = 0.12
@@ -33,7 +33,7 @@ _AIMED_SHARE, _AIM_SPREAD_M, _SHOT_ABOVE_M = 0.7, 0.25, 2.0
 
 
 class Basketball(BallTask):
-    practice_s, hold_s, exam_s = 6.0, 1.0, drills.DRIBBLE_S + 0.1
+    practice_s, hold_s, exam_s = 4.5, 1.0, drills.DRIBBLE_S + 0.1
     retries_the_motion = True
 
     @staticmethod
