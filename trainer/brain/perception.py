@@ -45,7 +45,7 @@ class Percept:
     centre_error: Tensor  # [3, N], likewise
     centre_vel_error: Tensor  # [3, N]
     height_error: Tensor  # [N], the root's
-    next_memory: Tensor  # [N, M], if the phase keeps the clip's own pace
+    next_memory: Tensor  # [N, M] less any last targets, if the phase keeps the clip's own pace
 
     @cached_property
     def haste(self) -> Tensor:
@@ -73,12 +73,13 @@ class Perception:
         foresight: bool = False,
         adaptive_timing: bool = False,
         heightmap: Heightmap | None = None,
+        remembers_targets: bool = False,
     ) -> None:
         self.foresight, self.adaptive_timing = foresight, adaptive_timing
         self.body, self.reference, self.steering = body, reference, steering
         self.heightmap = heightmap
         self.legs = Legs(body)
-        self._step_s = 1.0 / control_hz
+        self.step_s = 1.0 / control_hz
         self._body_count = len(body.kinematics.names)
         self.input_layout = {"bodies": self._body_count * BODY_STATE_SIZE} | {
             goal.name: goal.size for goal in steering.goals
@@ -92,6 +93,8 @@ class Perception:
             self.input_layout |= BALL_INPUTS
         self.command_names = [*reference.command_names, *steering.notes]
         self.memory_layout = {"phase": 1, "facing": 2} | dict.fromkeys(self.command_names, 1)
+        if remembers_targets:
+            self.memory_layout["last_targets"] = body.kinematics.dof_count
 
     def blank_inputs(self, count: int) -> tuple[Tensor, Tensor]:
         """Zero inputs and zero memory for `count` characters."""
@@ -110,7 +113,12 @@ class Perception:
         facing = memory[1:3]
         ground = self.heightmap.read(sensed, state, facing) if self.heightmap else None
         ball = sensed if self.hands else None
-        cue = Cue(goals, state, facing, memory[0].clamp(0.0, 1.0), memory[3:], ground, ball)
+        end = 3 + len(self.command_names)
+        last, targets = (
+            memory[3:end],
+            memory[end:] if "last_targets" in self.memory_layout else None,
+        )
+        cue = Cue(goals, state, facing, memory[0].clamp(0.0, 1.0), last, ground, ball, targets)
         return self.compare(cue, *self.steering.steer(cue))
 
     def compare(self, cue: Cue, phase: Tensor, command: Tensor) -> Percept:
@@ -142,7 +150,7 @@ class Perception:
         whole = rotations.into_heading(facing, whole)
 
         next_phase = self.phase_after(phase, reference, 1.0)
-        angle = reference.turn_rad_s * self._step_s - facing_error
+        angle = reference.turn_rad_s * self.step_s - facing_error
         next_facing = torch.cos(angle) * facing + torch.sin(angle) * rotations.left_of(facing)
         joint_turn = rotations.between(reference.joint_quat, state.joint_quat)
         return Percept(
@@ -169,5 +177,5 @@ class Perception:
 
     def phase_after(self, phase: Tensor, reference: ReferenceFrame, pace: Tensor | float) -> Tensor:
         """[N]: one control step later, at `pace` times the clip's own."""
-        ahead = phase + reference.phase_rate_hz * (self._step_s * pace)
+        ahead = phase + reference.phase_rate_hz * (self.step_s * pace)
         return torch.where(reference.loops > 0.5, ahead - ahead.floor(), ahead.clamp(max=1.0))

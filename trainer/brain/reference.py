@@ -1,6 +1,7 @@
 """The table of reference motions, and looking a pose up in it."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +14,7 @@ from animation.characters.kinematics import Kinematics
 from animation.geometry.quaternions import Array
 from animation.handling.ball import FreeBall
 from animation.handling.palms import Palms
-from animation.motions.motion import MotionTable
+from animation.motions.motion import Motion, MotionTable
 from trainer.brain.baking import bake
 from trainer.brain.ball_baking import bake_ball
 from trainer.brain.lifting import bake_lifts
@@ -185,6 +186,13 @@ class Reference:
 
     def ball_at(self, phase: Tensor, command: Tensor) -> BallFrame:
         return BallFrame(**self._balls.blend(*self._rows_at(phase, command)))
+
+    def lookup_of(
+        self, bake: Callable[[Motion], dict[str, Array]]
+    ) -> Callable[[Tensor, Tensor], dict[str, Tensor]]:
+        """For more columns, which `bake` gives frame by frame. It takes what `at` does."""
+        columns = _Columns([bake(motion) for motion in self._table.motions])
+        return lambda phase, command: columns.blend(*self._rows_at(phase, command))
 
     @cached_property
     def _balls(self) -> _Columns:

@@ -55,6 +55,7 @@ class Cue:
     last: Tensor  # [A, N]: the previous command
     ground: Ground | None
     ball: Tensor | None = None  # [15, N], laid out as `handling.BALL_INPUTS`
+    last_targets: Tensor | None = None  # [D, N], for a brain that remembers them
 
 
 class Steering:

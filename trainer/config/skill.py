@@ -174,11 +174,13 @@ class SkillSettings(Section):
     editor_characters: int = Field(default=128, ge=1, le=4096)  # the most that an editor builds
     control_hz: int = Field(default=30, ge=10, le=1000)
     physics_hz: int = Field(default=60, ge=30, le=10_000)
+    scoring_physics_hz: int | None = Field(default=None, ge=30, le=10_000)  # null: as in practice
     episode_seconds: float = Field(default=20.0, ge=0.5, le=LONGEST_EPISODE_S)
 
     actions: Literal["residual", "absolute"] = "residual"
     timing: Literal["fixed", "adaptive"] = "fixed"
     foresight: bool = False
+    senses: Literal["everything", "onboard"] = "everything"
     exploration_rad: Annotated[float | None, _READ_AUTO, _WRITE_AUTO] = Field(
         default=0.12, gt=0.0, le=2.0
     )
@@ -232,6 +234,9 @@ class SkillSettings(Section):
         coach = self.coach.model_copy(update={"player_units": layer_sizes})
         return self.model_copy(update=theirs | {"coach": coach})
 
+    def physics_hz_in(self, scoring: bool) -> int:
+        return (scoring and self.scoring_physics_hz) or self.physics_hz
+
     def loose_props_in(self, scoring: bool) -> int:
         extra = 0 if scoring or self.randomisation is None else self.randomisation.loose_props
         return self.loose_props + extra
@@ -250,6 +255,9 @@ class SkillSettings(Section):
             raise ValueError(
                 f"a coach is for a task such as basketball_scoring. Leave it out of '{self.task}'"
             )
+        plain = self.task == "imitate" and self.timing == "fixed" and not self.heightmap
+        if self.senses == "onboard" and not plain:
+            raise ValueError("senses: onboard is for task: imitate, timing: fixed and no heightmap")
         if self.coach and self.pretrain:
             raise ValueError("a coach has no teacher to copy. Leave out pretrain")
         if self.free_ball and (self.terrain or self.heightmap):
@@ -266,9 +274,10 @@ class SkillSettings(Section):
 
     @model_validator(mode="after")
     def _whole_substeps(self) -> Self:
-        if self.physics_hz % self.control_hz:
-            raise ValueError(
-                f"physics_hz ({self.physics_hz}) must be a multiple of control_hz "
-                f"({self.control_hz}), such as {2 * self.control_hz}"
-            )
+        for key in ("physics_hz", "scoring_physics_hz"):
+            if (getattr(self, key) or 0) % self.control_hz:
+                raise ValueError(
+                    f"{key} ({getattr(self, key)}) must be a multiple of control_hz "
+                    f"({self.control_hz}), such as {2 * self.control_hz}"
+                )
         return self

@@ -86,6 +86,8 @@ class Practice:
             "physics": rotations.column([1.0, GROUND_FRICTION]).repeat(1, count),
         }
         self.privileged_size = 5 + len(skill.kinematics.feet) + len(self.world.task.privileged())
+        self._is_blind = settings.senses == "onboard"  # to its own speed and height
+        self.privileged_size += 4 * self._is_blind
         if engine.ready:
             self.start_all()
 
@@ -116,6 +118,8 @@ class Practice:
         touching = world.on_ground.index_select(0, world.perception.body.feet)
         lag = state["lag_m_s"][None]
         known = [state["physics"] - 1.0, 5.0 * push, 3.0 * lag, touching, world.task.privileged()]
+        if self._is_blind:
+            known += [4.0 * world.seen.centre_vel_error, 20.0 * world.seen.height_error[None]]
         return torch.cat(known).T
 
     @staticmethod

@@ -28,6 +28,7 @@ from trainer.brain.coach import Coach
 from trainer.brain.ground import Heightmap
 from trainer.brain.perception import Perception
 from trainer.brain.reference import Reference
+from trainer.brain.tracker import Tracker
 from trainer.characters import open_rig
 from trainer.config.skill import AUTO, LONGEST_EPISODE_S, Clip, SkillSettings, Target
 from trainer.tasks import plays
@@ -92,6 +93,7 @@ class Skill:
             settings.foresight,
             settings.timing == "adaptive",
             Heightmap(grid.along_m, grid.left_m, size_m) if grid else None,
+            settings.senses == "onboard",
         )
 
     @cached_property
@@ -133,7 +135,8 @@ class Skill:
         """An untrained one. Leave out `generator` if weights are to be loaded into it."""
         settings, generator = self.settings, generator or torch.Generator()
         if not (coach := settings.coach):
-            return Brain(self.perception, layer_sizes, settings.actions, generator)
+            kind = Tracker if settings.senses == "onboard" else Brain
+            return kind(self.perception, layer_sizes, settings.actions, generator)
         play = self.perception.steering
         assert isinstance(play, Play)
         player = Brain(self.perception, coach.player_units, settings.actions, torch.Generator())

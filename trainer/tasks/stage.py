@@ -28,7 +28,7 @@ def build_stage(
 ) -> Engine:
     """`more` props come after the skill's own. With `one_course`, scored characters share one."""
     settings, props = skill.settings, props_of(skill, scoring) + more
-    rates = settings.control_hz, settings.physics_hz
+    rates = settings.control_hz, settings.physics_hz_in(scoring)
     terrain = terrain_of(skill, 1 if one_course else count, seed, scoring)
     return make_engine(source, skill.character, count, *rates, props, terrain)
 

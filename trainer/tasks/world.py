@@ -81,7 +81,8 @@ class World:
         self.engine.place(ids, StartState(root.T, joint_pos.T, joint_vel.T))
         self.task.after_start(self, ids, phase, command)
         # The first frame needs no memory, so scoring starts the brain exactly as a game does.
-        self.memory[ids] = torch.cat([phase[None], facing, command]).T * float(anywhere)
+        known = torch.cat([phase[None], facing, command]).T * float(anywhere)
+        self.memory[ids] = torch.nn.functional.pad(known, (0, self.memory.shape[1] - len(known.T)))
 
     def step(self, joint_targets: Tensor, next_memory: Tensor) -> None:
         """Takes the brain's outputs, [N, D] and [N, M]."""

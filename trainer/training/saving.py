@@ -70,7 +70,7 @@ def as_the_run_began(checkpoint: Checkpoint, settings: SkillSettings) -> SkillSe
     if settings.coach:  # it has those from its player
         return settings
     before = SkillSettings.model_validate(json.loads(checkpoint.state["skill"])["settings"])
-    kept = {key: getattr(before, key) for key in ("foresight", "timing")}
+    kept = {key: getattr(before, key) for key in ("foresight", "timing", "senses")}
     for key, value in kept.items():
         if value != getattr(settings, key):
             print(f"This run keeps {key}: {str(value).lower()}, which only a new run can change.")
