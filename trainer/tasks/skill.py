@@ -120,6 +120,10 @@ class Skill:
             if (terrain := self.settings.terrain) is None:
                 raise InputError("This brain was trained on level ground. Leave out --difficulty.")
             changes["terrain"] = terrain.model_copy(update={"difficulty": difficulty})
+        return self.with_settings(**changes)
+
+    def with_settings(self, **changes: object) -> "Skill":
+        """Only for those that the brain does not depend on."""
         other = replace(self, settings=self.settings.model_copy(update=changes))
         vars(other)["perception"] = self.perception  # slow to make, and the same in any scene
         return other
