@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from animation.characters.description import Capsule, Shape
+from animation.drawing.gaussians import Gaussians
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.measures.solids import Solids, solids_from
@@ -65,6 +66,7 @@ class Scenery:
     levels_m: Array | None = None  # [T]: the height of the ground about the character
     things: tuple[Thing, ...] = ()
     captions: tuple[str, ...] = ()  # one for each step, or none
+    capture: Gaussians | None = None  # a captured place, which films show in place of the blocks
 
     def level_m(self, step: int) -> float:
         return 0.0 if self.levels_m is None else float(self.levels_m[step])
@@ -86,6 +88,7 @@ class Scenery:
             None if self.levels_m is None else self.levels_m[steps],
             tuple(replace(t, pos=t.pos[steps], quat=t.quat[steps]) for t in self.things),
             tuple(self.captions[step] for step in steps) if self.captions else (),
+            self.capture,
         )
 
     def clearance_m(self, points_m: Array) -> Array:

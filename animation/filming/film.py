@@ -15,6 +15,7 @@ from animation.drawing.camera import View
 from animation.drawing.figure import Figure
 from animation.filming import markers
 from animation.filming.captions import INK_RGB, caption, paint_captions
+from animation.filming.capture import draw_capture
 from animation.filming.floor import FINE, Caster, FloorStyle, draw_floor
 from animation.filming.following import camera_axes, camera_headings_rad, follow, smoothed
 from animation.filming.lens import Lens
@@ -92,7 +93,11 @@ class Film:
         things = [each for each in scenery.things_at(step) if _is_in_view(lens, each[1])]
         casters += [(solids, thing.opacity * _THING_SHADOW) for thing, solids in things]
         level_m = scenery.level_m(round(step))
-        if scenery.blocks is None:
+        if scenery.capture:
+            picture, lens = draw_capture(
+                lens, scenery.capture, level_m, self.camera.distance_m, size_m, casters, self._floor
+            )
+        elif scenery.blocks is None:
             picture = draw_floor(lens, size_m, casters, self._floor)
         else:
             clear_m = self.camera.distance_m + 0.5 * size_m / lens.axes[2, 2]

@@ -1,5 +1,6 @@
 """A perspective camera: from the world to pixels, and from pixels to the ground."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -45,6 +46,9 @@ class Lens:
     focal_px: float
     size_px: tuple[int, int]
     terrain_depth_m: Floats | None = None  # for every ray, where there is terrain and no floor
+    # In a captured place, which has no one depth. For pixels at depths [H, W], where 0 is none:
+    # the colour [H, W, 3] of what is before them, and the share [H, W] of theirs that gets through.
+    veil: Callable[[Window, Floats], tuple[Floats, Floats]] | None = None
 
     @property
     def whole(self) -> Window:

@@ -40,15 +40,23 @@ def paint(
         rgba[:, channel] = lit.clip(0.0, 255.0)
     layer = np.zeros(depth_m.shape, np.uint32)
     layer.put(surface.rays, rgba.view(np.uint32))
-    if lens.terrain_depth_m is None:
-        layer *= depth_m < lens.ground_depth_m(lens.slopes(window, RAYS)[1])
-    else:
+    if lens.terrain_depth_m is not None:
         layer *= depth_m < lens.terrain_depth_m[window.within(lens.whole, RAYS)]
+    elif lens.veil is None:
+        layer *= depth_m < lens.ground_depth_m(lens.slopes(window, RAYS)[1])
     for cover in hidden_by:
         if cover and (shared := window.overlap(cover.window)):
             own, other = shared.within(window, RAYS), shared.within(cover.window, RAYS)
             layer[own] *= depth_m[own] < cover.depth_m[other]
     image = Image.fromarray(layer.view(np.uint8).reshape(*layer.shape, 4)).reduce(RAYS)
+    if lens.veil:
+        nearest_m = np.minimum.reduce(
+            [depth_m[i::RAYS, j::RAYS] for i, j in np.ndindex(RAYS, RAYS)]
+        )
+        pixels = np.array(image)
+        before, clear = lens.veil(window, np.where(pixels[..., 3] > 0, nearest_m, np.float32(0.0)))
+        pixels[..., :3] = (before + clear[..., None] * pixels[..., :3] + 0.5).clip(0.0, 255.0)
+        image = Image.fromarray(pixels)
     picture.paste(image, window, image)
 
 
