@@ -1,6 +1,6 @@
 """What a designer may ask of a clip. See docs/clips.md."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -19,6 +19,9 @@ class ClipOptions(BaseModel):
     in_place: bool | None = None  # whether its travel has to be worked out from the feet
     bones: dict[str, str] = Field(default_factory=dict)  # from a part or a body to a joint
     ball: str | None = Field(default=None, min_length=1)  # the node that is the ball
+    # What a robot's CSV file does not say of itself.
+    quaternions: Literal["wxyz", "xyzw"] | None = Field(None, exclude_if=lambda v: v is None)
+    fps: float | None = Field(default=None, ge=1.0, le=2000.0, exclude_if=lambda v: v is None)
 
     @model_validator(mode="after")
     def _ends_after_it_starts(self) -> Self:

@@ -25,7 +25,7 @@ from animation.retarget import cleaning
 from animation.retarget.ball import ball_hints, handled_ball
 from animation.retarget.ball_loop import ball_closes, closing_cycle, is_dribble, onto_bounce
 from animation.retarget.ball_review import BallReview
-from animation.retarget.finishing import finish
+from animation.retarget.finishing import finish, finish_rigidly
 from animation.retarget.mapping import Mapping
 from animation.retarget.pairing import Pairing, pair_up
 from animation.retarget.review import review, review_match, review_seam
@@ -114,17 +114,20 @@ def load_clip(
 
 
 def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Retargeted:
-    stored, kinematics = read_clip(path, options.take, options.ball), Kinematics(character)
+    stored = read_clip(path, options.take, options.ball, options.quaternions, options.fps)
+    kinematics = Kinematics(character)
     asked = cleaning.frames_between(stored, options.start_s, options.end_s)
     clip = cleaning.cut(stored, asked)
     pairing = pair_up(kinematics, clip, options.bones)
     clip, first_frame, warnings = cleaning.drop_set_up_poses(pairing.narrowed(clip), asked.start)
     mapping = pairing.mapping(kinematics, clip)
-    clip, spike_warnings = cleaning.repair_spikes(clip, mapping.leg_length, first_frame)
-    warnings += spike_warnings + review_match(kinematics, mapping)
+    if not pairing.is_exact:
+        clip, spike_warnings = cleaning.repair_spikes(clip, mapping.leg_length, first_frame)
+        warnings += spike_warnings + review_match(kinematics, mapping)
     clip = replace(clip, times_s=clip.times_s / options.speed)
 
-    motion = mapping.pose(cleaning.resample(clip, smoothed=True), stored.take or path.stem)
+    even = cleaning.resample(clip, smoothed=not pairing.is_exact)
+    motion = mapping.pose(even, stored.take or path.stem)
     posed_quat, ball = motion.root_quat, None
     if stored.ball is not None:
         with_ball = cleaning.cut(stored, slice(first_frame, first_frame + clip.frame_count))
@@ -135,12 +138,13 @@ def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Ret
     else:
         warnings += ball_hints(stored, mapping.leg_length)
     motion, in_place = recover_travel(kinematics, motion, options.in_place)
-    motion = level(kinematics, fit_ranges(kinematics, motion))
-    motion = level(kinematics, calibrate_soles(kinematics, motion))
+    if not pairing.is_exact:
+        motion = calibrate_soles(kinematics, level(kinematics, fit_ranges(kinematics, motion)))
+    motion = level(kinematics, motion)
     is_named = bool(stored.ball and stored.ball.node)
     motion, used, loop_warnings = _looped(kinematics, motion, clip, options, first_frame, is_named)
     warnings += loop_warnings
-    motion, refit_m = finish(kinematics, motion)
+    motion, refit_m = (finish_rigidly if pairing.is_exact else finish)(kinematics, motion)
     if ball is not None:
         frames = np.minimum(used.start + np.arange(motion.frame_count), used.stop - 1)
         motion = fit_ball(kinematics, motion, ball.from_wrists_m[frames], posed_quat[frames])

@@ -12,7 +12,10 @@ from env_bridge.engine import GROUND_FRICTION
 
 
 class Inertia(BaseModel):
-    """In the body's frame, with the character's added inertia included."""
+    """In the body's frame, with the character's added inertia included.
+
+    So is its joint's armature, about every axis, for the engines that have none.
+    """
 
     centre_m: list[float]
     moments_kg_m2: list[float]  # about the principal axes
@@ -44,8 +47,12 @@ def describe_ragdoll(character: Character, control_hz: int, physics_hz: int) -> 
     )
 
 
+def armature_kg_m2(body: Body) -> float:
+    return body.joint.armature_kg_m2 if body.joint else 0.0
+
+
 def _inertia(body: Body, added_kg_m2: float) -> Inertia:
-    centre_m, tensor = mass_properties(body, added_kg_m2)
+    centre_m, tensor = mass_properties(body, added_kg_m2 + armature_kg_m2(body))
     moments, axes = np.linalg.eigh(tensor)
     axes[:, 2] = np.cross(axes[:, 0], axes[:, 1])
     rotation = Rotation.from_matrix(axes).as_quat(scalar_first=True)

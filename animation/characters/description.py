@@ -58,6 +58,13 @@ class Joint(_Part):
     stiffness_nm_rad: PositiveFloat
     damping_nms_rad: float = Field(ge=0.0)
     torque_limit_nm: PositiveFloat
+    # A hinge with either of these is a motor. The first is its rotor's inertia, through its gears.
+    armature_kg_m2: float = Field(default=0.0, ge=0.0, exclude_if=lambda value: not value)
+    speed_limit_rad_s: PositiveFloat | None = Field(default=None, exclude_if=lambda v: v is None)
+
+    @property
+    def is_motor(self) -> bool:
+        return bool(self.armature_kg_m2 or self.speed_limit_rad_s)
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
@@ -65,11 +72,33 @@ class Joint(_Part):
             raise ValueError("a hinge needs an axis, such as [0, 1, 0]")
         if self.kind == "ball" and self.axis is not None:
             raise ValueError("a ball joint has no axis; remove it, or make the joint a hinge")
+        if self.kind == "ball" and self.is_motor:
+            raise ValueError("only a hinge has an armature or a speed limit; remove them")
         pairs = 3 if self.kind == "ball" else 1
         if len(self.range_deg) != pairs:
             raise ValueError(f"a {self.kind} joint needs {pairs} [low, high] in range_deg")
         if not all(-180.0 <= low < high <= 180.0 for low, high in self.range_deg):
             raise ValueError("each range must be [low, high] with -180 <= low < high <= 180")
+        return self
+
+
+def _check_unit(rotation: tuple[float, ...]) -> None:
+    if abs(sum(part * part for part in rotation) - 1.0) > 0.02:
+        raise ValueError("rotation must be a quaternion [w, x, y, z] of length 1")
+
+
+class StatedInertia(_Part):
+    """In the body's frame. `rotation` turns its axes onto those that the moments are about."""
+
+    centre_m: Vector = (0.0, 0.0, 0.0)
+    moments_kg_m2: tuple[PositiveFloat, PositiveFloat, PositiveFloat]
+    rotation: tuple[float, float, float, float] = (1.0, 0.0, 0.0, 0.0)
+
+    @model_validator(mode="after")
+    def _could_be_real(self) -> Self:
+        _check_unit(self.rotation)
+        if 2.0 * max(self.moments_kg_m2) > sum(self.moments_kg_m2):
+            raise ValueError("no moment can be larger than the other two together")
         return self
 
 
@@ -84,13 +113,16 @@ class Body(_Part):
     position_m: Vector = (0.0, 0.0, 0.0)
     rotation: tuple[float, float, float, float] = (1.0, 0.0, 0.0, 0.0)
     mass_kg: PositiveFloat
-    shapes: tuple[Shape, ...] = Field(min_length=1)
+    # Without it, the mass is spread evenly through the shapes.
+    inertia: StatedInertia | None = Field(default=None, exclude_if=lambda value: value is None)
+    shapes: tuple[Shape, ...] = ()
     joint: Joint | None = None
 
     @model_validator(mode="after")
-    def _rotation_is_a_unit_quaternion(self) -> Self:
-        if abs(sum(part * part for part in self.rotation) - 1.0) > 0.02:
-            raise ValueError("rotation must be a quaternion [w, x, y, z] of length 1")
+    def _can_be_built(self) -> Self:
+        _check_unit(self.rotation)
+        if not self.shapes and self.inertia is None:
+            raise ValueError("a body needs at least 1 entry in 'shapes', or else its 'inertia'")
         return self
 
 
@@ -122,6 +154,8 @@ class Character(_Part):
     added_inertia_kg_m2: float = Field(default=0.01, ge=0.0)
     # Bodies joined to each other never collide, whatever this says.
     self_collision: bool = True
+    # Nor do these.
+    excluded_pairs: tuple[tuple[str, str], ...] = Field(default=(), exclude_if=lambda v: not v)
     # The FBX or glTF file that it was rigged from, whose mesh it is drawn with. Bodies are named
     # after that file's joints.
     model: str | None = Field(default=None, exclude_if=lambda file: file is None)
@@ -141,9 +175,13 @@ class Character(_Part):
                 hint = suggest(body.parent or "", seen)
                 raise ValueError(f"'{body.name}' needs a parent that is listed before it. {hint}")
             seen.append(body.name)
-        for name in (*self.feet, *self.hands, *([self.head] if self.head else [])):
+        excluded = (name for pair in self.excluded_pairs for name in pair)
+        for name in (*self.feet, *self.hands, *([self.head] if self.head else []), *excluded):
             if name not in seen:
                 raise ValueError(f"there is no body named '{name}'. {suggest(name, seen)}")
+        for body in self.bodies:
+            if body.name in self.feet and not body.shapes:
+                raise ValueError(f"the foot '{body.name}' needs a shape to stand on")
         if self.palms and len(self.palms) != len(self.hands):
             raise ValueError(f"give a palm for each of the {len(self.hands)} hands, or none")
         if all(body.joint is None for body in limbs):
@@ -169,6 +207,7 @@ class Character(_Part):
 
 # Every quantity's name ends in its unit, which says by what power of the size it grows.
 _POWERS_OF_SIZE = {"_m": 1, "_kg": 3, "_nm": 4, "_nm_rad": 4, "_nms_rad": 4.5, "_kg_m2": 5}
+_POWERS_OF_SIZE |= {"_rad_s": -0.5}
 
 
 def _resized(value: Any, factor: float, key: str = "") -> Any:

@@ -47,16 +47,18 @@ class Kinematics:
         self.stiffness_nm_rad = np.array([joint.stiffness_nm_rad for _, joint, *_ in dofs])
         self.damping_nms_rad = np.array([joint.damping_nms_rad for _, joint, *_ in dofs])
         self.torque_limit_nm = np.array([joint.torque_limit_nm for _, joint, *_ in dofs])
+        self.speed_limit_rad_s = np.array([j.speed_limit_rad_s or np.inf for _, j, *_ in dofs])
         # [D, B, 3]: each coordinate's axis, in the row of the body that it turns.
         self.dof_axes = np.zeros((len(dofs), len(bodies), 3))
         self.dof_axes[np.arange(len(dofs)), self.dof_body] = [axis for _, _, axis, _ in dofs]
 
-        # Every shape is the hull of a few spheres, so its lowest point is one of theirs.
+        # Every shape is the hull of a few spheres, so its lowest point is one of theirs. A body
+        # with no shape counts as the point at its origin.
         hull = [
             (index, *sphere)
             for index, body in enumerate(bodies)
-            for shape in body.shapes
-            for sphere in _hull_spheres(shape)
+            for sphere in [s for shape in body.shapes for s in _hull_spheres(shape)]
+            or [(np.zeros(3), 0.0)]
         ]
         self.hull_body = np.array([index for index, _, _ in hull])
         self.hull_centres_m = np.array([centre for _, centre, _ in hull])  # [H, 3], body frame

@@ -1,8 +1,9 @@
-"""Mass properties of a body, with its mass spread evenly through its shapes."""
+"""Mass properties of a body, as stated, or with its mass spread evenly through its shapes."""
 
 import numpy as np
 
 from animation.characters.description import Body, Box, Capsule, Shape
+from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 
 GRAVITY_M_S2 = 9.81
@@ -10,6 +11,10 @@ GRAVITY_M_S2 = 9.81
 
 def mass_properties(body: Body, added_inertia_kg_m2: float = 0.0) -> tuple[Array, Array]:
     """The centre of mass [3] and the inertia about it [3, 3], in the body's frame."""
+    if stated := body.inertia:
+        axes = quat.to_matrix(quat.unit(np.array(stated.rotation)))
+        moments = np.array(stated.moments_kg_m2) + added_inertia_kg_m2
+        return np.array(stated.centre_m), axes * moments @ axes.T
     volumes, centres, inertias = map(np.array, zip(*map(_solid, body.shapes), strict=True))
     density = body.mass_kg / volumes.sum()
     centre = volumes @ centres / volumes.sum()

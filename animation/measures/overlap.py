@@ -17,17 +17,19 @@ def colliding_pairs(kinematics: Kinematics) -> list[tuple[int, int]]:
     """The pairs of bodies that must keep out of each other, lower index first, in order.
 
     Left out are bodies that share a joint, where a welded body counts as part of its parent,
-    and bodies that overlap in the rest pose.
+    bodies that overlap in the rest pose or have no shape, and the character's `excluded_pairs`.
     """
     parents = kinematics.parents
     link = [0]  # for each body, the topmost body of those that it is rigid with
     for index, body in enumerate(kinematics.character.bodies[1:], start=1):
         link.append(index if body.joint else link[parents[index]])
     joined = [{link[body], link[parents[body]]} for body in range(1, len(link))]
+    solid = [index for index, body in enumerate(kinematics.character.bodies) if body.shapes]
+    excluded = [set(map(kinematics.names.index, p)) for p in kinematics.character.excluded_pairs]
     pairs = [
         (a, b)
-        for a, b in itertools.combinations(range(len(link)), 2)
-        if link[a] != link[b] and {link[a], link[b]} not in joined
+        for a, b in itertools.combinations(solid, 2)
+        if link[a] != link[b] and {link[a], link[b]} not in joined and {a, b} not in excluded
     ]
     rest = kinematics.rest_pose()
     depths_m = _overlap_m(solids_of(kinematics.character).posed(*rest), pairs)

@@ -48,8 +48,10 @@ def sized(character: Character, height_m: float | None, mass_kg: float | None) -
     described["added_inertia_kg_m2"] *= factor
     for body in described["bodies"]:
         body["mass_kg"] *= factor
-        for key in ("stiffness_nm_rad", "damping_nms_rad", "torque_limit_nm"):
-            if body["joint"]:
+        if stated := body.get("inertia"):
+            stated["moments_kg_m2"] = [factor * moment for moment in stated["moments_kg_m2"]]
+        for key in ("stiffness_nm_rad", "damping_nms_rad", "torque_limit_nm", "armature_kg_m2"):
+            if key in (body["joint"] or {}):
                 body["joint"][key] *= factor
     return Character.model_validate(described)
 

@@ -41,7 +41,7 @@ def write_description(path: Path, rig: Rig) -> None:
 def _body_lines(body: Body) -> Iterator[str]:
     placing = body.model_dump(exclude={"name", "shapes", "joint"}, exclude_defaults=True)
     yield from (f"{key}: {_flow(value)}" for key, value in placing.items())
-    yield "shapes:"
+    yield "shapes:" if body.shapes else "shapes: []"
     yield from (f"  - {_flow(shape.model_dump())}" for shape in body.shapes)
     if body.joint:
         yield "joint:"

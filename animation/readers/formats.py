@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from animation.errors import InputError
@@ -9,6 +10,7 @@ from animation.readers.ballplay import read_ballplay
 from animation.readers.bvh import read_bvh
 from animation.readers.deepmimic import read_deepmimic
 from animation.readers.fbx.reader import read_fbx_clip, read_fbx_model, read_fbx_takes
+from animation.readers.g1_csv import read_g1_csv
 from animation.readers.gltf.reader import read_gltf_clip, read_gltf_model, read_gltf_takes
 from animation.readers.model import SourceModel
 from animation.readers.opening import recognise
@@ -55,6 +57,7 @@ READERS: dict[str, Reader] = {
     ".glb": read_gltf_clip,
     ".gltf": read_gltf_clip,
     ".pt": _no_nodes(read_ballplay),
+    ".csv": _no_nodes(read_g1_csv),
 }
 
 # The formats that can hold meshes and several takes.
@@ -79,12 +82,23 @@ def read_model(path: Path) -> SourceModel:
     return SourceModel(path, clip.skeleton, (), (path.stem,), clip.metres_per_unit, clip.up)
 
 
-def read_clip(path: Path, take: str | None = None, ball: str | None = None) -> SourceClip:
+def read_clip(
+    path: Path,
+    take: str | None = None,
+    ball: str | None = None,
+    quaternions: str | None = None,
+    fps: float | None = None,
+) -> SourceClip:
     """The animation in `path`, by the reader for its extension.
 
-    The node named `ball` becomes the clip's ball, and is no part of its skeleton.
+    The node named `ball` becomes the clip's ball, and is no part of its skeleton. Only a CSV
+    file needs the order of its `quaternions` and its `fps`. The others state theirs.
     """
     _check_format(path)
+    if path.suffix.lower() == ".csv":
+        return _no_nodes(partial(read_g1_csv, quaternions=quaternions, fps=fps))(path, take, ball)
+    if quaternions or fps:
+        raise InputError(f"{path} is no CSV file, so leave 'quaternions' and 'fps' out.")
     return READERS[path.suffix.lower()](path, take, ball)
 
 

@@ -77,6 +77,7 @@ class SourceClip:
     take: str | None = None  # in a format that can hold several
     ball: SourceBall | None = None
     props: tuple[str, ...] = ()  # the animated nodes that are no joints of the skeleton
+    is_robot: bool = False  # its joints are a robot's hinges, whose angles want no repair
 
     def __post_init__(self) -> None:
         if self.frame_count < 2:

@@ -68,7 +68,7 @@ def drop_set_up_poses(clip: SourceClip, first_frame: int) -> tuple[SourceClip, i
 
     Frames are counted as in the file, where the clip's first is `first_frame`.
     """
-    if clip.loops:
+    if clip.loops or clip.is_robot:
         return clip, first_frame, []
     # The root may carry a held pose about, so only the joints count.
     joint_quat, rest_quat = clip.local_quat[:, 1:], clip.skeleton.rest_quat[1:]

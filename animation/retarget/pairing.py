@@ -14,6 +14,7 @@ from animation.matching.figures import find_figure
 from animation.matching.names import plain_name
 from animation.matching.parts import PARTS
 from animation.readers.source import Skeleton, SourceClip, lineage
+from animation.retarget.angle_for_angle import AngleForAngle, is_same_robot
 from animation.retarget.creatures import LikeCreature, match_creatures
 from animation.retarget.joint_for_joint import JointForJoint, fit_rest_poses
 from animation.retarget.mapping import Mapping
@@ -37,6 +38,7 @@ class Pairing:
     kept: list[int]  # the joints that move a body, with all above them
     parts: dict[str, int]
     bodies: dict[int, int]
+    is_exact: bool = False  # the clip holds this very robot's joint angles
 
     def narrowed(self, clip: SourceClip) -> SourceClip:
         """The clip without fingers, eyes, a ball and whatever else moves no body."""
@@ -45,12 +47,17 @@ class Pairing:
     def mapping(self, kinematics: Kinematics, narrowed: SourceClip) -> Mapping:
         if self.parts:
             return FigureMapping(kinematics, narrowed, self.parts)
+        if self.is_exact:
+            return AngleForAngle(kinematics, narrowed, self.bodies)
         kind = LikeCreature if self.found_by == "shape" else JointForJoint
         return kind(kinematics, narrowed, self.bodies)
 
 
 def pair_up(kinematics: Kinematics, clip: SourceClip, bones: Names[str, str]) -> Pairing:
     """`bones` overrides the match: it names a joint for some parts, or for some bodies."""
+    if not bones and is_same_robot(kinematics, clip):
+        every = list(range(len(kinematics.names)))
+        return Pairing("rig", every, {}, {body: body for body in every}, is_exact=True)
     skeleton, figure = clip.skeleton, figure_bodies(kinematics)
     part_of = {body: part for part, body in figure.items()}
     chosen_parts, chosen_bodies = {}, {}

@@ -19,6 +19,7 @@ from env_bridge.embedded.ball import SimulatedBall
 from env_bridge.embedded.ground import Ground
 from env_bridge.embedded.hoop import SimulatedHoop
 from env_bridge.embedded.model import body_name, build_model, cone_centre, prop_name
+from env_bridge.embedded.motors import Governor
 from env_bridge.engine import BODY_STATE_SIZE, Engine, Prop, StartState, WorldState
 from env_bridge.ragdoll import describe_ragdoll
 from env_bridge.terrain.terrain import Terrain
@@ -99,6 +100,7 @@ class MujocoEngine(Engine):
                 balls.append((dofs[0], joint.qposadr[0], ctrl))
                 centres.append(quat.inverse(cone_centre(body.joint)))
         self._hinge_dof, self._hinge_qpos, self._hinge_ctrl = np.array(hinges, int).reshape(-1, 3).T
+        self._governor = Governor(kinematics, self._hinge_dof)
         ball_dof, ball_qpos, ball_ctrl = np.array(balls, int).reshape(-1, 3).T[:, :, None]
         self._ball_dof = ball_dof + np.arange(3)
         self._ball_qpos, self._ball_ctrl = ball_qpos + np.arange(4), ball_ctrl + np.arange(4)
@@ -154,7 +156,14 @@ class MujocoEngine(Engine):
 
     def step(self, joint_targets: Tensor, root_force_n: Tensor) -> None:
         targets, batch = joint_targets.numpy(), self._batch
-        self._ctrl[:, self._hinge_ctrl] = targets[:, self._hinge_dof]
+        hinge_targets = targets[:, self._hinge_dof]
+        if self._governor.is_needed:
+            hinge_targets = self._governor.targets(
+                hinge_targets,
+                self._qpos[:, self._hinge_qpos],
+                self._qvel[:, self._qvel_of_dof[self._hinge_dof]],
+            )
+        self._ctrl[:, self._hinge_ctrl] = hinge_targets
         self._ctrl[:, self._ball_ctrl] = self._ball_quat(targets)
         self._applied[:, self._body_ids[0], :3] = root_force_n.numpy()
         for at, wrench in self._pushes:

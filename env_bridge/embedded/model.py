@@ -9,7 +9,7 @@ from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.handling.ball import FreeBall
 from env_bridge.engine import Prop
-from env_bridge.ragdoll import Ragdoll
+from env_bridge.ragdoll import Ragdoll, armature_kg_m2
 
 # Most steps need three or four. Cutting the rest short shows: a sliding box stops dead.
 _NEWTON_ITERATIONS = 20
@@ -67,7 +67,8 @@ def build_model(
         made.append(link)
         inertia = ragdoll.inertias[index]
         link.explicitinertial, link.mass, link.ipos = True, body.mass_kg, inertia.centre_m
-        link.inertia, link.iquat = inertia.moments_kg_m2, inertia.rotation
+        link.inertia = np.subtract(inertia.moments_kg_m2, armature_kg_m2(body))  # the joint has it
+        link.iquat = inertia.rotation
         for shape in body.shapes:
             _add_shape(link, shape, character.self_collision).conaffinity |= _FIRST_POOL_BIT
         if index == 0:
@@ -188,6 +189,12 @@ def _add_driven_joint(spec: mujoco.MjSpec, link: mujoco.MjsBody, joint: Joint) -
     if joint.kind == "hinge":
         made.type, made.axis, made.range = mujoco.mjtJoint.mjJNT_HINGE, joint.axis, range_rad[0]
         drive.set_to_position(kp=joint.stiffness_nm_rad, kv=joint.damping_nms_rad)
+        if joint.is_motor:
+            made.armature, drive.forcelimited = (
+                joint.armature_kg_m2,
+                mujoco.mjtLimited.mjLIMITED_TRUE,
+            )
+            drive.forcerange = [-joint.torque_limit_nm, joint.torque_limit_nm]
     else:
         link.quat = quat.multiply(np.array(link.quat), cone_centre(joint))
         made.type = mujoco.mjtJoint.mjJNT_BALL

@@ -9,6 +9,7 @@ from typing import Any
 import platformdirs
 
 from animation import catalogue, keyframes
+from animation.characters.g1 import ROBOTS
 from animation.files.text import read_text
 from trainer import bundled
 
@@ -41,7 +42,8 @@ def brains() -> list[Item]:
 
 def characters() -> list[Item]:
     files = sorted(Path(catalogue.__file__).with_name("characters").glob("*.yaml"))
-    return [{"name": file.stem, "about": _first_comment(file)} for file in files]
+    described = {file.stem: _first_comment(file) for file in files} | ROBOTS
+    return [{"name": name, "about": about} for name, about in described.items()]
 
 
 def motions() -> list[Item]:

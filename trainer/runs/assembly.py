@@ -15,6 +15,7 @@ import animation
 import env_bridge
 import trainer
 from animation.catalogue import in_catalogue
+from animation.characters import g1
 from animation.errors import InputError
 from trainer.config.behavior import BehaviorSettings
 from trainer.config.loading import load_config
@@ -32,7 +33,8 @@ def outside_sources(settings: SkillSettings) -> list[str]:
     """The files and catalogue names among its character and motions: all that is not built in."""
     if settings.coach:
         return [settings.coach.skills_from]
-    names = [settings.character, *(clip.file for clip in settings.clip_entries())]
+    character = g1.MODEL_FILE if settings.character in g1.ROBOTS else settings.character
+    names = [character, *(clip.file for clip in settings.clip_entries())]
     return [name for name in names if Path(name).suffix or Path(name).is_file()]
 
 
