@@ -1,12 +1,14 @@
-"""A ball and a hoop, as props. See docs/ball.md."""
+"""Balls and a hoop, as props. See docs/ball.md."""
 
 import itertools
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from torch import Tensor
 
 from animation.characters.description import Box, Capsule, Shape, Sphere
+from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.handling.ball import BALL_RGB, FreeBall
 from env_bridge.engine import Hoop, Prop, Trim
@@ -20,6 +22,7 @@ _POLE_BEHIND_M, _POLE_M = 1.9, 0.14
 _NET_CORDS, _NET_RINGS_M = 8, ((RIM_RADIUS_M, 0.0), (0.16, -0.2), (0.135, -0.4))
 _SEAM_RGB, _RIM_RGB = (52, 34, 28), (214, 66, 32)
 _BOARD_RGB, _STEEL_RGB, _NET_RGB = (240, 244, 250), (70, 78, 98), (168, 174, 188)
+_LEATHER_RGB, _PATCH_RGB, _STITCH_RGB = (246, 246, 242), (30, 32, 38), (150, 152, 158)
 
 
 def ball_prop(ball: FreeBall) -> Prop:
@@ -30,6 +33,26 @@ def ball_prop(ball: FreeBall) -> Prop:
     trim = Trim(_wires(seams, 0.032 * radius_m), _SEAM_RGB)
     shape, position_m = Sphere(radius_m=radius_m), (0.0, 3.0, radius_m)
     return Prop(shape, position_m, ball.mass_kg, BALL_RGB, ball=ball, trim=(trim,))
+
+
+def football_prop(ball: FreeBall) -> Prop:
+    """As `ball_prop`, but with a football's 12 dark pentagons and 20 white hexagons."""
+    radius_m, golden = ball.radius_m, (1.0 + np.sqrt(5.0)) / 2
+    signs = itertools.product((-1.0, 1.0), (-golden, golden), range(3))
+    middles = quat.unit(np.array([np.roll([0.0, a, b], turn) for a, b, turn in signs]))
+    # The panels' corners lie a third of the way along each edge of that icosahedron.
+    beside = np.abs(middles @ middles.T - 1.0 / np.sqrt(5.0)) < 1e-6
+    corners_m = radius_m * quat.unit(2.0 * middles[:, None] + middles)
+    trios = itertools.product(range(12), itertools.combinations(range(12), 2))
+    sides = [corners_m[a, [b, c]] for a, (b, c) in trios if beside[[a, a, b], [b, c, c]].all()]
+    seams = [corners_m[[a, b], [b, a]] for a, b in np.argwhere(np.triu(beside))]
+    # A smaller sphere that just breaks the surface fills each pentagon.
+    fills = [Sphere(centre_m=at_m, radius_m=0.7 * radius_m) for at_m in 0.33 * radius_m * middles]
+    trim = (
+        Trim((*fills, *_wires(sides, 0.04 * radius_m)), _PATCH_RGB),
+        Trim(_wires(seams, 0.026 * radius_m), _STITCH_RGB),
+    )
+    return replace(ball_prop(ball), colour=_LEATHER_RGB, trim=trim)
 
 
 def hoop_prop() -> Prop:

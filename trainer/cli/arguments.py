@@ -44,6 +44,14 @@ def add_push(parser: "argparse._ActionsContainer") -> None:
     )
 
 
+def add_football(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--football",
+        action=argparse.BooleanOptionalAction,
+        help="lay a football in its path, or take the recipe's away",
+    )
+
+
 def add_scoring(parser: "argparse._ActionsContainer") -> None:
     add = parser.add_argument
     add(

@@ -66,6 +66,7 @@ def evaluate(options: Namespace) -> Result:
         difficulty=options.difficulty,
         drills=options.drill,
         loose_props=options.props,
+        football=options.football,
     )
     report(str(brain), scorecard, options)
     return scorecard

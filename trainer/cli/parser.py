@@ -8,6 +8,7 @@ from trainer.cli import commands
 from trainer.cli.arguments import (
     add_brain_and_episode,
     add_flags,
+    add_football,
     add_scoring,
     add_set,
     add_shared,
@@ -130,6 +131,7 @@ def _add_eval(parser: argparse.ArgumentParser) -> None:
         type=number(int, 0, flags.MOST_LOOSE_PROPS),
         help="crates and balls that keep turning up in the way (default: the recipe's)",
     )
+    add_football(parser)
     add(
         "--drill",
         metavar="NAME",

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _MOST_CHARACTERS = 500
 _FRAMES_HZ = 60.0
-_FOR_A_BRAIN = ("characters", "seed")
+_FOR_A_BRAIN = ("characters", "seed", "football")
 _FOR_A_CLIP = ("take", "character", "character_height", "bone", "ball", "set")
 
 
@@ -64,6 +64,7 @@ def add_play(parser: argparse.ArgumentParser) -> None:
         default=0,
         help="picks a brain's starts and goals (default: %(default)s)",
     )
+    arguments.add_football(parser)
     add_retargeting(parser)
     arguments.add_shared(parser, play)
 
@@ -147,6 +148,7 @@ def _open_brain(path: Path, options: argparse.Namespace) -> "MakeView":
 
     torch.set_num_threads(1)
     file = BrainFile(path)
+    file.skill = file.skill.with_football(options.football)
     playground = Playground(
         file.skill, lambda world: file(world.inputs, world.memory), options.characters, options.seed
     )

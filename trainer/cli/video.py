@@ -4,7 +4,7 @@ import argparse
 import re
 
 from animation.errors import InputError
-from trainer.cli.arguments import add_brain_and_episode, add_shared, number, output
+from trainer.cli.arguments import add_brain_and_episode, add_football, add_shared, number, output
 from trainer.cli.commands import Result, make_folders_for, report
 
 _LEAST_SIDE_PX, _MOST_SIDE_PX = 64, 3840
@@ -51,6 +51,7 @@ def add_video(parser: argparse.ArgumentParser) -> None:
     add("--ghost", action="store_true", help="show the reference beside the character")
     add("--shapes", action="store_true", help="draw what collides, in place of the skin")
     add("--clip", metavar="NAME_OR_INDEX", help="which of a brain's clips (default: the first, 0)")
+    add_football(parser)
     add("--force", action="store_true", help="overwrite the file if it exists")
     add_shared(parser, video)
 
@@ -78,6 +79,7 @@ def video(options: argparse.Namespace) -> Result:
         ghost=options.ghost,
         shapes=options.shapes,
         clip=options.clip,
+        football=options.football,
     )
     report(str(brain), result, options)
     return result

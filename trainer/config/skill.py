@@ -22,6 +22,7 @@ from trainer.config.skill_style import Style
 from trainer.config.skill_tasks import (
     Chase,
     Coach,
+    Football,
     Heading,
     Heightmap,
     Strike,
@@ -169,6 +170,7 @@ class SkillSettings(Section):
     terrain: Terrain | None = None
     heightmap: Heightmap | None = None
     loose_props: int = Field(default=0, ge=0, le=MOST_LOOSE_PROPS)
+    football: Football | None = None
 
     engine: str = "mujoco"
     editor_characters: int = Field(default=128, ge=1, le=4096)  # the most that an editor builds
@@ -201,7 +203,9 @@ class SkillSettings(Section):
     target: Target | None = Target()
     exam_interval: int = Field(default=150_000, ge=1)
 
-    @field_validator("randomisation", "pretrain", "target", "heightmap", "coach", mode="before")
+    @field_validator(
+        "randomisation", "pretrain", "target", "heightmap", "coach", "football", mode="before"
+    )
     @classmethod
     def _switch(cls, value: Any) -> Any:
         """A block may also be written as `false`, for off, or `true`, for its defaults."""
@@ -241,6 +245,14 @@ class SkillSettings(Section):
         extra = 0 if scoring or self.randomisation is None else self.randomisation.loose_props
         return self.loose_props + extra
 
+    def football_in(self, scoring: bool) -> Football | None:
+        return self.football if self.football and (scoring or self.football.in_practice) else None
+
+    def why_no_football(self) -> str | None:
+        if self.free_ball:
+            return f"a scene takes one free ball, and the task '{self.task}' has its own"
+        return "a football rolls on level ground only, and not on terrain" if self.terrain else None
+
     def clip_entries(self) -> list[Clip]:
         """Each of `motions`, with what it leaves out taken from `clips`."""
         entries = [Clip(file=entry) if isinstance(entry, str) else entry for entry in self.motions]
@@ -262,6 +274,8 @@ class SkillSettings(Section):
             raise ValueError("a coach has no teacher to copy. Leave out pretrain")
         if self.free_ball and (self.terrain or self.heightmap):
             raise ValueError("a ball bounces on level ground only. Leave out terrain and heightmap")
+        if self.football and (reason := self.why_no_football()):
+            raise ValueError(f"{reason}. Leave out football")
         for name in ("ball", "relative", "contact"):
             if getattr(self.rewards, name) and not self.free_ball:
                 raise ValueError(f"rewards.{name} is for task: basketball. Leave it out")

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from animation.handling.ball import FreeBall
 from trainer.config.section import Section, Share
 
 TaskName = Literal[
@@ -78,6 +79,24 @@ class Coach(Section):
     choices: list[str] = Field(default_factory=list)  # none: every skill
     decision_hz: float = Field(default=5.0, ge=0.5, le=1000.0)  # in practice
     player_units: list[int] = Field(default_factory=list)  # filled in from the player
+
+
+class Football(FreeBall):
+    """A free ball in the character's path, unseen by it. The defaults are a size 5 on a lawn."""
+
+    radius_m: float = Field(default=0.109, ge=0.02, le=0.5)
+    mass_kg: float = Field(default=0.43, ge=0.02, le=10.0)
+    restitution: float = Field(default=0.6, ge=0.0, le=0.98)
+    friction: float = Field(default=0.6, ge=0.0, le=2.0)
+    grip: float = Field(default=0.5, ge=0.0, le=2.0)
+    rolling_m_s2: float = Field(default=0.7, ge=0.0, le=10.0)
+    ahead_m: float = Field(default=1.5, ge=0.5, le=20.0)  # from where the character starts
+    left_m: float = Field(default=0.0, ge=-20.0, le=20.0)  # of its path there
+    in_practice: bool = False
+
+    @property
+    def ball(self) -> FreeBall:
+        return FreeBall(**self.model_dump(include=set(FreeBall.model_fields)))
 
 
 class Terrain(Section):

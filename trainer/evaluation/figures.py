@@ -9,6 +9,7 @@ from torch import Tensor
 
 from animation.measures.gait import measure_gait
 from trainer.evaluation.episodes import Episodes
+from trainer.evaluation.football import football_figures
 from trainer.tasks.skill import Skill
 
 FOLLOWING_POSE_ERROR_M = 0.12
@@ -70,6 +71,8 @@ def all_figures(episodes: Episodes, skill: Skill, gaits: int | None = None) -> d
     peak_nm = peak_nm * kinematics.torque_limit_nm
     names = skill.make_task(1, scoring=True).attempt_names
     each = {"success_by_drill": success_by_kind(episodes, names)} if names else {}
+    if skill.settings.football:
+        each["football"] = football_figures(episodes, skill, survivors(episodes, step_s))
     return core_figures(episodes, step_s) | {
         **each,
         "jitter_rad_s2": _mean(shake.square().mean(dim=1).sqrt()),

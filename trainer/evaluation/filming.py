@@ -50,6 +50,7 @@ def film_brain(
     shapes: bool = False,
     clip: str | None = None,
     gif_colours: int = _GIF_COLOURS,
+    football: bool | None = None,
 ) -> dict[str, Any]:
     """Writes `output`, and returns what it holds."""
     is_gif, warnings = output.suffix.lower() == ".gif", []
@@ -64,7 +65,7 @@ def film_brain(
         width, height = width + width % 2, height + height % 2
         warnings.append(f"Players need an MP4's sides to be even, so it is {width}x{height}.")
     file = BrainFile(brain)
-    skill = file.skill
+    skill = file.skill = file.skill.with_football(football)
     index, drill = drill_of(skill, clip) or (clip_index(skill, clip), None)
     name = drill or skill.table.motions[index].name
     skin = None if shapes else find_skin(brain, skill.character)

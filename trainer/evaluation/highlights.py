@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from env_bridge.terrain.terrain import BOTTOMLESS_M
 from trainer.evaluation.episodes import Episodes
+from trainer.evaluation.football import rolls_of
 from trainer.evaluation.scenery import CHOOSING, goals_of, is_aimed
 from trainer.tasks.hero_moves import GET_UP_FRONT
 from trainer.tasks.hero_steering import MOVE
@@ -15,6 +16,7 @@ Steps = NDArray[np.intp]
 
 _POSES, _WIDE_POSES = 10, 4
 _SETTLING_S, _WIND_UP_S, _THROWN_ABOVE_M = 4.0, 1.2, 2.3
+_KICK_S = 0.5  # shown before a football is met, and after
 _OBSTACLE_M, _GAP_AS_RISE = 2.5, 0.5  # the stretch that is shown, and what a gap's metre counts as
 
 
@@ -35,6 +37,9 @@ def highlights(episodes: Episodes, skill: Skill) -> tuple[Steps, Steps]:
     if skill.settings.free_ball and not fell and len(flight := _ball_flight(episodes, end)):
         first = max(0, flight[0] - round(_WIND_UP_S * control_hz))
         return _spread(first, flight[0], _POSES), _spread(flight[0], flight[-1], _WIDE_POSES)
+    if not fell and (rolls := rolls_of(episodes, skill)) and len(kicks := rolls[0].struck_at):
+        first = max(0, kicks[0] - round(_KICK_S * control_hz))
+        return _spread(first, min(end, kicks[0] + round(_KICK_S * control_hz)), _POSES), none
     if task == "cross":
         first, last = _at_the_obstacle(episodes, end, fell)
         return _spread(first, last, _POSES), _spread(first, last, _WIDE_POSES)

@@ -15,6 +15,7 @@ from animation.geometry.quaternions import Array
 from env_bridge.engine import BODY_FIELDS
 from trainer.brain.card import spans
 from trainer.evaluation.episodes import Episodes
+from trainer.evaluation.football import football_states
 from trainer.evaluation.highlights import highlights
 from trainer.evaluation.scenery import reference_things, scenery_of
 from trainer.tasks.skill import Skill
@@ -62,9 +63,14 @@ def write_record(episodes: Episodes, skill: Skill, path: Path) -> None:
         arrays[goal.name] = episodes.goals[:, :, goal.offset : goal.offset + goal.size].numpy()
     if "direction" in arrays:
         arrays["goal"] = arrays["direction"]
+    balls = {}
     if skill.perception.steering.ball or skill.settings.free_ball:
-        position, _, velocity, spin = episodes.props[:, :, 0].split([*BODY_FIELDS.values()], dim=2)
-        ball = {"ball_pos": position, "ball_vel": velocity, "ball_spin": spin}
+        balls["ball"] = episodes.props[:, :, 0]
+    if (football := football_states(episodes, skill)) is not None:
+        balls["football" if balls else "ball"] = football
+    for kind, states in balls.items():
+        position, _, velocity, spin = states.split([*BODY_FIELDS.values()], dim=2)
+        ball = {f"{kind}_pos": position, f"{kind}_vel": velocity, f"{kind}_spin": spin}
         arrays |= {name: values.numpy() for name, values in ball.items()}
     content = io.BytesIO()
     np.savez(content, **arrays)  # type: ignore[arg-type]

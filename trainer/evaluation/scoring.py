@@ -35,10 +35,12 @@ def score_brain(
     difficulty: float | None = None,
     loose_props: int | None = None,
     drills: Sequence[str] = (),
+    football: bool | None = None,
 ) -> dict[str, Any]:
     """The scorecard of an .onnx file. `seconds` defaults to the recipe's `episode_seconds`."""
     file = BrainFile(brain)
     skill = file.skill.in_scene(difficulty, loose_props, drills)
+    skill = skill.with_football(football)
     seconds = seconds or skill.settings.episode_seconds
     if episodes * seconds * skill.settings.control_hz > _MOST_STEPS:
         raise InputError(

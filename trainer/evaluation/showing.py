@@ -47,6 +47,7 @@ def play_clip(
 
 def clear_the_stage(file: BrainFile) -> None:
     """From now on, it plays on a level floor with nothing lying about."""
+    file.skill = file.skill.with_football(False)
     settings = file.skill.settings
     if settings.terrain or settings.loose_props:
         bare = settings.model_copy(update={"terrain": None, "loose_props": 0})

@@ -31,6 +31,7 @@ from trainer.brain.reference import Reference
 from trainer.brain.tracker import Tracker
 from trainer.characters import open_rig
 from trainer.config.skill import AUTO, LONGEST_EPISODE_S, Clip, SkillSettings, Target
+from trainer.config.skill_tasks import Football
 from trainer.tasks import plays
 from trainer.tasks.basketball import Basketball
 from trainer.tasks.chase import Chase
@@ -126,6 +127,17 @@ class Skill:
         """Only for those that the brain does not depend on."""
         other = replace(self, settings=self.settings.model_copy(update=changes))
         vars(other)["perception"] = self.perception  # slow to make, and the same in any scene
+        return other
+
+    def with_football(self, wanted: bool | None) -> "Skill":
+        """With a football in its path, or with none. None leaves it as the recipe has it."""
+        if wanted is None or wanted == bool(self.settings.football):
+            return self
+        if wanted and (reason := self.settings.why_no_football()):
+            raise InputError(f"This brain can have no football: {reason}. Leave out --football.")
+        football = Football() if wanted else None
+        other = replace(self, settings=self.settings.model_copy(update={"football": football}))
+        vars(other)["perception"] = self.perception
         return other
 
     def demands_in_words(self) -> str:

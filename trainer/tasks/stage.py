@@ -3,7 +3,7 @@
 import numpy as np
 
 from animation.characters.description import Sphere
-from env_bridge.court import ball_prop
+from env_bridge.court import ball_prop, football_prop
 from env_bridge.engine import Engine, Prop
 from env_bridge.engines import EngineSource, make_engine
 from env_bridge.terrain.courses import make_course
@@ -49,6 +49,8 @@ def terrain_of(skill: Skill, count: int, seed: int, scoring: bool) -> Terrain | 
 def props_of(skill: Skill, scoring: bool = True) -> tuple[Prop, ...]:
     """The ball that it holds or plays with, if any, its task's props, and then what lies about."""
     props = TASKS[skill.settings.task].props + loose_props(skill.settings.loose_props_in(scoring))
+    if football := skill.settings.football_in(scoring):
+        props += (football_prop(football.ball),)
     if ball := skill.perception.steering.ball:
         shape, through = Sphere(radius_m=ball.radius_m), tuple(ball.passes_through)
         held = Prop(shape, (0.0, 0.0, 3.0), ball.mass_kg, _BALL_COLOUR, passes_through=through)

@@ -12,6 +12,7 @@ from trainer.tasks import judging
 from trainer.tasks.clutter import Clutter
 from trainer.tasks.dice import Dice
 from trainer.tasks.disturbances import Pushes
+from trainer.tasks.football import FootballInThePath
 from trainer.tasks.skill import Skill
 from trainer.tasks.standing import stand_on
 
@@ -40,6 +41,7 @@ class World:
         self._clutter = Clutter(
             skill.settings.loose_props_in(scoring) if engine.props else 0, count
         )
+        self._football = FootballInThePath(skill.settings.football_in(scoring), engine.props, count)
         self._goal_rows = _first_position(self.perception.steering.goals)
 
     def start(
@@ -74,6 +76,7 @@ class World:
             lifts = self.perception.reference.lifts_at(phase, command)
             pose, root, facing = stand_on(terrain, course, along, pose, lifts, self.perception.legs)
         self._clutter.start(ids)
+        self._football.start(ids)
         root[7:10] += dice.normal(_START_NOISE_M_S, 3, count)
         shape = pose.joint_vel.shape
         joint_pos = body.coordinates(pose.joint_quat) + dice.normal(_START_NOISE_RAD, *shape)
@@ -111,6 +114,7 @@ class World:
             x, _, z = self.seen.state.pos[0]
             self.fell |= z + self.floor_m < terrain.level(self.course, x[None])[0] - _DOWN_A_HOLE_M
         self.excused = torch.zeros_like(self.fell)  # from keeping to the reference
+        self._football.after_look(self)
         self.task.after_look(self)
 
     def snapshot(self) -> dict[str, Tensor]:
@@ -122,6 +126,7 @@ class World:
         self.memory, self.push_n = snapshot["memory"], snapshot["push_n"]
         self.course = snapshot.get("course", self.course)
         self._clutter.due_s = snapshot.get("props_due", self._clutter.due_s)
+        self._football.is_due[:] = False  # it is where the engine's snapshot has it
         self.dice.generator.set_state(snapshot["dice"])
 
     def _inputs(self, bodies: Tensor) -> Tensor:

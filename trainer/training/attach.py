@@ -74,7 +74,7 @@ class Attachments:
     @torch.no_grad()
     def _show(self, editor: Editor) -> None:
         """Mean actions, no pushes, and the goals that scoring sets."""
-        news, own = self._news, self._news.skill
+        news, own = self._news, self._news.skill.with_football(False)
         settings = own.settings.model_copy(update={"loose_props": 0})
         skill = Skill(settings, own.character, own.table)
         brain = skill.make_brain(news.layer_sizes)

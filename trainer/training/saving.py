@@ -19,7 +19,7 @@ _SOURCES = {
     *("character", "height_m", "strength", "damping", "self_collision"),
     *("motions", "clips", "task", "best_of_clips", "coach", *_FILLED_IN),
 }
-_SCENE = {"terrain", "loose_props"}
+_SCENE = {"terrain", "loose_props", "football"}
 
 
 @dataclass

@@ -7,6 +7,7 @@ from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.measures.solids import Solids, solids_from
 from env_bridge.engine import Prop
+from trainer.viewer.capture import Capture
 from trainer.viewer.cast import Cast
 from trainer.viewer.goal_marks import GoalMarks
 from trainer.viewer.land import Land
@@ -32,7 +33,7 @@ class Scenery:
         self._stage, self._playground = stage, playground
         server, figure, props = stage.server, playground.figure, playground.props
         self.cast = Cast(server, figure, skin)
-        its_ball = [(prop.shape,) for prop in props if prop.ball]
+        its_ball = [(prop.shape,) for prop in props if prop.ball and playground.ball]
         solids = solids_from([body.shapes for body in playground.skill.character.bodies] + its_ball)
         colours = np.tile(_GHOST_RGB, (len(solids.body), 1))
         colours[solids.body == len(playground.skill.character.bodies)] = _GHOST_BALL_RGB
@@ -45,6 +46,8 @@ class Scenery:
         self._contacts = stage.marks("/contacts", DISC, 0.028 * size_m, _CONTACT_RGB)
         self._forces = stage.marks("/forces", lathe(_ARROW), 0.4 * size_m, _FORCE_RGB)
         self._goals = GoalMarks(stage, playground)
+        place = getattr(playground.skill, "scene", None)
+        self.capture = Capture(stage, place, bool(playground.land.course)) if place else None
         self._land: Land | None = None
 
     def lay_the_land(self) -> None:
@@ -59,6 +62,8 @@ class Scenery:
         playground, staged, land = self._playground, self._stage.staged, self._playground.land
         bodies = staged(frame.bodies)
         self.cast.show(bodies)
+        if self.capture:
+            self.capture.show()
         middles_m = frame.bodies[..., :3].mean(axis=1)
         over_ground = land.heights_m(middles_m - land.origins_m) > middles_m[:, 2] - _SIGHT_M
         self._lay_flat(self._shade, middles_m[over_ground & (len(bodies) > 1)], 0.004)
