@@ -31,6 +31,7 @@ class Thing:
     is_framed: bool = False  # the camera keeps it in the picture
     has_front: bool = False  # the camera keeps to its +X side
     followed_m: float = 0.0  # the camera makes room for it, up to so far from the character
+    has_shadow: bool = True
 
     @cached_property
     def solids(self) -> Solids:
@@ -66,7 +67,7 @@ class Scenery:
     levels_m: Array | None = None  # [T]: the height of the ground about the character
     things: tuple[Thing, ...] = ()
     captions: tuple[str, ...] = ()  # one for each step, or none
-    capture: Gaussians | None = None  # a captured place, which films show in place of the blocks
+    capture: Gaussians | None = None  # a captured place, which only films show
 
     def level_m(self, step: int) -> float:
         return 0.0 if self.levels_m is None else float(self.levels_m[step])

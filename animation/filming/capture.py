@@ -11,11 +11,12 @@ from animation.drawing.gaussians import Gaussians
 from animation.filming.floor import Caster, FloorStyle, draw_floor, shadow_of
 from animation.filming.lens import Floats, Lens
 from animation.filming.splatting import Splatting
+from animation.filming.tracing import RAYS
 from animation.geometry.quaternions import Array
 from animation.measures.solids import Solids
 
 _CLEARED = 0.35  # of the way to the character, so that a camera in a hedge still sees it
-_BLACK_TONE = 170.0  # a shadow this deep leaves 1/e of the light
+_BLACK_TONE = 90.0  # a shadow this deep leaves 1/e of the light
 _SHADED = 0.15  # in sizes: shadows fade out this far from the ground's level
 
 
@@ -38,9 +39,23 @@ def draw_capture(
     from_level = replace(lens, eye_m=lens.eye_m - level)
     casters = [(_moved(caster, -level), strength) for caster, strength in casters]
     rgb *= _light(from_level, depth_m, size_m, casters)[..., None]
-    rgb += clear[..., None] * np.asarray(draw_floor(from_level, size_m, casters, style))
-    picture = Image.fromarray((rgb + 0.5).clip(0.0, 255.0).astype(np.uint8))
-    return picture, replace(lens, veil=splatting.veil)
+    floor = draw_floor(from_level, size_m, casters, style)
+    return _over(floor, rgb, clear), replace(lens, veil=splatting.veil)
+
+
+def around_terrain(
+    picture: Image.Image, lens: Lens, gaussians: Gaussians, distance_m: float
+) -> tuple[Image.Image, Lens]:
+    """Likewise, for what `draw_terrain` has drawn, and a lens that has its depths."""
+    assert lens.terrain_depth_m is not None
+    splatting = Splatting(lens, gaussians, _CLEARED * distance_m)
+    rgb, clear = splatting.veil(lens.whole, lens.terrain_depth_m[::RAYS, ::RAYS])
+    return _over(picture, rgb, clear), replace(lens, veil=splatting.veil)
+
+
+def _over(behind: Image.Image, rgb: Floats, clear: Floats) -> Image.Image:
+    rgb += clear[..., None] * np.asarray(behind) + 0.5
+    return Image.fromarray(rgb.clip(0.0, 255.0).astype(np.uint8))
 
 
 def _light(

@@ -15,7 +15,7 @@ from animation.drawing.camera import View
 from animation.drawing.figure import Figure
 from animation.filming import markers
 from animation.filming.captions import INK_RGB, caption, paint_captions
-from animation.filming.capture import draw_capture
+from animation.filming.capture import around_terrain, draw_capture
 from animation.filming.floor import FINE, Caster, FloorStyle, draw_floor
 from animation.filming.following import camera_axes, camera_headings_rad, follow, smoothed
 from animation.filming.lens import Lens
@@ -91,9 +91,11 @@ class Film:
             casters.append((figure.solids.posed(*self._ghost.at(step)), _GHOST_SHADOW))
         scenery = self._scenery
         things = [each for each in scenery.things_at(step) if _is_in_view(lens, each[1])]
-        casters += [(solids, thing.opacity * _THING_SHADOW) for thing, solids in things]
+        casters += [
+            (solids, thing.opacity * _THING_SHADOW) for thing, solids in things if thing.has_shadow
+        ]
         level_m = scenery.level_m(round(step))
-        if scenery.capture:
+        if scenery.capture and scenery.blocks is None:
             picture, lens = draw_capture(
                 lens, scenery.capture, level_m, self.camera.distance_m, size_m, casters, self._floor
             )
@@ -105,6 +107,10 @@ class Film:
                 lens, scenery.blocks, clear_m, size_m, casters, self._floor
             )
             lens = replace(lens, terrain_depth_m=depth_m)
+            if scenery.capture:
+                picture, lens = around_terrain(
+                    picture, lens, scenery.capture, self.camera.distance_m
+                )
         root_m, goals_m = pose[0][0], () if take.goals_m is None else take.goals_m[round(step)]
         for goal_m in goals_m:
             markers.paint_way(picture, lens, np.array([*root_m[:2], level_m]), goal_m, size_m)

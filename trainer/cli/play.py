@@ -65,6 +65,7 @@ def add_play(parser: argparse.ArgumentParser) -> None:
         help="picks a brain's starts and goals (default: %(default)s)",
     )
     arguments.add_football(parser)
+    arguments.add_scene_flags(parser)
     add_retargeting(parser)
     arguments.add_shared(parser, play)
 
@@ -149,6 +150,7 @@ def _open_brain(path: Path, options: argparse.Namespace) -> "MakeView":
     torch.set_num_threads(1)
     file = BrainFile(path)
     file.skill = file.skill.with_football(options.football)
+    file.skill = file.skill.in_scene(None, scene=arguments.scene_of(options))
     playground = Playground(
         file.skill, lambda world: file(world.inputs, world.memory), options.characters, options.seed
     )
@@ -158,12 +160,14 @@ def _open_brain(path: Path, options: argparse.Namespace) -> "MakeView":
 
 def _open_clip(options: argparse.Namespace) -> "MakeView":
     from animation.ragdolls.skinning import skin_of
+    from env_bridge.splats.scene import open_scene
     from trainer.viewer.clip_view import ClipView
 
+    place = open_scene(source.file, source) if (source := arguments.scene_of(options)) else None
     character, clip = retarget(options.what, options)
     title = ", ".join(filter(None, (Path(options.what).name, clip.report.take)))
     skin = skin_of(character)
-    return lambda server: ClipView(server, title, character, clip, skin)
+    return lambda server: ClipView(server, title, character, clip, skin, place)
 
 
 def _open_browser(link: str) -> None:

@@ -4,7 +4,15 @@ import argparse
 import re
 
 from animation.errors import InputError
-from trainer.cli.arguments import add_brain_and_episode, add_football, add_shared, number, output
+from trainer.cli.arguments import (
+    add_brain_and_episode,
+    add_football,
+    add_scene_flags,
+    add_shared,
+    number,
+    output,
+    scene_of,
+)
 from trainer.cli.commands import Result, make_folders_for, report
 
 _LEAST_SIDE_PX, _MOST_SIDE_PX = 64, 3840
@@ -52,6 +60,8 @@ def add_video(parser: argparse.ArgumentParser) -> None:
     add("--shapes", action="store_true", help="draw what collides, in place of the skin")
     add("--clip", metavar="NAME_OR_INDEX", help="which of a brain's clips (default: the first, 0)")
     add_football(parser)
+    add_scene_flags(parser)
+    add("--rods", action="store_true", help="plant vertical rods in the scene, to check its level")
     add("--force", action="store_true", help="overwrite the file if it exists")
     add_shared(parser, video)
 
@@ -62,6 +72,10 @@ def video(options: argparse.Namespace) -> Result:
     brain, file = find_brain(options.brain), options.output
     if file.exists() and not options.force:
         raise InputError(f"{file} exists. Name another file with -o, or overwrite it with --force.")
+    if options.rods and not options.scene:
+        raise InputError(
+            "Rods show whether a scene is level. Give --scene FILE, or leave out --rods."
+        )
     make_folders_for(file)
 
     from trainer.evaluation.filming import film_brain
@@ -79,6 +93,8 @@ def video(options: argparse.Namespace) -> Result:
         ghost=options.ghost,
         shapes=options.shapes,
         clip=options.clip,
+        scene=scene_of(options),
+        rods=options.rods,
         football=options.football,
     )
     report(str(brain), result, options)

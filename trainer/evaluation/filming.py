@@ -1,5 +1,6 @@
 """`footwork video`: runs a brain as scoring does, and films what happened."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,17 @@ from animation.filming.take import Poses, Shove, Take
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from env_bridge.cores import usable_cores
+from env_bridge.splats.options import SceneSource
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import Episodes
 from trainer.evaluation.recording import reference_poses
-from trainer.evaluation.scenery import CHOOSING, places_to_go, reference_things, scenery_of
+from trainer.evaluation.scenery import (
+    CHOOSING,
+    in_its_capture,
+    places_to_go,
+    reference_things,
+    scenery_of,
+)
 from trainer.evaluation.showing import clip_index, drill_of, keeping_to, play_clip, task_seconds
 from trainer.runs.skins import find_skin
 from trainer.tasks.skill import Skill
@@ -30,6 +38,7 @@ from trainer.tasks.skill import Skill
 FORMAT_VERSION = 1
 _MP4_SIZE_PX, _MP4_FPS = (960, 540), 30
 _GIF_SIZE_PX, _GIF_FPS, _GIF_COLOURS = (640, 360), 25, 96
+_CAPTURE_GIF_COLOURS = 255
 _MOST_GIF_FPS = 50  # browsers slow down any GIF that is faster
 _LOOP_S, _EVENTFUL_S, _AFTER_S = 6.0, 12.0, 0.5
 _MOST_THREADS = 4  # Python's lock leaves nothing for more to do
@@ -49,8 +58,10 @@ def film_brain(
     ghost: bool = False,
     shapes: bool = False,
     clip: str | None = None,
-    gif_colours: int = _GIF_COLOURS,
+    gif_colours: int | None = None,
     football: bool | None = None,
+    scene: SceneSource | None = None,
+    rods: bool = False,
 ) -> dict[str, Any]:
     """Writes `output`, and returns what it holds."""
     is_gif, warnings = output.suffix.lower() == ".gif", []
@@ -65,7 +76,7 @@ def film_brain(
         width, height = width + width % 2, height + height % 2
         warnings.append(f"Players need an MP4's sides to be even, so it is {width}x{height}.")
     file = BrainFile(brain)
-    skill = file.skill = file.skill.with_football(football)
+    skill = file.skill = file.skill.with_football(football).in_scene(None, scene=scene)
     index, drill = drill_of(skill, clip) or (clip_index(skill, clip), None)
     name = drill or skill.table.motions[index].name
     skin = None if shapes else find_skin(brain, skill.character)
@@ -78,8 +89,11 @@ def film_brain(
         played = play_clip(file, index, seconds, seed, push_newtons, keeping_to(skill, clip))
         span = _until_judged(played, skill, index) if is_cut else slice(None)
         take = take_of(played, skill, index, ghost, span)
+        root_m = take.poses.body_pos[:, 0]
+        take = replace(take, scenery=in_its_capture(take.scenery, skill, root_m, rods))
         floor = PLAIN if is_gif else FINE
         film = Film(skill.character, take, (width, height), fps, view, speed, skin, floor)
+        gif_colours = gif_colours or (_CAPTURE_GIF_COLOURS if skill.scene else _GIF_COLOURS)
         write_film(film, partial, gif_colours if is_gif else None)
     if take.ends_in_fall:
         warnings.append(

@@ -6,11 +6,14 @@ import numpy as np
 import torch
 
 from animation.characters.description import Capsule, Sphere
+from animation.drawing.figure import Figure
+from animation.drawing.rods import ROD_RGB, rod_places_m, rod_shapes
 from animation.drawing.scenery import GOAL_RGB, Scenery, Thing, arrow_shapes, boxes
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.measures.solids import Solids
 from env_bridge.engine import Prop
+from env_bridge.splats.drawing import as_drawn
 from trainer.brain import rotations
 from trainer.brain.card import spans
 from trainer.evaluation.ball_play import ball_skill, circle_goals, throws_at_its_goal
@@ -57,6 +60,29 @@ def scenery_of(episodes: Episodes, skill: Skill, episode: int) -> Scenery:
     around_m = episodes.body_pos[episode, :, :1].double().numpy() + _AROUND_M
     levels_m = np.median(_ground_m(episodes, episode, around_m), axis=1)
     return Scenery(_blocks(episodes, skill, episode), levels_m, tuple(things), captions)
+
+
+def in_its_capture(scenery: Scenery, skill: Skill, root_m: Array, rods: bool) -> Scenery:
+    """For a film of a root at `root_m` [T, 3], if the skill is in a captured place."""
+    if (place := skill.scene) is None:
+        return scenery
+    if rods:
+        size_m, turn = Figure(skill.character).size_m, np.tile(_NO_TURN, (len(root_m), 1))
+        feet_m = rod_places_m(root_m, size_m)
+        feet_m[:, 2] = place.heights_m(feet_m)
+        planted = (
+            Thing(
+                rod_shapes(size_m),
+                ROD_RGB,
+                np.broadcast_to(foot_m, root_m.shape),
+                turn,
+                has_shadow=False,
+            )
+            for foot_m in feet_m
+        )
+        scenery = replace(scenery, things=(*scenery.things, *planted))
+    blocks = scenery.blocks if skill.settings.built_terrain else None  # or they stand for it
+    return replace(scenery, blocks=blocks, capture=as_drawn(place.splats))
 
 
 def reference_things(
@@ -133,8 +159,9 @@ def _ground_m(episodes: Episodes, episode: int, points_m: Array) -> Array:
     """[...]: the way's height at points [..., 3]."""
     if (terrain := episodes.terrain) is None:
         return np.zeros(points_m.shape[:-1])
-    x = torch.tensor(points_m[..., 0]).float().reshape(-1, 1)
-    return terrain.level(torch.tensor([episode]), x).double().numpy().reshape(points_m.shape[:-1])
+    x, y = (torch.tensor(points_m[..., axis]).float().reshape(-1, 1) for axis in range(2))
+    levels_m = terrain.level(torch.tensor([episode]), x, y)
+    return levels_m.double().numpy().reshape(points_m.shape[:-1])
 
 
 def _blocks(episodes: Episodes, skill: Skill, episode: int) -> Solids:

@@ -141,6 +141,8 @@ class BrainView:
                 visible=self.playground.world.perception.heightmap is not None,
             )
             self._scenery.cast.add_switch()
+            if self._scenery.capture:
+                self._scenery.capture.add_switch()
         with gui.add_folder("Mouse and keys"):
             gui.add_html(page.table(self._help()))
 

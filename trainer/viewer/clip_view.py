@@ -14,7 +14,9 @@ from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.handling.ball import BALL_RGB
 from animation.handling.tracking import RADIUS_M
+from env_bridge.splats.scene import Scene
 from trainer.viewer import page, playback
+from trainer.viewer.capture import Capture
 from trainer.viewer.cast import Cast
 from trainer.viewer.meshes import BALL, Copies, lathe
 from trainer.viewer.playback import Playback
@@ -40,10 +42,12 @@ class ClipView:
         character: Character,
         clip: Retargeted | Authored,
         skin: Skin | None,
+        place: Scene | None = None,
     ) -> None:
         figure, self._motion = Figure(character), clip.motion
         self.stage, self._kinematics = Stage(server, title, figure), figure.kinematics
         self._cast = Cast(server, figure, skin)
+        self._place, self._capture = place, Capture(self.stage, place) if place else None
         self._source_m: Array | None = None
         if isinstance(clip, Retargeted):
             _, parents, source_m = clip.source_pose()
@@ -63,13 +67,17 @@ class ClipView:
         if not motion.loops and self.time_s > motion.seconds + 1e-9:
             self.time_s = 0.0
         root_pos, root_quat, joint_pos = (p[0] for p in motion.sample(np.array([self.time_s])))
+        ground_m = float(self._place.heights_m(root_pos)) if self._place else 0.0
+        root_pos = root_pos + ground_m * _UP
         cycles = np.floor(self.time_s / motion.seconds + 1e-9) * motion.loops
         frame = (self.time_s - cycles * motion.seconds) * motion.fps
         self._slider.value = round(float(frame) / motion.fps, 2)
 
         gap_m = stage.beside_m * (self._source_m is not None and self._beside.value)
         pose = np.hstack(self._kinematics.forward(root_pos, root_quat, joint_pos))
-        stage.follow(pose[:, :3].mean(axis=0) + 0.5 * gap_m, elapsed_s)
+        stage.follow(pose[:, :3].mean(axis=0) + 0.5 * gap_m, elapsed_s, ground_m)
+        if self._capture:
+            self._capture.show()
         self._cast.show(stage.staged(pose)[None])
         before = min(int(frame), motion.frame_count - 2)
         turn = quat.from_yaw(cycles * motion.cycle_turn_rad)
@@ -113,10 +121,12 @@ class ClipView:
                 ]
             warnings = (page.paragraph(warning, _WARNING_STYLE) for warning in report.warnings)
             gui.add_html(page.table(facts) + "".join(warnings))
-        with gui.add_folder("Show", visible=has_source or skin is not None):
+        with gui.add_folder("Show", visible=any([has_source, skin, self._capture])):
             hint = "Otherwise the file's skeleton is laid over the character."
             self._beside = gui.add_checkbox("Side by side", True, hint=hint, visible=has_source)
             self._cast.add_switch()
+            if self._capture:
+                self._capture.add_switch()
         with gui.add_folder("Mouse and keys"):
             gui.add_html(page.table(_HELP))
 

@@ -13,6 +13,7 @@ from trainer.viewer.meshes import Copies, Mesh
 if TYPE_CHECKING:
     from env_bridge.terrain.courses import Course
 
+GROUND_NODE = "/ground"
 _TILE = 0.57  # in sizes of the character
 _TILES = 120
 _LIGHT_RGB, _DARK_RGB, _WALL_RGB = (200, 209, 226), (176, 188, 210), (122, 136, 168)
@@ -49,7 +50,9 @@ class Floor:
         self._copies_m, self._parts = (
             copies_m,
             [
-                Copies(self._server, f"/ground{index}", _mesh(quads_m), colour, cast_shadow=False)
+                Copies(
+                    self._server, f"{GROUND_NODE}{index}", _mesh(quads_m), colour, cast_shadow=False
+                )
                 for index, (colour, quads_m) in enumerate(parts.items())
                 if len(quads_m)
             ],

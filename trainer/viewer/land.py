@@ -4,6 +4,7 @@ import numpy as np
 import torch
 
 from animation.geometry.quaternions import Array
+from env_bridge.terrain.field import FieldTerrain
 from env_bridge.terrain.terrain import Terrain
 
 # In sizes of the character.
@@ -15,14 +16,17 @@ _RAY_POINTS = 2000
 
 
 class Land:
-    """Level ground, or a terrain's one course. Points are in a character's own world."""
+    """Level ground, a height field, or one course. Points are in a character's own world."""
 
     def __init__(self, terrain: Terrain | None, count: int, size_m: float) -> None:
         self._terrain, self._size_m = terrain, size_m
-        self.course = terrain.courses[0] if terrain else None
+        is_field = isinstance(terrain, FieldTerrain)
+        self.course = terrain.courses[0] if terrain and not is_field else None
         index = np.arange(count)
         self.origins_m = np.zeros((count, 3))  # where each world lies in the picture
         self.copies_m = self.origins_m[:1]  # and where the course is drawn
+        if is_field:  # set apart, their feet would miss the ground that is seen
+            return
         if self.course is None:
             # The seeds of a sunflower: evenly spread, and with the first in the middle.
             spiral = np.sqrt(index + (index > 0)) * np.exp(1j * _GOLDEN_ANGLE_RAD * index)
@@ -49,8 +53,8 @@ class Land:
         """Likewise, but carried across gaps and out to the sides."""
         if self._terrain is None:
             return np.zeros(points_m.shape[:-1])
-        levels_m = self._terrain.level(_first(), _column(points_m[..., 0]))
-        return levels_m.double().numpy().reshape(points_m.shape[:-1])
+        x, y = (_column(points_m[..., axis]) for axis in range(2))
+        return self._terrain.level(_first(), x, y).double().numpy().reshape(points_m.shape[:-1])
 
     def poses_under(self, points_m: Array) -> Array:
         """[..., 7]: of something flat that lies on the level, under points [..., 3]."""

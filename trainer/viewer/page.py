@@ -40,6 +40,19 @@ _PAINT = """(name, encoded) => {
     window.__viserMutable.requestRender();
   }), 100);
 }"""
+# viser draws splats last, in the place 10,000, and they write no depth.
+_LAYER = """(under, over) => setInterval(() => {
+  for (const [name, node] of Object.entries(window.__viserMutable.nodeRefFromName)) {
+    const isUnder = under.some((start) => name.startsWith(start));
+    if (!isUnder && !over.some((start) => name.startsWith(start))) continue;
+    node?.traverse((mesh) => {
+      if (!mesh.material || (mesh.renderOrder && !mesh.material.depthWrite)) return;
+      mesh.renderOrder = isUnder ? -1 : 10001;
+      Object.assign(mesh.material, { depthWrite: false, transparent: !isUnder, needsUpdate: true });
+      window.__viserMutable.requestRender();
+    });
+  }
+}, 200)"""
 
 
 def dress(server: viser.ViserServer, title: str) -> None:
@@ -53,6 +66,11 @@ def set_cursor(client: viser.ClientHandle, cursor: str) -> None:
 def paint(server: viser.ViserServer, node: str, colours: NDArray[np.uint8]) -> None:
     """Gives the vertices of a white mesh their `colours` [V, 3], in sRGB."""
     call(server, _PAINT, node, base64.b64encode(colours.astype(np.uint8).tobytes()).decode())
+
+
+def layer(server: viser.ViserServer, under: list[str], over: list[str]) -> None:
+    """Nodes whose names begin as one of `under` hide no splats. Splats hide none of `over`."""
+    call(server, _LAYER, under, over)
 
 
 def plain(text: str) -> str:

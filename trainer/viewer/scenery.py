@@ -46,7 +46,7 @@ class Scenery:
         self._contacts = stage.marks("/contacts", DISC, 0.028 * size_m, _CONTACT_RGB)
         self._forces = stage.marks("/forces", lathe(_ARROW), 0.4 * size_m, _FORCE_RGB)
         self._goals = GoalMarks(stage, playground)
-        place = getattr(playground.skill, "scene", None)
+        place = playground.skill.scene
         self.capture = Capture(stage, place, bool(playground.land.course)) if place else None
         self._land: Land | None = None
 

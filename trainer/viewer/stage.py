@@ -45,7 +45,8 @@ class Stage:
         self._height_m = figure.kinematics.height_m
         self._actions: queue.SimpleQueue[tuple[Callable[[Any], None], Any]] = queue.SimpleQueue()
         self.focus_m = np.zeros(3)
-        self._reach_m = 0.0
+        self.mark_names: list[str] = []
+        self._reach_m, self._has_fog = 0.0, True
         self._aimed_m: dict[int, float] = {}
         length_m = np.ptp(figure.solids.posed(*figure.kinematics.rest_pose()).bounds_m(), (0, 1))[0]
         apart_m = 0.42 * self._height_m + 0.9 * length_m
@@ -95,7 +96,13 @@ class Stage:
         self._reach_m, self._aimed_m = reach_m, {}
         self._aim(self.server.initial_camera, self._distance_m(aspect=1.3))
         far_m = min(self.floor.reach_m, 16.0 * self.size_m + 4.0 * reach_m)
-        self.server.scene.configure_fog(min(3.0 * self.size_m + 2.5 * reach_m, 0.7 * far_m), far_m)
+        near_m = min(3.0 * self.size_m + 2.5 * reach_m, 0.7 * far_m)
+        self.server.scene.configure_fog(near_m, far_m, enabled=self._has_fog)
+
+    def clear_the_air(self) -> None:
+        """For a place that has a distance of its own to show."""
+        self._has_fog = False
+        self.frame(self._reach_m)
 
     def follow(self, position_m: Array, elapsed_s: float, ground_m: float = 0.0) -> None:
         """Smoothly, but never far behind. Its height goes by the ground's, and not by a jump."""
@@ -109,6 +116,7 @@ class Stage:
         self, name: str, mesh: Mesh, scale: float, colour: ArrayLike, **looks: float
     ) -> Copies:
         """For what is no part of the world, and so has nothing to do with shadows."""
+        self.mark_names.append(name)
         scaled = Mesh(mesh.vertices * scale, mesh.faces)
         unlit = {"cast_shadow": False, "receive_shadow": False}
         return Copies(self.server, name, scaled, colour, **unlit, **looks)
