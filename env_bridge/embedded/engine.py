@@ -42,6 +42,11 @@ def _check_court(props: tuple[Prop, ...], terrain: Terrain | None) -> None:
         raise InputError(f"A scene takes one free ball, and this has {balls}. Keep one.")
     if (hoops := sum(prop.hoop is not None for prop in props)) > 1:
         raise InputError(f"A scene takes one hoop, and this has {hoops}. Keep one.")
+    if balls and terrain and terrain.field:
+        raise InputError(
+            "A free ball bounces only on level ground, and this scene has a height field. Make "
+            "it again with 'footwork scene --collision plane', or set scene.collision: plane."
+        )
     if balls and terrain:
         raise InputError("A free ball bounces only on level ground. Leave out the terrain.")
 
@@ -65,8 +70,12 @@ class MujocoEngine(Engine):
         mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
         kinematics = Kinematics(character)
         ragdoll = describe_ragdoll(character, control_hz, physics_hz)
-        ground = self._ground = Ground(terrain, character, props, control_hz) if terrain else None
-        model = self._model = build_model(ragdoll, props, ground.pool_sizes if ground else ())
+        field = terrain.field if terrain else None
+        ground = Ground(terrain, character, props, control_hz) if terrain and not field else None
+        self._ground = ground
+        model = self._model = build_model(
+            ragdoll, props, ground.pool_sizes if ground else (), field
+        )
         batch = self._batch = Batch(model, count, usable_cores())
         self._qpos, self._qvel, self._ctrl = map(batch.bind, ("qpos", "qvel", "ctrl"))
         self._xpos, self._xquat, self._cvel = map(batch.bind, ("xpos", "xquat", "cvel"))
@@ -110,11 +119,12 @@ class MujocoEngine(Engine):
         self._forward(np.arange(count))
 
     def set_courses(self, ids: Tensor, course: Tensor) -> None:
-        if self._ground is None or self.terrain is None:
+        if self.terrain is None:
             raise ValueError("This engine was made without a terrain")
         if ((course < 0) | (course >= len(self.terrain.courses))).any():
             raise IndexError(f"The terrain has only {len(self.terrain.courses)} courses")
-        self._ground.courses[ids.numpy()] = course.numpy()
+        if self._ground:
+            self._ground.courses[ids.numpy()] = course.numpy()
 
     def place(self, ids: Tensor, state: StartState) -> None:
         rows, root, joint_pos = ids.numpy(), state.root.numpy(), state.joint_pos.numpy()
@@ -185,6 +195,8 @@ class MujocoEngine(Engine):
             batch.reset(self._blew_up, stage=_WITH_VELOCITIES)
             if self._ball:
                 self._ball.force_n[self._blew_up] = 0.0
+        if self._governor.is_needed:
+            self._cap_speeds()
 
     def read(self) -> WorldState:
         return WorldState(
@@ -208,6 +220,14 @@ class MujocoEngine(Engine):
         with contextlib.suppress(SimulationError):  # `status` says which ones failed
             self._batch.step(rows, substeps, _WITH_VELOCITIES if ends_step else _STATE_ONLY)
         self._blew_up[rows] |= self._batch.status[rows] != 0
+
+    def _cap_speeds(self) -> None:
+        columns = self._qvel_of_dof[self._hinge_dof]
+        speeds = self._qvel[:, columns]
+        capped = self._governor.capped(speeds)
+        if len(rows := np.flatnonzero((capped != speeds).any(axis=1))):
+            self._qvel[rows[:, None], columns] = capped[rows]
+            self._forward(rows)
 
     def _forward(self, rows: np.ndarray) -> None:
         if self._ground:

@@ -8,8 +8,10 @@ from animation.errors import InputError, suggest
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.handling.ball import FreeBall
+from env_bridge.embedded.field_ground import add_field
 from env_bridge.engine import Prop
 from env_bridge.ragdoll import Ragdoll, armature_kg_m2
+from env_bridge.terrain.height_field import HeightField
 
 # Most steps need three or four. Cutting the rest short shows: a sliding box stops dead.
 _NEWTON_ITERATIONS = 20
@@ -39,9 +41,12 @@ def cone_centre(joint: Joint) -> Array:
 
 
 def build_model(
-    ragdoll: Ragdoll, props: tuple[Prop, ...] = (), pool_sizes: tuple[int, ...] = ()
+    ragdoll: Ragdoll,
+    props: tuple[Prop, ...] = (),
+    pool_sizes: tuple[int, ...] = (),
+    field: HeightField | None = None,
 ) -> mujoco.MjModel:
-    """The ground is the world body's geoms, which come first: a plane, or else pools of blocks.
+    """The ground is the world body's geoms, which come first: a plane, a field or pools of blocks.
 
     `pool_sizes` has one for the character, and then one for each loose prop.
     """
@@ -58,7 +63,7 @@ def build_model(
     # One small tree of bodies gains nothing from islands or bounding-volume searches.
     flags = mujoco.mjtDisableBit
     spec.option.disableflags = flags.mjDSBL_ISLAND | flags.mjDSBL_MIDPHASE
-    _add_ground(spec, pool_sizes, ragdoll.ground_friction)
+    _add_ground(spec, pool_sizes, field, ragdoll.ground_friction)
 
     made: list[mujoco.MjsBody] = []
     for index, body in enumerate(character.bodies):
@@ -111,7 +116,9 @@ def build_model(
     return spec.compile()
 
 
-def _add_ground(spec: mujoco.MjSpec, pool_sizes: tuple[int, ...], friction: float) -> None:
+def _add_ground(
+    spec: mujoco.MjSpec, pool_sizes: tuple[int, ...], field: HeightField | None, friction: float
+) -> None:
     if len(pool_sizes) > _MOST_POOLS:
         raise InputError(f"A terrain takes at most {_MOST_POOLS - 1} loose props. Use fewer.")
     add, kinds = spec.worldbody.add_geom, mujoco.mjtGeom
@@ -127,7 +134,8 @@ def _add_ground(spec: mujoco.MjSpec, pool_sizes: tuple[int, ...], friction: floa
         for pool, size in enumerate(pool_sizes)
         for _ in range(size)
     ]
-    for geom in blocks or [add(name=_FLOOR, type=kinds.mjGEOM_PLANE, size=[0, 0, 1], contype=1)]:
+    uneven = add_field(spec, field) if field else blocks
+    for geom in uneven or [add(name=_FLOOR, type=kinds.mjGEOM_PLANE, size=[0, 0, 1], contype=1)]:
         # With priority, the ground's friction alone holds for whatever touches it.
         geom.conaffinity, geom.priority, geom.friction[0] = 0, 1, friction
 

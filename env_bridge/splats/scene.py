@@ -84,7 +84,7 @@ def open_scene(path: str | Path, options: SceneOptions = _AS_IT_IS) -> Scene:
 
 @functools.lru_cache(maxsize=1)  # practice, exams and the viewer each ask for it
 def _opened(file: Path, options: SceneOptions, _edition: object) -> Scene:
-    name = file.resolve().parent.name if file.name == META else file.stem
+    name = name_of(file)
     if file.suffix.lower() != SCENE_SUFFIX:
         return level(name, read_splats(file), options, usual_up(file))
     try:
@@ -96,6 +96,10 @@ def _opened(file: Path, options: SceneOptions, _edition: object) -> Scene:
     collision = options.collision or scene.summary()["collision"]
     kept = {"up": options.up or "z", "collision": collision}
     return level(name, scene.splats, options.model_copy(update=kept))
+
+
+def name_of(file: Path) -> str:
+    return file.resolve().parent.name if file.name == META else file.stem
 
 
 def level(name: str, splats: Splats, options: SceneOptions = _AS_IT_IS, usual: Up = "-y") -> Scene:

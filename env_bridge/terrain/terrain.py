@@ -8,6 +8,7 @@ from torch import Tensor
 
 from animation.geometry.quaternions import Array
 from env_bridge.terrain.courses import GRID_M, Course
+from env_bridge.terrain.height_field import HeightField
 
 BOTTOMLESS_M = -1000.0
 _START_PLACES = 1024
@@ -19,6 +20,8 @@ class Terrain:
 
     A column holds what is true at its middle: a 20° slope is up to 2 mm out, a beam's edge 4 mm.
     """
+
+    field: HeightField | None = None  # what collides, if not the courses' blocks
 
     def __init__(self, courses: Sequence[Course]) -> None:
         self.courses = tuple(courses)
@@ -38,8 +41,8 @@ class Terrain:
         ceiling_m = torch.copysign(torch.tensor(BOTTOMLESS_M), inside_m, out=inside_m)
         return _at(self._level_m, column).clamp_(max=ceiling_m)
 
-    def level(self, course: Tensor, x: Tensor) -> Tensor:
-        """[P, N]: the way's height at x [P, N], over walls and across gaps, whatever y is."""
+    def level(self, course: Tensor, x: Tensor, y: Tensor | None = None) -> Tensor:
+        """[P, N]: the way's height at x [P, N], over walls and gaps. Only a field heeds y."""
         return _at(self._level_m, self._column(course, x))
 
     def middle(self, course: Tensor, x: Tensor) -> tuple[Tensor, Tensor]:

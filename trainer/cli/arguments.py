@@ -4,10 +4,14 @@ import argparse
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from animation.errors import InputError
 from trainer.cli import commands
 from trainer.config import flags
+
+if TYPE_CHECKING:
+    from env_bridge.splats.options import SceneSource
 
 MOST_SEED = 2**31 - 1
 
@@ -32,6 +36,27 @@ def add_brain_and_episode(parser: argparse.ArgumentParser) -> None:
         help="picks the starts, goals and pushes (default: %(default)s)",
     )
     add_push(parser)
+
+
+def add_scene_flags(parser: argparse.ArgumentParser) -> None:
+    """Those that `train` has too."""
+    parser.add_argument("--scene", metavar="FILE", help=flags.SKILL_FLAGS["scene"].help)
+    size = flags.SKILL_FLAGS["scene_size"]
+    parser.add_argument("--scene-size", metavar="M", type=scene_size_m, help=size.help)
+
+
+def scene_of(options: argparse.Namespace) -> "SceneSource | None":
+    from env_bridge.splats.options import SceneSource
+
+    if options.scene:
+        return SceneSource(file=options.scene, size_m=options.scene_size)
+    if options.scene is not None or options.scene_size:
+        raise InputError("No scene is named. Give --scene FILE.")
+    return None
+
+
+def scene_size_m(text: str) -> float:
+    return number(float, 0.1, 10_000)(text)
 
 
 def add_push(parser: "argparse._ActionsContainer") -> None:

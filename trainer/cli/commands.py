@@ -45,6 +45,7 @@ def train(options: Namespace) -> Result:
 
 
 def evaluate(options: Namespace) -> Result:
+    from trainer.cli.arguments import scene_of  # it imports this module
     from trainer.runs.locating import find_brain
 
     brain = find_brain(options.brain)
@@ -66,6 +67,7 @@ def evaluate(options: Namespace) -> Result:
         difficulty=options.difficulty,
         drills=options.drill,
         loose_props=options.props,
+        scene=scene_of(options),
         football=options.football,
     )
     report(str(brain), scorecard, options)

@@ -9,6 +9,7 @@ from trainer.cli.arguments import (
     add_brain_and_episode,
     add_flags,
     add_football,
+    add_scene_flags,
     add_scoring,
     add_set,
     add_shared,
@@ -23,6 +24,7 @@ from trainer.cli.listing import add_list
 from trainer.cli.play import add_play
 from trainer.cli.report import add_report
 from trainer.cli.rig import add_rig
+from trainer.cli.scene import add_scene
 from trainer.cli.sweep import add_sweep
 from trainer.cli.video import add_video
 from trainer.config import flags
@@ -46,6 +48,7 @@ def footwork_parser() -> argparse.ArgumentParser:
         ("compose", "Join the runs of single skills into one brain.", add_compose),
         ("clip", "Read and retarget an animation, and report what was found.", add_clip),
         ("rig", "Make a ragdoll from a model, as a description that you can edit.", add_rig),
+        ("scene", "Level a Gaussian splat, as a place to put characters in.", add_scene),
         ("bake", "Write a brain's simulated motion as an animation file.", add_bake),
         ("list", "Show the recipes, brains, characters, motions and data on offer.", add_list),
         ("doctor", "Check the install, the ports and a trial export.", add_doctor),
@@ -132,6 +135,7 @@ def _add_eval(parser: argparse.ArgumentParser) -> None:
         help="crates and balls that keep turning up in the way (default: the recipe's)",
     )
     add_football(parser)
+    add_scene_flags(parser)
     add(
         "--drill",
         metavar="NAME",

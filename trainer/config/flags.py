@@ -37,6 +37,8 @@ SKILL_FLAGS = {
     "ball": Flag("skill.clips.ball", "NODE", "which of the clip's nodes is the ball"),
     "character": Flag("skill.character", "NAME_OR_FILE", "use this character instead"),
     "character_height": Flag("skill.height_m", "M", "resize it to this many metres"),
+    "scene": Flag("skill.scene", "FILE", "put it in this .scene file or Gaussian splat"),
+    "scene_size": Flag("skill.scene.size_m", "M", "the longer side of that ground, in metres"),
     "engine": Flag("skill.engine", "NAME", "mujoco (the default), physx, unity or unreal"),
 }
 RUN_FLAGS = {

@@ -13,6 +13,8 @@ from trainer.config.flags import FLAGS, read_pairs, spelled
 from trainer.config.settings import RunConfig
 from trainer.config.skill import SkillSettings
 
+_SCENE = ("skill", "scene")
+
 
 def read_overrides(
     assignments: Sequence[str],
@@ -32,6 +34,9 @@ def read_overrides(
 
 def apply_overrides(tree: Tree, overrides: Sequence[Override]) -> Tree:
     for key, value in overrides:
+        # `scene: FILE` is short for a block, and setting one of its keys must keep the file.
+        if key[-3:-1] == _SCENE and (short := tree.find(key[:-1])) and isinstance(short.value, str):
+            tree = tree.with_value((*key[:-1], "file"), short)
         present = tree.find(key)
         tree = tree.with_value(key, present.overlaid(value) if present else value)
     return tree
@@ -40,12 +45,17 @@ def apply_overrides(tree: Tree, overrides: Sequence[Override]) -> Tree:
 def with_files_resolved(tree: Tree, folders: Sequence[Path], key: Key = ()) -> Tree:
     """Makes a skill's files absolute. What is no file in any of `folders` may be a name."""
     in_behavior = key[1:] if key[:1] == ("default_settings",) else key[2:]
-    names_a_file = in_behavior[:2] in (("skill", "motions"), ("skill", "character")) and all(
-        part == "file" or isinstance(part, int) for part in in_behavior[2:]
-    )
+    names_a_file = in_behavior[:2] in (
+        ("skill", "motions"),
+        ("skill", "character"),
+        _SCENE,
+    ) and all(part == "file" or isinstance(part, int) for part in in_behavior[2:])
     if names_a_file and isinstance(tree.value, str):
         for folder in folders:
-            if file := _existing_file(folder, tree.value):
+            file = _existing_file(folder, tree.value)
+            if not file and in_behavior[:2] == _SCENE:  # a SOG may be named by its folder
+                file = _existing_file(folder, f"{tree.value}/meta.json")
+            if file:
                 return Tree(str(file), tree.origin)
     return tree.with_children(lambda name, child: with_files_resolved(child, folders, (*key, name)))
 

@@ -16,6 +16,7 @@ from pydantic import (
 from animation.clip_options import ClipOptions
 from animation.errors import InputError
 from animation.handling.ball import FreeBall
+from env_bridge.splats.options import SceneSource
 from trainer.config.flags import MOST_LOOSE_PROPS
 from trainer.config.section import Section, Share
 from trainer.config.skill_style import Style
@@ -168,6 +169,7 @@ class SkillSettings(Section):
     drills: list[str] = Field(default_factory=list)  # what scoring sets; none: every skill
     coach: Coach | None = None
     terrain: Terrain | None = None
+    scene: SceneSource | None = None
     heightmap: Heightmap | None = None
     loose_props: int = Field(default=0, ge=0, le=MOST_LOOSE_PROPS)
     football: Football | None = None
@@ -216,6 +218,11 @@ class SkillSettings(Section):
     def _kind_alone(cls, value: Any) -> Any:
         return {"kind": value} if isinstance(value, str) else None if value is False else value
 
+    @field_validator("scene", mode="before")
+    @classmethod
+    def _file_alone(cls, value: Any) -> Any:
+        return {"file": value} if isinstance(value, str) else None if value is False else value
+
     @field_validator("motions", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
@@ -224,6 +231,11 @@ class SkillSettings(Section):
     @property
     def free_ball(self) -> FreeBall | None:
         return self.ball if self.task.startswith("basketball") else None
+
+    @property
+    def built_terrain(self) -> Terrain | None:
+        """A scene's ground takes its place, unless the task is to cross it."""
+        return None if self.scene and self.task != "cross" else self.terrain
 
     def with_player(self, player: "SkillSettings", layer_sizes: list[int]) -> Self:
         """A coach's, with its player's body, motions and physics."""

@@ -9,6 +9,7 @@ from env_bridge.editor.presence import EditorOptions
 from env_bridge.engine import EngineLostError, GaveUpError
 from env_bridge.engines import open_engine
 from env_bridge.link.side_channels import engine_configuration
+from env_bridge.splats.options import SceneSource
 from trainer.config.settings import EngineSettings
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import run_episodes
@@ -36,10 +37,11 @@ def score_brain(
     loose_props: int | None = None,
     drills: Sequence[str] = (),
     football: bool | None = None,
+    scene: SceneSource | None = None,
 ) -> dict[str, Any]:
     """The scorecard of an .onnx file. `seconds` defaults to the recipe's `episode_seconds`."""
     file = BrainFile(brain)
-    skill = file.skill.in_scene(difficulty, loose_props, drills)
+    skill = file.skill.in_scene(difficulty, loose_props, drills, scene)
     skill = skill.with_football(football)
     seconds = seconds or skill.settings.episode_seconds
     if episodes * seconds * skill.settings.control_hz > _MOST_STEPS:
@@ -82,8 +84,11 @@ def score_brain(
             "push_newtons": push_newtons,
             **(
                 {"terrain": terrain.model_dump(include={"kind", "difficulty"})}
-                if (terrain := skill.settings.terrain)
+                if (terrain := skill.settings.built_terrain)
                 else {}
+            ),
+            **(
+                {"scene": {"name": place.name, **place.summary()}} if (place := skill.scene) else {}
             ),
             **({"loose_props": props} if (props := skill.settings.loose_props) else {}),
             **all_figures(played, skill),

@@ -73,6 +73,7 @@ def full_report(run_path: Path, episodes: int) -> Path:
         return _write_scene(run)
     (behavior,), path = run.behaviors.values(), find_brain(str(run_path))
     file = BrainFile(path)
+    file.skill = file.skill.in_scene(None, scene=behavior.skill.scene if behavior.skill else None)
     with one_torch_thread():
         seconds = file.skill.settings.episode_seconds
         trial = run_trial(file, "scoring", episodes, seconds, 0, _push_n(behavior))

@@ -50,6 +50,6 @@ class Clutter:
             state[:2] = world.seen.state.pos[0, :2][:, ids] + ahead_m * facing + aside
             state[2], state[3] = _DROP_M, 1.0
             if terrain := world.engine.terrain:
-                state[2] += terrain.level(world.course[ids], state[:1])[0]
+                state[2] += terrain.level(world.course[ids], state[:1], state[1:2])[0]
             world.engine.place_prop(ids, first + index, state.T)
             due_s[ids] = dice.uniform(*_EVERY_S, count)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import torch
 
@@ -22,6 +23,7 @@ from animation.errors import InputError
 from animation.motions.motion import Motion, MotionTable
 from animation.ragdolls.skinning import fit_skin
 from animation.readers.formats import MODEL_READERS, read_model
+from env_bridge.splats.options import SceneSource
 from trainer.brain.body import BodyModel
 from trainer.brain.brain import Brain
 from trainer.brain.coach import Coach
@@ -46,6 +48,9 @@ from trainer.tasks.source_frames import SourceFrames
 from trainer.tasks.strike import Strike
 from trainer.tasks.task import Task
 from trainer.tasks.throw import Throw
+
+if TYPE_CHECKING:
+    from env_bridge.splats.scene import Scene
 
 TASKS: dict[str, type[Task]] = {
     "imitate": Imitate,
@@ -101,6 +106,15 @@ class Skill:
     def demands(self) -> Demands:
         return Demands.of(self.table.motions, self.kinematics)
 
+    @cached_property
+    def scene(self) -> "Scene | None":
+        """The captured place that it is in. A stored skill has none."""
+        if (source := self.settings.scene) is None:
+            return None
+        from env_bridge.splats.scene import open_scene  # slow to import, and seldom needed
+
+        return open_scene(source.file, source)
+
     def settled(self, target: Target | None, samples: int) -> Target | None:
         """`target` in numbers alone, for a run that has had so many samples."""
         if target and target.pose_error_cm == AUTO:
@@ -109,10 +123,18 @@ class Skill:
         return target
 
     def in_scene(
-        self, difficulty: float | None, loose_props: int | None = None, drills: Sequence[str] = ()
+        self,
+        difficulty: float | None,
+        loose_props: int | None = None,
+        drills: Sequence[str] = (),
+        scene: SceneSource | None = None,
     ) -> "Skill":
-        """With other terrain, props or drills. None leaves one as it is."""
+        """With other terrain, props, drills or captured place. None leaves one as it is."""
         changes: dict[str, object] = {} if loose_props is None else {"loose_props": loose_props}
+        if scene:
+            if difficulty is not None and self.settings.task != "cross":
+                raise InputError("The scene is the ground here. Leave out --difficulty.")
+            changes["scene"] = scene
         if drills:
             if self.settings.task != "basketball":
                 raise InputError("Only the task basketball has drills. Leave out --drill.")
@@ -127,6 +149,14 @@ class Skill:
         """Only for those that the brain does not depend on."""
         other = replace(self, settings=self.settings.model_copy(update=changes))
         vars(other)["perception"] = self.perception  # slow to make, and the same in any scene
+        if "scene" not in changes:
+            vars(other)["scene"] = self.scene
+        return other
+
+    def in_scene_of(self, practised: "Skill") -> "Skill":
+        """A stored skill, back in the captured place that storing left out."""
+        other = self.with_settings(scene=practised.settings.scene)
+        vars(other)["scene"] = practised.scene
         return other
 
     def with_football(self, wanted: bool | None) -> "Skill":

@@ -7,6 +7,7 @@ from env_bridge.court import ball_prop, football_prop
 from env_bridge.engine import Engine, Prop
 from env_bridge.engines import EngineSource, make_engine
 from env_bridge.terrain.courses import make_course
+from env_bridge.terrain.field import FieldTerrain
 from env_bridge.terrain.terrain import Terrain
 from trainer.tasks.clutter import loose_props
 from trainer.tasks.skill import TASKS, Skill
@@ -35,8 +36,9 @@ def build_stage(
 
 def terrain_of(skill: Skill, count: int, seed: int, scoring: bool) -> Terrain | None:
     """Scoring gets a course for each character, and never one that practice has had."""
-    if (asked := skill.settings.terrain) is None:
-        return None
+    field = skill.scene.field if skill.scene else None
+    if (asked := skill.settings.built_terrain) is None:
+        return FieldTerrain(field) if field else None
     rng = np.random.default_rng([abs(seed), scoring])
     difficulties = [asked.difficulty] * count
     if not scoring:

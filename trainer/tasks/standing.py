@@ -27,13 +27,15 @@ def stand_on(
     x = torch.zeros(len(course)) if along is None else terrain.start_x(course, along)
     y, yaw = (x, x) if along is None else terrain.middle(course, x)
     facing = torch.stack([torch.cos(yaw), torch.sin(yaw)])
-    bodies_x = x + rotations.out_of_heading(facing, pose.body_pos)[:, 0]
+    offsets_m = rotations.out_of_heading(facing, pose.body_pos)
+    bodies_x, bodies_y = x + offsets_m[:, 0], y + offsets_m[:, 1]
     soles_x = bodies_x[legs.feet] + _FOOT_SPAN_M
-    under_m = terrain.level(course, soles_x.flatten(0, 1)).view(soles_x.shape).amax(dim=0)
+    soles = soles_x.flatten(0, 1), bodies_y[legs.feet].expand_as(soles_x).flatten(0, 1)
+    under_m = terrain.level(course, *soles).view(soles_x.shape).amax(dim=0)
     level_m = under_m.amin(dim=0)
     pose = legs.lifted(pose, lifts, lifts.upright * (under_m - level_m))
     room_m = (pose.root_height + pose.body_pos[:, 2] - _LYING_BODY_M).relu()
-    level_m = level_m.maximum((terrain.level(course, bodies_x) - room_m).amax(dim=0))
+    level_m = level_m.maximum((terrain.level(course, bodies_x, bodies_y) - room_m).amax(dim=0))
 
     position, rotation, velocity, spin = pose.root_state().split([3, 4, 3, 3])
     turn = rotations.from_rotvec(rotations.column([0, 0, 1]) * yaw)

@@ -25,6 +25,7 @@ def skill_to_text(skill: Skill) -> str:
     # A brain ships to players, who need not learn the designer's folders.
     settings["character"] = _without_folder(settings["character"])
     settings["motions"] = [_without_folder(entry) for entry in settings["motions"]]
+    del settings["scene"]  # nor need they have the capture
     arrays = {
         f"{index}.{name}": np.ascontiguousarray(getattr(motion, name), dtype=np.float32)
         for index, motion in enumerate(motions)

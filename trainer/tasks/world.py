@@ -111,14 +111,16 @@ class World:
         self.fell = judging.fallen(self.seen, self.on_ground) | state.blew_up
         self.clip_ended = (self.seen.phase >= 1.0) & (self.seen.reference.ends > 0.5)
         if terrain := self.engine.terrain:
-            x, _, z = self.seen.state.pos[0]
-            self.fell |= z + self.floor_m < terrain.level(self.course, x[None])[0] - _DOWN_A_HOLE_M
+            x, y, z = self.seen.state.pos[0]
+            level_m = terrain.level(self.course, x[None], y[None])[0]
+            self.fell |= z + self.floor_m < level_m - _DOWN_A_HOLE_M
         self.excused = torch.zeros_like(self.fell)  # from keeping to the reference
         self._football.after_look(self)
         self.task.after_look(self)
 
     def snapshot(self) -> dict[str, Tensor]:
         own = {"memory": self.memory, "push_n": self.push_n, "course": self.course}
+        own["football"] = self._football.laid_m
         return own | {"dice": self.dice.generator.get_state(), "props_due": self._clutter.due_s}
 
     def restore(self, snapshot: dict[str, Tensor]) -> None:
@@ -126,7 +128,7 @@ class World:
         self.memory, self.push_n = snapshot["memory"], snapshot["push_n"]
         self.course = snapshot.get("course", self.course)
         self._clutter.due_s = snapshot.get("props_due", self._clutter.due_s)
-        self._football.is_due[:] = False  # it is where the engine's snapshot has it
+        self._football.laid_m = snapshot.get("football", self._football.laid_m)
         self.dice.generator.set_state(snapshot["dice"])
 
     def _inputs(self, bodies: Tensor) -> Tensor:
@@ -143,7 +145,7 @@ class World:
             parts += [self.props[:, 0].T, self.ball_force_n[:2]]
         inputs = torch.cat(parts)
         if terrain and not grid:
-            self.floor_m = terrain.level(self.course, root[:1])[0]
+            self.floor_m = terrain.level(self.course, root[:1], root[1:2])[0]
             inputs[2 : len(bodies) : BODY_STATE_SIZE] -= self.floor_m
         return inputs.T
 

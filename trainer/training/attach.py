@@ -75,7 +75,7 @@ class Attachments:
     def _show(self, editor: Editor) -> None:
         """Mean actions, no pushes, and the goals that scoring sets."""
         news, own = self._news, self._news.skill.with_football(False)
-        settings = own.settings.model_copy(update={"loose_props": 0})
+        settings = own.settings.model_copy(update={"loose_props": 0, "scene": None})
         skill = Skill(settings, own.character, own.table)
         brain = skill.make_brain(news.layer_sizes)
         # An editor builds a free ball and a hoop. Other skills can be watched without their props.

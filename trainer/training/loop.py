@@ -169,6 +169,7 @@ class TrainingLoop:
         short_s = time.monotonic() - began
         if in_full and target and learner.steps >= target.min_steps and meets(figures, target):
             file = BrainFile(Path("exam.onnx"), brain_bytes(learner.brain, learner.skill))
+            file.skill = file.skill.in_scene_of(learner.skill)
             exam = full_exam(file, learner.steps, target, learner.source)
             if exam and meets(exam, target):
                 record.exam, record.met_target = exam, target.model_dump()

@@ -176,7 +176,9 @@ def _last_exam(
 ) -> dict[str, Any] | None:
     try:
         if learner.engine_is_there:
-            return full_exam(BrainFile(brain), step, None, learner.source)
+            file = BrainFile(brain)
+            file.skill = file.skill.in_scene_of(learner.skill)
+            return full_exam(file, step, None, learner.source)
     except EngineLostError as lost:
         progress.say(f"{lost} The last exam is skipped.".strip())
     return None

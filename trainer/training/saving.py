@@ -1,6 +1,7 @@
 """What a checkpoint holds. It is enough to export a brain, and to carry on bit for bit."""
 
 import json
+import zlib
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -56,6 +57,7 @@ def make_checkpoint(learner: Learner, record: Record) -> Checkpoint:
         "record": asdict(record),
         "skill": skill_to_text(learner.skill),
         "sources": behavior.skill.model_dump(mode="json", include=_SOURCES),
+        "captured_ground": _captured_ground(learner.skill),
         "layer_sizes": behavior.network_settings.layer_sizes(),
         "characters": learner.count,
         "adaptive_rate": ppo.adaptive_rate,
@@ -132,6 +134,7 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     same_engine = before.engine == now.engine
     can_restore = same_engine and learner.practice.world.engine.snapshot()
     same_scene = before.model_dump(include=_SCENE) == now.model_dump(include=_SCENE)
+    same_scene &= state.get("captured_ground") == _captured_ground(learner.skill)
     same_scene &= before.loose_props_in(scoring=False) == now.loose_props_in(scoring=False)
     if same_skill and same_scene and can_restore and state["characters"] == learner.count:
         names = learner.practice.snapshot()
@@ -152,6 +155,13 @@ def _has_same_sources(checkpoint: Checkpoint, settings: SkillSettings) -> bool:
     before = SkillSettings.model_validate(checkpoint.state["sources"])
     keys = _SOURCES - {"strength"} if settings.strength is None else _SOURCES
     return before.model_dump(include=keys) == settings.model_dump(include=keys)
+
+
+def _captured_ground(skill: Skill) -> int | None:
+    """A checksum of what a scene changes in the physics. None if it changes nothing."""
+    if skill.scene and (field := skill.scene.field):
+        return zlib.crc32(field.heights_m.tobytes() + repr((field.corner_m, field.cell_m)).encode())
+    return None if skill.settings.terrain == skill.settings.built_terrain else 0
 
 
 def _exam_terms(settings: SkillSettings) -> tuple[float, ...]:

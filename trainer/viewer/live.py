@@ -92,6 +92,7 @@ class LiveView:
                 "listener": _hand_over(listener, process.pid),
                 "brain": str(self._brain.resolve()),
                 "skill": skill_to_text(news.skill),
+                "scene": (scene := news.skill.settings.scene) and scene.model_dump(),
                 "layer_sizes": news.layer_sizes,
                 "max_steps": news.max_steps,
             }

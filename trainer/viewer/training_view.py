@@ -15,6 +15,7 @@ import safetensors.torch
 import torch
 
 from env_bridge.cores import usable_cores
+from env_bridge.splats.options import SceneSource
 from trainer.runs.skins import find_skin
 from trainer.tasks.rewards import Rewards
 from trainer.tasks.storing import skill_from_text
@@ -38,6 +39,8 @@ def main() -> None:
 
     setup = json.loads(packets.get())
     skill = skill_from_text(setup["skill"])
+    if scene := setup.get("scene"):
+        skill = skill.in_scene(None, scene=SceneSource(**scene))
     brain = skill.make_brain(setup["layer_sizes"])
     playground = Playground(
         skill, lambda world: brain.act(world.seen), count=1, seed=0, automatic=True
