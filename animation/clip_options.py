@@ -22,6 +22,8 @@ class ClipOptions(BaseModel):
     # What a robot's CSV file does not say of itself.
     quaternions: Literal["wxyz", "xyzw"] | None = Field(None, exclude_if=lambda v: v is None)
     fps: float | None = Field(default=None, ge=1.0, le=2000.0, exclude_if=lambda v: v is None)
+    # Whether a robot's own motion is mended like any other, and so loses its exact angles.
+    repair: bool = Field(default=False, exclude_if=lambda v: not v)
 
     @model_validator(mode="after")
     def _ends_after_it_starts(self) -> Self:

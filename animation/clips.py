@@ -29,6 +29,7 @@ from animation.retarget.finishing import finish, finish_rigidly
 from animation.retarget.mapping import Mapping
 from animation.retarget.pairing import Pairing, pair_up
 from animation.retarget.review import review, review_match, review_seam
+from animation.retarget.stand_in import needs_stand_in
 
 
 @dataclass(frozen=True)
@@ -144,7 +145,8 @@ def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Ret
     is_named = bool(stored.ball and stored.ball.node)
     motion, used, loop_warnings = _looped(kinematics, motion, clip, options, first_frame, is_named)
     warnings += loop_warnings
-    motion, refit_m = (finish_rigidly if pairing.is_exact else finish)(kinematics, motion)
+    is_as_made = pairing.is_exact and not options.repair
+    motion, refit_m = (finish_rigidly if is_as_made else finish)(kinematics, motion)
     if ball is not None:
         frames = np.minimum(used.start + np.arange(motion.frame_count), used.stop - 1)
         motion = fit_ball(kinematics, motion, ball.from_wrists_m[frames], posed_quat[frames])
@@ -160,7 +162,7 @@ def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Ret
         motion = mirrored(kinematics, motion)
         if not find_symmetry(kinematics):
             motion, _ = finish(kinematics, fit_ranges(kinematics, motion))
-    reviewed = review(kinematics, motion, error_m, refit_m)
+    reviewed = review(kinematics, motion, error_m, refit_m, is_as_made=is_as_made)
     report = ClipReport(
         frames=stored.frame_count,
         fps=round(stored.fps, 3),
@@ -181,7 +183,9 @@ def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Ret
         matched_by=pairing.found_by,
         take=stored.take,
         in_place=in_place,
-        height_m=mapping.metres_per_unit * _height(stored, pairing, mapping, kinematics),
+        height_m=kinematics.height_m / mapping.scale_m
+        if pairing.is_exact
+        else mapping.metres_per_unit * _height(stored, pairing, mapping, kinematics),
         contacts=reviewed.contacts,
         flight_s=reviewed.flight_s,
         foot_slide_cm_s=reviewed.foot_slide_cm_s,
@@ -260,6 +264,8 @@ def _height(
     skeleton, some = stored.skeleton, slice(None, None, max(stored.frame_count // 100, 1))
     bodies = mapping.joints.keys() & {*kinematics.feet, kinematics.head}
     ends = {pairing.kept[mapping.joints[body]] for body in bodies}
+    if kinematics.head is None and needs_stand_in(kinematics):
+        ends.add(pairing.kept[mapping.joints[0]])  # its head is part of its trunk
     joints = [j for j in range(len(skeleton.names)) if ends & set(lineage(skeleton.parents, j))]
     joints.append(pairing.kept[mapping.joints[min(mapping.joints)]])
     pos, rot = skeleton.forward(stored.local_pos[some], stored.local_quat[some], joints)

@@ -11,7 +11,12 @@ from animation.geometry import quaternions as quat
 from animation.handling import dribbling
 from animation.keyframes import BUILT_IN_FILES
 from animation.keyframes.loading import load_keyframes
+from animation.motions.grounding import lift_clear
+from animation.motions.looping import close_loop, cropped, unrolled
 from animation.motions.motion import Motion
+from animation.motions.planting import plant_feet
+from animation.motions.separating import separate
+from animation.retarget.stand_in import StandIn, needs_stand_in
 from animation.rig.biped import Biped
 from animation.rig.curves import both_sides, curve_rad, read_keys, upper_body
 from animation.rig.gait import SAMPLES, Gait
@@ -33,6 +38,8 @@ def built_in_motion(name: str, character: Character) -> Motion:
     """It faces +X. Any character can stand; walking takes two legs like a person's."""
     if name not in BUILT_IN_MOTIONS:
         raise InputError(f"There is no built-in motion '{name}'. {suggest(name, BUILT_IN_MOTIONS)}")
+    if name not in dribbling.TURNS_RAD_S and needs_stand_in(kinematics := Kinematics(character)):
+        return _on_robot(name, kinematics)
     if name in BUILT_IN_FILES:
         return load_keyframes(BUILT_IN_FILES[name], character)
     if name in dribbling.TURNS_RAD_S:
@@ -49,6 +56,16 @@ def built_in_motion(name: str, character: Character) -> Motion:
         if name == "stand":
             return _rest_pose(Kinematics(character))
         raise
+
+
+def _on_robot(name: str, robot: Kinematics) -> Motion:
+    stand_in = StandIn(robot)
+    motion = stand_in.onto_robot(built_in_motion(name, stand_in.character))
+    longer, cycle = unrolled(motion, motion.seconds)
+    # The stand-in has no flesh, so only now do the arms find the hips in their way.
+    longer = plant_feet(robot, separate(robot, longer, {}))[0]
+    clear = cropped(lift_clear(robot, longer), cycle)
+    return close_loop(robot, clear) if motion.loops else clear
 
 
 def _rest_pose(kinematics: Kinematics) -> Motion:

@@ -9,9 +9,16 @@ from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.motions.signals import Mask
 from animation.motions.sole import Sole
-from animation.motions.tracks import EASY_REACH, FootTrack, has_closed_form, hip_and_length_m
+from animation.motions.tracks import (
+    EASY_BEND_RAD,
+    EASY_REACH,
+    FootTrack,
+    has_closed_form,
+    hip_and_length_m,
+    straightened,
+)
 from animation.retarget.chains import follow_chain
-from animation.retarget.limbs import Limb
+from animation.retarget.limbs import Limb, hinged_limb
 
 # Weights of squared errors, in legs and radians, against the change of a joint's speed in a frame.
 _PLANTED_WEIGHT, _SWINGING_WEIGHT = 2e4, 1.0
@@ -98,6 +105,19 @@ def _ranges(kinematics: Kinematics, foot: int, posed: Array) -> tuple[Array, Arr
         easy_rad = limb.hinge_for(np.array(EASY_REACH * limb.length_m))
         bound, straighter = (low, np.minimum) if limb.bend_sign > 0 else (high, np.maximum)
         bound[:, limb.hinge_dof] = straighter(posed[:, limb.hinge_dof], easy_rad)
+    elif leg := hinged_limb(kinematics, foot):
+        (knee,), (straight_rad, _) = (
+            kinematics.dofs_of(leg[1]),
+            straightened(kinematics, leg[0][0], leg[1], foot),
+        )
+        if kinematics.dof_range_rad[knee].mean() > straight_rad:
+            low[:, knee] = np.minimum(posed[:, knee], straight_rad + EASY_BEND_RAD).clip(
+                min=low[:, knee]
+            )
+        else:
+            high[:, knee] = np.maximum(posed[:, knee], straight_rad - EASY_BEND_RAD).clip(
+                max=high[:, knee]
+            )
     return low, high
 
 

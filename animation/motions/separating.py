@@ -14,7 +14,8 @@ from animation.measures.solids import solids_of
 from animation.motions.motion import Motion
 from animation.motions.ranges import clamped
 from animation.motions.signals import envelope
-from animation.retarget.limbs import Limb, is_limb, solve_limb
+from animation.retarget.chains import solve_chain
+from animation.retarget.limbs import Limb, hinged_limb, is_limb, solve_limb
 
 _ROUNDS = 8
 _GAP = 0.003  # of the character's height
@@ -31,6 +32,15 @@ class _Contacts:
     point_m: Array  # [N, 3]
     normal: Array  # [N, 3], from the second body to the first
     depth_m: Array  # [N]
+
+
+@dataclass(frozen=True)
+class _RobotArm:
+    """It swings on the hinges of `shoulder`. `upper` is the first of them."""
+
+    shoulder: list[int]
+    upper: int
+    end: int
 
 
 class _Capsules:
@@ -104,7 +114,10 @@ def separate(kinematics: Kinematics, motion: Motion, freedom: dict[int, Array]) 
     if not kinematics.character.self_collision:
         return motion
     ends = [end for end in (*kinematics.feet, *kinematics.hands) if is_limb(kinematics, end)]
-    limbs = [Limb(kinematics, end) for end in ends]
+    limbs: list[Limb | _RobotArm] = [Limb(kinematics, end) for end in ends]
+    for hand in kinematics.hands:
+        if arm := hinged_limb(kinematics, hand):
+            limbs.append(_RobotArm(arm[0], arm[0][0], hand))
     # An arm gives way to a leg, a swinging leg to a standing one, and the trunk never does.
     yielding = np.zeros((motion.frame_count, len(kinematics.names)))
     members = {}
@@ -141,7 +154,7 @@ def separate(kinematics: Kinematics, motion: Motion, freedom: dict[int, Array]) 
 
 def _eased(
     kinematics: Kinematics,
-    limb: Limb,
+    limb: Limb | _RobotArm,
     root: tuple[Array, Array],
     joint_pos: Array,
     swing: Array,
@@ -150,6 +163,13 @@ def _eased(
     """`joint_pos` with the limb turned by `swing` [F, 3]. A foot follows by its `freedom` [F]."""
     body_pos, body_quat = kinematics.forward(*root, joint_pos)
     turn = quat.from_rotvec(swing)
+    if isinstance(limb, _RobotArm):
+        trunk, last = kinematics.parents[limb.upper], limb.shoulder[-1]
+        base, wanted = (
+            (body_pos[:, trunk], body_quat[:, trunk]),
+            quat.multiply(turn, body_quat[:, last]),
+        )
+        return solve_chain(kinematics, limb.shoulder, base, joint_pos, None, wanted)
     joint_pos = _swung(kinematics, limb.upper, joint_pos, body_quat, turn)
     if freedom is None:
         return joint_pos

@@ -44,13 +44,9 @@ def finish(kinematics: Kinematics, motion: Motion) -> tuple[Motion, float]:
 
 
 def finish_rigidly(kinematics: Kinematics, motion: Motion) -> tuple[Motion, float]:
-    """As `finish`, but only the root moves, so that every joint keeps its angles."""
-    longer, cycle = unrolled(motion, motion.seconds + 0.5)
-    result = cropped(lift_clear(kinematics, settle(kinematics, longer)), cycle)
-    result = replace(result, joint_pos=clamped(kinematics, motion.joint_pos), loops=motion.loops)
-    if motion.loops:
-        result = close_loop(kinematics, result)
-    return from_origin(result, _LEAST_TRAVEL * kinematics.height_m), 0.0
+    """As `finish`, for a motion that is to stay as it was made, with feet that scuff and all."""
+    in_range = replace(motion, joint_pos=clamped(kinematics, motion.joint_pos))
+    return from_origin(in_range, _LEAST_TRAVEL * kinematics.height_m), 0.0
 
 
 def _with_true_flight(

@@ -17,6 +17,15 @@ def is_limb(kinematics: Kinematics, end_body: int) -> bool:
     return [len(kinematics.dofs_of(body)) for body in above] == [3, 1]
 
 
+def hinged_limb(kinematics: Kinematics, end_body: int) -> tuple[list[int], int, list[int]] | None:
+    """A robot's limb: the three motors of its hip or shoulder, its knee or elbow, and the rest."""
+    chain = kinematics.own_chain(end_body)
+    joints = [kinematics.character.bodies[body].joint for body in chain[:4]]
+    if len(chain) < 5 or not all(joint and joint.is_motor for joint in joints):
+        return None
+    return chain[:3], chain[3], chain[4:]
+
+
 class Limb:
     """The geometry of the two bones above `end_body`."""
 

@@ -19,6 +19,8 @@ from animation.retarget.creatures import LikeCreature, match_creatures
 from animation.retarget.joint_for_joint import JointForJoint, fit_rest_poses
 from animation.retarget.mapping import Mapping
 from animation.retarget.posing import FigureMapping, figure_bodies
+from animation.retarget.robots import RobotMapping
+from animation.retarget.stand_in import needs_stand_in
 
 Key = TypeVar("Key")
 
@@ -46,7 +48,8 @@ class Pairing:
 
     def mapping(self, kinematics: Kinematics, narrowed: SourceClip) -> Mapping:
         if self.parts:
-            return FigureMapping(kinematics, narrowed, self.parts)
+            figure = RobotMapping if needs_stand_in(kinematics) else FigureMapping
+            return figure(kinematics, narrowed, self.parts)
         if self.is_exact:
             return AngleForAngle(kinematics, narrowed, self.bodies)
         kind = LikeCreature if self.found_by == "shape" else JointForJoint

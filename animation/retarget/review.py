@@ -1,6 +1,6 @@
 """What will be hard about a finished motion, in figures and in sentences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import median_filter
@@ -50,6 +50,7 @@ _FOR_A_CLIP = _Remedies(
     hovering="trim that part with 'start_s' and 'end_s'.",
     long_flight="shorten the flight with 'speed'.",
 )
+_AS_MADE = replace(_FOR_A_CLIP, sliding="'repair: true' plants them, and lifts a foot that scuffs.")
 _FOR_KEYS = _Remedies(
     sliding="To plant a foot, give it the same place in two keys, under 'feet'.",
     hovering="lower 'centre_m' there, or give the 'feet' a place.",
@@ -63,10 +64,11 @@ def review(
     error_m: float = 0.0,
     refit_m: float = 0.0,
     is_authored: bool = False,
+    is_as_made: bool = False,
 ) -> Review:
     """`refit_m` is how far a clip's flights had to be moved to obey gravity."""
     warnings, size_m = [], kinematics.height_m
-    remedies = _FOR_KEYS if is_authored else _FOR_A_CLIP
+    remedies = _FOR_KEYS if is_authored else _AS_MADE if is_as_made else _FOR_A_CLIP
     if error_m > _FAIR_ERROR_M * max(size_m / _TALL_M, 1.0):
         warnings.append(
             f"Hands, feet and head are {100 * error_m:.0f} cm from the source's on average. "

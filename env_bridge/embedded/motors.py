@@ -10,7 +10,7 @@ class Governor:
     """For the H hinges `dofs`.
 
     A drive stops pushing at the speed where its damping cancels its spring. So a target is kept
-    near enough for that to happen by the limit, which then holds in every physics step.
+    near enough for that to happen by the limit, in every physics step.
     """
 
     def __init__(self, kinematics: Kinematics, dofs: np.ndarray) -> None:
@@ -28,6 +28,10 @@ class Governor:
             np.maximum(kinematics.torque_limit_nm[dofs] - at_limit_nm, 0.0) / stiffness
         )
         self.is_needed = bool(is_limited.any())
+
+    def capped(self, joint_vel: Array) -> Array:
+        """[N, H]. A blow, or the whip of the limb above, can still take a joint past its limit."""
+        return np.clip(joint_vel, -self._limit_rad_s, self._limit_rad_s)
 
     def targets(self, wanted: Array, joint_pos: Array, joint_vel: Array) -> Array:
         """All are [N, H]."""

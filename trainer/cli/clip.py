@@ -22,7 +22,8 @@ def add_clip(parser: argparse.ArgumentParser) -> None:
     add(
         "file",
         metavar="FILE",
-        help="a BVH, FBX, glTF, DeepMimic or keyframe file, a catalogue name or a built-in motion",
+        help="a BVH, FBX, glTF, DeepMimic, G1 CSV or keyframe file, a catalogue name or a "
+        "built-in motion",
     )
     add_retargeting(parser)
     add(
@@ -41,8 +42,8 @@ def add_retargeting(parser: argparse.ArgumentParser) -> None:
     add(
         "--character",
         metavar="NAME_OR_FILE",
-        help="the character to retarget onto (default: humanoid, player with --ball, or a "
-        "creature's own rig)",
+        help="the character to retarget onto (default: humanoid, player with --ball, g1 for a "
+        "CSV file, or a creature's own rig)",
     )
     add(
         "--character-height",
@@ -92,8 +93,9 @@ def retarget(file: str, options: argparse.Namespace) -> "Shown":
             0, f"It is shown on the {own}, its own character. To train, add --character {own}."
         )
         return character, result
+    usual = "g1" if file.lower().endswith(".csv") else "humanoid"
     try:
-        return onto(options.character or ("player" if clip_options.ball else "humanoid"))
+        return onto(options.character or ("player" if clip_options.ball else usual))
     except OtherBuildError:
         if options.character or options.bone or clip_options.ball:
             raise
