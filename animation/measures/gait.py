@@ -1,4 +1,4 @@
-"""Speed, cadence, bob and sway of a walk or a run that may turn, speed up and pause."""
+"""Steps, speed, cadence, bob and sway of a walk or a run that may turn, speed up and pause."""
 
 import itertools
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
+from animation.characters.mass import GRAVITY_M_S2
 from animation.geometry.quaternions import Array
 from animation.measures.frequency import fitted_frequency
 
@@ -16,25 +17,33 @@ Flags = NDArray[np.bool_]
 _DEBOUNCE_S = 0.1
 _LONGEST_SCUFF_S = 0.2
 _FEWEST_STRIDES = 3
-_WINDOW_STRIDES = 3.0
-_SEARCHED_CYCLES_PER_STRIDE = np.arange(0.45, 4.5, 0.025)
+# A beat is the time that a pendulum as long as the leg takes to swing across: about a second for
+# a person. It sets the scale of the search for bob and sway, so that the stride need not.
+_WINDOW_BEATS = 3.0
+_SEARCHED_CYCLES_PER_BEAT = np.arange(0.35, 6.0, 0.025)
+_PERSON_HIP_M = 0.9
 _ON_THE_SPOT_M_S = 0.05
 
 
 @dataclass(frozen=True)
 class Gait:
-    """Averages over the time spent stepping: pauses count towards none of them."""
+    """Two totals, and averages over the time spent stepping, towards which no pause counts."""
 
     speed_m_s: float  # along the path, without the sway
     stride_s: float  # between touchdowns of one foot
     steps_per_min: float  # of all feet together
     bob_hz: float  # of the root's height; 0 if it has no bob
     sway_hz: float  # of the root, across the direction of travel; 0 if it has no sway
+    steps: int  # touchdowns, of all feet together
+    distance_m: float  # along the path, without the sway
 
 
-def measure_gait(dt_s: float, root_pos: Array, foot_contacts: Flags) -> Gait | None:
+def measure_gait(
+    dt_s: float, root_pos: Array, foot_contacts: Flags, hip_height_m: float = _PERSON_HIP_M
+) -> Gait | None:
     """The gait of one episode: root positions [T, 3] and contacts [T, feet], `dt_s` apart.
 
+    Bob and sway each come from one coordinate of the root. The feet only tell them of pauses.
     None if it holds fewer than three whole strides, counting every foot's, or is not finite.
     """
     if dt_s <= 0.0 or foot_contacts.ndim != 2 or root_pos.shape != (len(foot_contacts), 3):
@@ -42,7 +51,8 @@ def measure_gait(dt_s: float, root_pos: Array, foot_contacts: Flags) -> Gait | N
             "a gait needs a positive time step, positions [T, 3] and contacts [T, feet], "
             f"not {dt_s}, {root_pos.shape} and {foot_contacts.shape}"
         )
-    feet, starts, ends = _strides(foot_contacts.astype(bool), dt_s).T
+    touchdowns = [_touchdowns(contact, dt_s) for contact in foot_contacts.astype(bool).T]
+    feet, starts, ends = _strides(touchdowns).T
     if len(starts) < _FEWEST_STRIDES or not np.isfinite(root_pos).all():
         return None
     # In a run of strides, each touchdown's rounding to a frame cancels in the next stride.
@@ -51,28 +61,42 @@ def measure_gait(dt_s: float, root_pos: Array, foot_contacts: Flags) -> Gait | N
     frames = np.arange(len(root_pos))
     stepping = ((frames >= starts[:, None]) & (frames < ends[:, None])).any(axis=0)
 
-    margin = int(np.ceil(stride_frames / 2))
-    inner = frames[margin:-margin]
-    if stepping[inner].sum() < max(stride_frames, 8):
+    beat_frames = np.pi * np.sqrt(hip_height_m / GRAVITY_M_S2) / dt_s
+    inner, swaying = _inner(frames, stride_frames), _inner(frames, beat_frames)
+    if stepping[inner].sum() < max(stride_frames, 8) or len(swaying) < max(beat_frames, 8):
         return None
     ground_m = np.asarray(root_pos[:, :2] @ [1, 1j], dtype=np.complex128)
-    speed_m_s, sway_m = _speed_and_sway(ground_m, inner, stride_frames, stride_s)
+    speed_m_s, _ = _speed_and_sway(ground_m, inner, stride_frames, dt_s)
+    _, sway_m = _speed_and_sway(ground_m, swaying, beat_frames, dt_s)
+    # The strides that the record's ends cut short are no pauses.
+    moving = stepping.copy()
+    for cut in (moving[: starts.min()], moving[ends.max() :]):
+        cut[:] = len(cut) <= stride_frames + 1
+    ends_m = np.abs(ground_m[[0, -1]] - ground_m[inner[[0, -1]]]).sum()
     return Gait(
         speed_m_s=float(speed_m_s[stepping[inner]].mean()),
         stride_s=stride_s,
         steps_per_min=60.0 * len(set(feet)) / stride_s,
-        bob_hz=_cycles_per_frame(root_pos[:, 2], stepping, stride_frames) / dt_s,
-        sway_hz=_cycles_per_frame(sway_m, stepping[inner], stride_frames) / dt_s,
+        bob_hz=_cycles_per_frame(root_pos[:, 2], moving, beat_frames) / dt_s,
+        sway_hz=_cycles_per_frame(sway_m, moving[swaying], beat_frames) / dt_s,
+        steps=sum(map(len, touchdowns)),
+        distance_m=float(np.trapezoid(speed_m_s, dx=dt_s) + ends_m),
     )
 
 
-def _strides(foot_contacts: Flags, dt_s: float) -> NDArray[np.intp]:
+def _inner(frames: NDArray[np.intp], span_frames: float) -> NDArray[np.intp]:
+    """Those that have half of the span on either side."""
+    margin = int(np.ceil(span_frames / 2))
+    return frames[margin:-margin]
+
+
+def _strides(touchdowns: list[NDArray[np.intp]]) -> NDArray[np.intp]:
     """Rows of foot, first frame and last frame [N, 3], without pauses and stumbles."""
     strides = np.array(
         [
             (foot, *span)
-            for foot, contact in enumerate(foot_contacts.T)
-            for span in itertools.pairwise(_touchdowns(contact, dt_s))
+            for foot, frames in enumerate(touchdowns)
+            for span in itertools.pairwise(frames)
         ],
         dtype=np.intp,
     ).reshape(-1, 3)
@@ -99,17 +123,17 @@ def _touchdowns(contact: Flags, dt_s: float) -> NDArray[np.intp]:
 def _speed_and_sway(
     ground_m: NDArray[np.complex128],
     frames: NDArray[np.intp],
-    stride_frames: float,
-    stride_s: float,
+    span_frames: float,
+    dt_s: float,
 ) -> tuple[Array, Array]:
-    """At `frames` [N] of the path x + iy [T]: speed along and offset from its one-stride mean."""
-    around = frames[:, None] + stride_frames * np.linspace(-0.5, 0.5, 17)
+    """At `frames` [N] of the path x + iy [T]: speed along and offset from its mean over a span."""
+    around = frames[:, None] + span_frames * np.linspace(-0.5, 0.5, 17)
     nearby_m = np.interp(around, np.arange(len(ground_m)), ground_m)
-    velocity_m_s = (nearby_m[:, -1] - nearby_m[:, 0]) / stride_s
+    velocity_m_s = (nearby_m[:, -1] - nearby_m[:, 0]) / (span_frames * dt_s)
     offset_m = ground_m[frames] - np.trapezoid(nearby_m, dx=1 / 16)
 
     # A chord is shorter than its arc: by 6% in a turn of 1.2 rad a stride.
-    turn_rad = np.gradient(np.unwrap(np.angle(velocity_m_s))) * stride_frames
+    turn_rad = np.gradient(np.unwrap(np.angle(velocity_m_s))) * span_frames
     speed_m_s = np.abs(velocity_m_s) / np.sinc(np.clip(turn_rad, -2.0, 2.0) / (2 * np.pi))
 
     # On the spot there is no direction of travel, so take the line of widest movement.
@@ -121,16 +145,16 @@ def _speed_and_sway(
     return speed_m_s, (offset_m * np.exp(-1j * across_rad)).real
 
 
-def _cycles_per_frame(signal_m: Array, stepping: Flags, stride_frames: float) -> float:
-    """The main frequency of `signal_m` [T]. The stride only bounds the search, and widely."""
+def _cycles_per_frame(signal_m: Array, stepping: Flags, beat_frames: float) -> float:
+    """The main frequency of `signal_m` [T]."""
     # Short windows, since a change of pace or a pause breaks the phase of a long one.
-    length = min(len(signal_m), round(_WINDOW_STRIDES * stride_frames))
+    length = min(len(signal_m), round(_WINDOW_BEATS * beat_frames))
     hop = max(length // 6, 1)
     if length < len(signal_m) / 2:
         # Steering shifts the root off its mean path by several times the sway.
         for _ in range(2):
-            signal_m = signal_m - gaussian_filter1d(signal_m, 0.35 * stride_frames, mode="nearest")
+            signal_m = signal_m - gaussian_filter1d(signal_m, 0.35 * beat_frames, mode="nearest")
     busy = sliding_window_view(stepping, length)[::hop].mean(axis=1)
     windows = sliding_window_view(signal_m, length)[::hop][busy >= 0.85 * busy.max()]
-    candidates = _SEARCHED_CYCLES_PER_STRIDE / stride_frames
+    candidates = _SEARCHED_CYCLES_PER_BEAT / beat_frames
     return fitted_frequency(windows, candidates[candidates < 0.48])

@@ -32,6 +32,7 @@ def measure_roll(
 ) -> Roll:
     """From its centre [T, 3] and spin [T, 3], and the character's shapes in those T frames."""
     steps_m = np.diff(ball_pos[:, :2], axis=0)
+    steps_m[~ball_spin[1:].any(axis=1)] = 0.0  # only a ball that is put elsewhere has no spin
     speed_m_s = np.linalg.norm(steps_m, axis=1) / dt_s  # [T - 1], between frames
     gaps_m = _distances_m(bodies, ball_pos) - radius_m
     gap_m = gaps_m.min(axis=1)

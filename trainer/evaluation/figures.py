@@ -70,14 +70,14 @@ def all_figures(episodes: Episodes, skill: Skill, gaits: int | None = None) -> d
     peak_nm = (episodes.effort * alive[..., None]).amax(dim=(0, 1)).numpy()
     peak_nm = peak_nm * kinematics.torque_limit_nm
     names = skill.make_task(1, scoring=True).attempt_names
-    each = {"success_by_drill": success_by_kind(episodes, names)} if names else {}
+    each: dict[str, Any] = {"success_by_drill": success_by_kind(episodes, names)} if names else {}
     if skill.settings.football:
         each["football"] = football_figures(episodes, skill, survivors(episodes, step_s))
     return core_figures(episodes, step_s) | {
         **each,
         "jitter_rad_s2": _mean(shake.square().mean(dim=1).sqrt()),
         "blow_ups": int(episodes.blew_up.sum()),
-        "gait": _gait(episodes, step_s, gaits),
+        "gait": _gait(episodes, step_s, kinematics.standing_root_height_m, gaits),
         "pace": _pace(episodes, skill),
         "strength": skill.settings.strength,
         "peak_torque_nm": {
@@ -103,10 +103,12 @@ def _pace(episodes: Episodes, skill: Skill) -> dict[str, float] | None:
     return {name: round(value.item(), 2) for name, value in figures.items()}
 
 
-def _gait(episodes: Episodes, step_s: float, count: int | None) -> dict[str, float] | None:
+def _gait(
+    episodes: Episodes, step_s: float, hip_m: float, count: int | None
+) -> dict[str, float | None] | None:
     """The median over the episodes. None unless most of them step and travel."""
     gaits = [
-        measure_gait(step_s, position[alive, 0].double().numpy(), down[alive].numpy())
+        measure_gait(step_s, position[alive, 0].double().numpy(), down[alive].numpy(), hip_m)
         for position, down, alive in zip(
             episodes.body_pos[:count],
             episodes.foot_down[:count],
@@ -117,7 +119,10 @@ def _gait(episodes: Episodes, step_s: float, count: int | None) -> dict[str, flo
     found = [asdict(gait) for gait in gaits if gait and gait.speed_m_s > _TRAVELLING_M_S]
     if 2 * len(found) < len(gaits):
         return None
-    return {key: round(float(np.median([gait[key] for gait in found])), 3) for key in found[0]}
+    medians = {key: round(float(np.median([gait[key] for gait in found])), 3) for key in found[0]}
+    ratios = [gait["bob_hz"] / gait["sway_hz"] for gait in found if gait["sway_hz"]]
+    ratio = round(float(np.median(ratios)), 3) if ratios else None
+    return {**medians, "steps": int(medians["steps"]), "bob_per_sway": ratio}
 
 
 def _mean(values: Tensor) -> float | None:

@@ -83,6 +83,23 @@ def details(trial: Trial) -> dict[str, str]:
         found["Jitter"] = f"{figures['jitter_rad_s2']:.1f} rad/s²"
     if gait and not trial.is_hero and trial.skill.settings.task != "select":  # they keep to none
         found["Gait"] = f"{gait['speed_m_s']:.2f} m/s, {gait['steps_per_min']:.0f} steps a minute"
+        found["In an episode"] = f"{counted(gait['steps'], 'step')}, {gait['distance_m']:.1f} m"
+        found["Stride"] = f"{gait['stride_s']:.2f} s"
+        if ratio := gait["bob_per_sway"]:
+            rates = f"{gait['bob_hz']:.2f} and {gait['sway_hz']:.2f} Hz"
+            found["Bob and sway"] = f"{rates}, or {ratio:.2f} to 1"
+    if football := figures.get("football"):
+        found |= _football(football)
+    return found
+
+
+def _football(figures: dict[str, float]) -> dict[str, str]:
+    found = {"A foot meets the ball": f"in {percent(figures['met'])} of episodes"}
+    if figures["met"]:
+        slowing = figures["slowing_m_s2"]
+        slows = "" if slowing is None else f"slows at {slowing:.2f} m/s², and "
+        found["The ball"] = f"{slows}stops in {percent(figures['stops'])} of those"
+        found["It walks on"] = f"in {percent(figures['walks_on'])} of those"
     return found
 
 

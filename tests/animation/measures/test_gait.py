@@ -19,18 +19,20 @@ def walk(
     bobs=2.0,
     sways=1.0,
     phase=0.13,
+    sway_m=0.02,
+    dt_s=DT_S,
 ):
     """Root positions and contacts. `turn_rad_s` and `pace` may be functions of time."""
-    times_s = np.arange(round(seconds / DT_S)) * DT_S
+    times_s = np.arange(round(seconds / dt_s)) * dt_s
 
     def integral(rate):
-        return np.cumsum(rate(times_s) if callable(rate) else np.full_like(times_s, rate)) * DT_S
+        return np.cumsum(rate(times_s) if callable(rate) else np.full_like(times_s, rate)) * dt_s
 
     progress_s = integral(pace)
     cycles = phase + progress_s / stride_s
     ahead = np.exp(1j * (0.7 + integral(turn_rad_s)))
     ground = np.cumsum(speed_m_s * np.diff(progress_s, prepend=0.0) * ahead) + (40 - 25j)
-    ground += 0.02j * ahead * np.sin(2 * np.pi * sways * cycles)
+    ground += 1j * sway_m * ahead * np.sin(2 * np.pi * sways * cycles)
     ground += 0.012 * min(speed_m_s, 1.0) * ahead * np.sin(4 * np.pi * cycles)
     height = 0.9 + 0.02 * np.cos(2 * np.pi * bobs * cycles)
     contacts = (cycles[:, None] + foot_phases) % 1.0 < duty
@@ -42,7 +44,7 @@ def expected(stride_s=0.99, speed_m_s=1.3, feet=2):
 
 
 def measured(root_pos, contacts):
-    return astuple(measure_gait(DT_S, root_pos, contacts))
+    return astuple(measure_gait(DT_S, root_pos, contacts))[:5]
 
 
 @pytest.mark.parametrize("turn_rad_s", [0.0, 0.4, -1.2])
@@ -70,6 +72,55 @@ def test_hard_steering_is_not_taken_for_sway(seed):
 def test_frequencies_come_from_the_root_and_not_from_the_stride():
     gait = measure_gait(DT_S, *walk(stride_s=1.0, bobs=2.63, sways=1.37))
     assert (gait.stride_s, gait.bob_hz, gait.sway_hz) == pytest.approx((1.0, 2.63, 1.37), rel=0.01)
+
+
+def robot_walk(seed, stride_s, bobs=2.0, sways=1.0):
+    """3.7 s at 50 Hz. Its 6 mm of sway is lopsided, and lies under a veer, a sag and noise."""
+    rng, shared = np.random.default_rng(seed), {"seconds": 3.7, "dt_s": 0.02, "speed_m_s": 0.9}
+    shared |= {"stride_s": stride_s, "phase": rng.random(), "bobs": bobs}
+    root_pos, contacts = walk(sways=sways, sway_m=0.006, turn_rad_s=lambda s: 0.03 * s, **shared)
+    root_pos += walk(sways=3 * sways, sway_m=0.001, **shared)[0] - walk(sway_m=0.0, **shared)[0]
+    root_pos[:, 2] = 0.76 + 0.4 * (root_pos[:, 2] - 0.9) - np.linspace(0.0, 0.02, len(root_pos))
+    return root_pos + rng.normal(scale=0.0005, size=root_pos.shape), contacts
+
+
+@pytest.mark.parametrize("stride_s", [0.7, 0.99, 1.3])
+@pytest.mark.parametrize(("bobs", "sways"), [(2.0, 1.0), (1.7, 1.0), (2.0, 1.25)])
+def test_a_robots_short_walk_with_little_sway(stride_s, bobs, sways):
+    for seed in range(4):
+        gait = measure_gait(0.02, *robot_walk(seed, stride_s, bobs, sways), hip_height_m=0.76)
+        assert gait.bob_hz == pytest.approx(bobs / stride_s, rel=0.01)
+        assert gait.sway_hz == pytest.approx(sways / stride_s, rel=0.025)
+        assert gait.stride_s == pytest.approx(stride_s, rel=0.01)
+        assert gait.distance_m == pytest.approx(0.9 * 3.68, rel=0.01)
+
+
+def test_bob_and_sway_owe_nothing_to_the_feet_or_to_each_other():
+    def rates(root_pos, contacts):
+        gait = measure_gait(DT_S, root_pos, contacts)
+        return gait.bob_hz, gait.sway_hz
+
+    root_pos, contacts = walk(6.0)
+    bob_hz, sway_hz = rates(root_pos, contacts)
+    assert rates(root_pos, walk(6.0, stride_s=0.6)[1]) == (bob_hz, sway_hz)
+    assert rates(walk(6.0, bobs=3.1)[0], contacts)[1] == sway_hz
+    assert rates(walk(6.0, sways=0.7)[0], contacts)[0] == bob_hz
+
+
+@pytest.mark.parametrize(("hip_m", "stride_s"), [(0.1, 0.33), (0.9, 1.7), (8.0, 3.0)])
+def test_small_slow_and_giant_walkers(hip_m, stride_s):
+    gait = measure_gait(DT_S, *walk(stride_s=stride_s), hip_m)
+    assert astuple(gait)[:5] == pytest.approx(expected(stride_s), rel=0.01)
+
+
+def test_steps_and_distance_are_totals():
+    # Feet land at 0.20, 0.69 and so on to 3.66 s. The one that is down at first is no step.
+    short = measure_gait(0.02, *walk(3.7, speed_m_s=0.9, phase=0.3, dt_s=0.02))
+    assert (short.steps, short.distance_m) == (8, pytest.approx(3.31, abs=0.03))
+    # It walks round and round for 14.7 of 20 s.
+    pause = {"pace": lambda times_s: 1.0 * ((times_s < 6.0) | (times_s > 11.3))}
+    circling = measure_gait(DT_S, *walk(turn_rad_s=lambda s: 0.5 * pause["pace"](s), **pause))
+    assert (circling.steps, circling.distance_m) == (29, pytest.approx(1.3 * 14.7, rel=0.01))
 
 
 def test_a_pause_is_left_out():
