@@ -33,7 +33,7 @@ _MOTORS = {
 }
 _NATURAL_RAD_S, _DAMPING_RATIO = 20.0 * math.pi, 2.0
 # The file's seven rods touch the ground at 14 points, each of which costs time. These three, two
-# sides and the toe, have the same outline to within 3 mm.
+# sides and the toe, have the same outline to within 5 mm.
 _SOLE = tuple(
     Capsule(from_m=(*start, -0.025), to_m=(*end, -0.025), radius_m=0.01)
     for start, end in (

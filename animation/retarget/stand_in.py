@@ -74,7 +74,7 @@ class StandIn:
         self.kinematics = Kinematics(self.character)
 
     def onto_robot(self, motion: Motion) -> Motion:
-        """A motion of the stand-in, with the same root, the same feet, and limbs that point alike."""
+        """The stand-in's motion, with the same root and feet, and limbs that point alike."""
         robot, root = self._robot, (motion.root_pos, motion.root_quat)
         pos, rot = self.kinematics.forward(*root, motion.joint_pos)
         turns = {0: motion.root_quat}
