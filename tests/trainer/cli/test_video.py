@@ -23,6 +23,24 @@ def is_limb(frame):
     return ((red > blue + 70) & (red > 1.55 * green)) | (blue > red + 70)
 
 
+def test_a_film_in_a_scene_has_its_soil_and_rods_only_if_asked(tmp_path, capsys, data_dir):
+    def frame(name, *more):
+        file, flags = tmp_path / name, "--seconds=0.1 --fps=10 --size=192x108 --scene-size=12"
+        scene = data_dir / "splat/playbot/meta.json"
+        assert main(["video", "walk", f"-o={file}", f"--scene={scene}", *flags.split(), *more]) == 0
+        with Image.open(file) as picture:
+            return np.asarray(picture.convert("RGB"), int)
+
+    def rod_pixels(rgb):
+        return (np.minimum(rgb[..., 0] - 50, rgb[..., 2] - 25) > rgb[..., 1]).sum()
+
+    bare, with_rods = frame("a.gif"), frame("b.gif", "--rods")
+    assert is_limb(bare).sum() > 100 and np.median(bare[-20:]) < 130
+    assert rod_pixels(bare) < 5 and rod_pixels(with_rods) > 30
+    assert main(["video", "walk", "-o", str(tmp_path / "c.gif"), "--rods"]) == 2
+    assert "--scene" in capsys.readouterr().err
+
+
 def test_an_mp4_shows_the_walk_that_eval_records(tmp_path, capsys):
     flags, file, record = "--seconds 2 --seed 11", tmp_path / "new/ü 100%.MP4", tmp_path / "a.npz"
     result = film(capsys, "walk", file, f"{flags} --size 319x180 --fps 10 --view side")
