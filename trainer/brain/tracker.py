@@ -33,7 +33,7 @@ class _Chains:
         rotvecs = (self._to_rotvecs @ joint_pos).unflatten(1, self._shape)
         links = rotations.multiply(self._rest, rotations.from_rotvec(rotvecs))
         place, turn = self._offsets_m[0] + 0.0 * rotvecs[:, 0], links[:, 0]
-        for link in range(1, len(self._offsets_m)):
+        for link in range(1, self._shape[0]):
             place = place + rotations.rotate(turn, self._offsets_m[link])
             turn = rotations.multiply(turn, links[:, link])
         return place, turn
