@@ -38,14 +38,21 @@ def anchor_of(kinematics: Kinematics) -> int:
 
 
 class Sensors:
-    def __init__(self, perception: Perception) -> None:
+    def __init__(
+        self,
+        perception: Perception,
+        steps_ahead: tuple[int, ...] = FUTURE_STEPS,
+        anchor: int | None = None,
+    ) -> None:
+        """The last two are for a policy made elsewhere. The anchor is otherwise the torso."""
         self._body, kinematics = perception.body, perception.body.kinematics
         if kinematics.dof_count != len(kinematics.jointed):
             raise InputError(
                 f"senses: onboard is for a robot whose joints are all hinges, such as g1, and "
                 f"'{kinematics.character.name}' has ball joints. Leave it out."
             )
-        self._anchor, self._step_s = anchor_of(kinematics), perception.step_s
+        self._anchor = anchor_of(kinematics) if anchor is None else anchor
+        self._ahead_s = perception.step_s * np.array(steps_ahead)
         self._ahead_at = perception.reference.lookup_of(self._bake)
 
     def __call__(self, seen: Percept) -> Sensed:
@@ -69,7 +76,7 @@ class Sensors:
     def _bake(self, motion: Motion) -> dict[str, Array]:
         """Each [frames, K, ...], in the reference's own frame."""
         now_s, frame_s = np.arange(motion.frame_count) / motion.fps, 1.0 / motion.fps
-        times_s = np.add.outer(now_s, self._step_s * np.array(FUTURE_STEPS))
+        times_s = np.add.outer(now_s, self._ahead_s)
         root_pos, root_quat, joint_pos = motion.sample(times_s.ravel())
         before, after = (motion.sample(times_s.ravel() + way * frame_s)[2] for way in (-1, 1))
         anchors = self._body.kinematics.forward(root_pos, root_quat, joint_pos)[1][:, self._anchor]

@@ -7,6 +7,7 @@ from typing import Any
 
 from animation.errors import InputError, suggest
 from trainer import bundled
+from trainer.cli.policy import find_policy, open_policy
 from trainer.cli.table import format_table
 from trainer.config.flags import FLAGS
 
@@ -48,7 +49,10 @@ def evaluate(options: Namespace) -> Result:
     from trainer.cli.arguments import scene_of  # it imports this module
     from trainer.runs.locating import find_brain
 
-    brain = find_brain(options.brain)
+    made_elsewhere = find_policy(options.brain, options)
+    if options.set and not made_elsewhere:
+        raise InputError("--set is for the --clip of a policy made elsewhere. Leave it out.")
+    brain = made_elsewhere or find_brain(options.brain)
     make_folders_for(options.record, options.sheet)
 
     from trainer.evaluation import scoring
@@ -69,6 +73,7 @@ def evaluate(options: Namespace) -> Result:
         loose_props=options.props,
         scene=scene_of(options),
         football=options.football,
+        policy=open_policy(brain, options) if made_elsewhere else None,
     )
     report(str(brain), scorecard, options)
     return scorecard
@@ -77,6 +82,8 @@ def evaluate(options: Namespace) -> Result:
 def export(options: Namespace) -> Result:
     from trainer.runs.locating import find_run
 
+    if options.protomotions:
+        return _export_for_protomotions(options)
     if options.unity or options.unreal:
         from trainer.game_projects import export_to_projects
 
@@ -99,6 +106,23 @@ def export(options: Namespace) -> Result:
         from trainer.training import run
 
         files = run.export_run(folder, output=options.output)
+    for file in files:
+        print(f"Wrote {file}")
+    return {"files": files}
+
+
+def _export_for_protomotions(options: Namespace) -> Result:
+    from trainer.runs.locating import find_brain
+
+    if options.unity or options.unreal or options.output:
+        raise InputError("With --protomotions, leave out --unity, --unreal and --output.")
+    if options.run is None:
+        raise InputError("Name the tracker to export, such as exports/g1_walk.")
+    brain = find_brain(options.run)
+
+    from trainer.policies.protomotions_export import export_tracker
+
+    files = export_tracker(brain, options.protomotions)
     for file in files:
         print(f"Wrote {file}")
     return {"files": files}

@@ -22,6 +22,7 @@ from trainer.cli.compose import add_compose
 from trainer.cli.doctor import add_doctor
 from trainer.cli.listing import add_list
 from trainer.cli.play import add_play
+from trainer.cli.policy import add_policy
 from trainer.cli.report import add_report
 from trainer.cli.rig import add_rig
 from trainer.cli.scene import add_scene
@@ -145,6 +146,7 @@ def _add_eval(parser: argparse.ArgumentParser) -> None:
     )
     add("--record", metavar="FILE.npz", type=output(".npz"), help="save every body's motion")
     add("--sheet", metavar="FILE.png", type=output(".png"), help="draw poses beside the reference")
+    add_policy(parser, with_set=True)
     add_shared(parser, commands.evaluate)
 
 
@@ -160,6 +162,12 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
             flag, metavar="DIR", type=Path, help=f"put the brain and the {code} into this project"
         )
+    parser.add_argument(
+        "--protomotions",
+        metavar="DIR",
+        type=Path,
+        help="write a G1 tracker there, as ProtoMotions' unified_pipeline.onnx and .yaml",
+    )
     parser.add_argument(
         "--force", action="store_true", help="overwrite your changes to the package or plugin"
     )

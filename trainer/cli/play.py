@@ -13,6 +13,7 @@ from animation.errors import InputError
 from trainer.cli import arguments
 from trainer.cli.clip import add_retargeting, retarget
 from trainer.cli.commands import Result
+from trainer.cli.policy import add_policy, find_policy, open_policy
 from trainer.viewer.address import DEFAULT_PORT, LOOPBACK, link_to, listen
 
 if TYPE_CHECKING:
@@ -67,13 +68,14 @@ def add_play(parser: argparse.ArgumentParser) -> None:
     arguments.add_football(parser)
     arguments.add_scene_flags(parser)
     add_retargeting(parser)
+    add_policy(parser, with_set=False)
     arguments.add_shared(parser, play)
 
 
 def play(options: argparse.Namespace) -> Result:
     from trainer.runs.interrupts import Interrupts
 
-    brain = _find_brain(options)
+    brain = find_policy(options.what, options) or _find_brain(options)
     _refuse_flags_of_the_other_kind(options, brain)
     with (
         listen(options.host, options.port) as listener,
@@ -131,7 +133,8 @@ def _flags_given(options: argparse.Namespace, names: tuple[str, ...]) -> list[st
 
 
 def _refuse_flags_of_the_other_kind(options: argparse.Namespace, brain: Path | None) -> None:
-    if given := _flags_given(options, _FOR_A_CLIP if brain else _FOR_A_BRAIN):
+    given = _flags_given(options, _FOR_A_CLIP if brain else _FOR_A_BRAIN)
+    if given := [name for name in given if not (name == "set" and options.policy_config)]:
         kinds = ("an animation", "a brain")[:: 1 if brain else -1]
         raise InputError(
             f"--{given[0].replace('_', '-')} is for {kinds[0]}, and {options.what} is {kinds[1]}. "
@@ -148,12 +151,10 @@ def _open_brain(path: Path, options: argparse.Namespace) -> "MakeView":
     from trainer.viewer.playground import Playground
 
     torch.set_num_threads(1)
-    file = BrainFile(path)
+    file = open_policy(path, options) if options.policy_config else BrainFile(path)
     file.skill = file.skill.with_football(options.football)
     file.skill = file.skill.in_scene(None, scene=arguments.scene_of(options))
-    playground = Playground(
-        file.skill, lambda world: file(world.inputs, world.memory), options.characters, options.seed
-    )
+    playground = Playground(file.skill, file.control, options.characters, options.seed)
     title, skin = f"{path.resolve().parent.name}/{path.name}", find_skin(path, file.skill.character)
     return lambda server: BrainView(server, title, playground, skin)
 

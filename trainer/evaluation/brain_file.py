@@ -18,6 +18,7 @@ from trainer.brain.card import FORMAT_VERSION, BrainCard, describe
 from trainer.runs.folder import CHARACTER_FILE
 from trainer.tasks.skill import Skill
 from trainer.tasks.storing import skill_from_text, skill_to_text
+from trainer.tasks.world import World
 
 _CARD_KEY, _SKILL_KEY = "footwork", "footwork.skill"
 
@@ -62,7 +63,8 @@ class BrainFile:
         if _CARD_KEY not in metadata:
             raise InputError(
                 f"{path} is not a Footwork brain: it describes no character. "
-                "Name a brain that Footwork exported."
+                "Name a brain that Footwork exported. To score or play a G1 policy from elsewhere, "
+                "add --policy-config FILE."
             )
         if any(map(onnx.external_data_helper.uses_external_data, self._stored_tensors())):
             raise InputError(f"{path} points at data in other files; a brain is one file.")
@@ -88,6 +90,9 @@ class BrainFile:
         arrays = {name: values.contiguous().numpy() for name, values in feed.items()}
         targets, next_memory = self._session.run([export.TARGETS, export.MEMORY_OUT], arrays)
         return torch.from_numpy(targets), torch.from_numpy(next_memory[:, 0])
+
+    def control(self, world: World) -> tuple[Tensor, Tensor]:
+        return self(world.inputs, world.memory)
 
     def weights(self) -> dict[str, Tensor]:
         """The network and its normaliser, named as in `Brain.state_dict`."""

@@ -15,6 +15,7 @@ from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import run_episodes
 from trainer.evaluation.figures import all_figures
 from trainer.evaluation.recording import write_record, write_sheet
+from trainer.policies.policy import Policy
 from trainer.threads import one_torch_thread
 
 FORMAT_VERSION = 1
@@ -38,9 +39,13 @@ def score_brain(
     drills: Sequence[str] = (),
     football: bool | None = None,
     scene: SceneSource | None = None,
+    policy: Policy | None = None,
 ) -> dict[str, Any]:
-    """The scorecard of an .onnx file. `seconds` defaults to the recipe's `episode_seconds`."""
-    file = BrainFile(brain)
+    """The scorecard of an .onnx file. `seconds` defaults to the recipe's `episode_seconds`.
+
+    `policy` is that file, opened with its config, if it was made elsewhere.
+    """
+    file = policy or BrainFile(brain)
     skill = file.skill.in_scene(difficulty, loose_props, drills, scene)
     skill = skill.with_football(football)
     seconds = seconds or skill.settings.episode_seconds
@@ -60,7 +65,7 @@ def score_brain(
             try:
                 played = run_episodes(
                     skill,
-                    lambda world: file(world.inputs, world.memory),
+                    file.control,
                     episodes,
                     seconds,
                     seed,
@@ -91,5 +96,5 @@ def score_brain(
                 {"scene": {"name": place.name, **place.summary()}} if (place := skill.scene) else {}
             ),
             **({"loose_props": props} if (props := skill.settings.loose_props) else {}),
-            **all_figures(played, skill),
+            **(policy.figures if policy else all_figures)(played, skill),
         }

@@ -1,0 +1,1 @@
+"""G1 policies that were made elsewhere, and the formats that describe them."""
