@@ -34,8 +34,9 @@ PARTS = {
     "left": "Speed to its left, in metres a second.",
     "turn": "To its left, in radians a second.",
 }
-FASTEST = 10.0  # of any part. A cycle of the reference must turn by less than half a turn.
-_CYCLE_S, _CYCLE_FRAMES = 0.25, 16
+FASTEST = 10.0  # of any part
+# Of the reference's cycle, which must turn by less than half a turn.
+_CYCLE_S, _CYCLE_FRAMES, _MOST_TURN_RAD = 0.7, 31, 3.0
 # Each part is a share of the end of its range that it points to.
 _TRIALS = {
     "forward": (1.0, 0.0, 0.0),
@@ -153,8 +154,9 @@ def gliding_table(character: Character, joint_pos: Array, ranges: Ranges) -> Mot
     """The pose `joint_pos` [D] at the corners of a box of velocities that holds `ranges` and 0."""
     kinematics = Kinematics(character)
     height_m = -kinematics.clearance(*kinematics.forward(np.zeros(3), quat.IDENTITY, joint_pos))
-    times_s, fps = np.linspace(0.0, _CYCLE_S, _CYCLE_FRAMES), (_CYCLE_FRAMES - 1) / _CYCLE_S
     ends = np.abs(ranges).max(axis=1).clip(min=0.1).tolist()
+    cycle_s = min(_CYCLE_S, _MOST_TURN_RAD / ends[2])
+    times_s, fps = np.linspace(0.0, cycle_s, _CYCLE_FRAMES), (_CYCLE_FRAMES - 1) / cycle_s
     axes = tuple(Axis(name, -end, end, 2) for name, end in zip(PARTS, ends, strict=True))
     motions, poses = [], np.tile(joint_pos, (_CYCLE_FRAMES, 1))
     for forward, left, turn in itertools.product(*(axis.values for axis in axes)):

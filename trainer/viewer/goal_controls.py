@@ -69,6 +69,7 @@ class GoalControls:
         is_landmark = playground.hoop is not None or circle_goals(playground.skill) is not None
         self._moves_goal = bool(self._height) or is_landmark
         numbers = [goal for goal in self._scalars if goal.kind == "number" and _span(goal)]
+        numbers.sort(key=lambda goal: goal.name != "left")  # the first gets A and D
         pairs = list(_PAIRS)[:1] if self._positions or self._sticks else list(_PAIRS)[::-1]
         self._keyed = dict(zip(pairs, numbers, strict=False))
         self._held: set[str] = set()
