@@ -48,7 +48,10 @@ def _check_court(props: tuple[Prop, ...], terrain: Terrain | None) -> None:
             "it again with 'footwork scene --collision plane', or set scene.collision: plane."
         )
     if balls and terrain:
-        raise InputError("A free ball bounces only on level ground. Leave out the terrain.")
+        raise InputError(
+            "A free ball bounces only on level ground. Leave out the terrain, or give the scene "
+            "a plane to collide with."
+        )
 
 
 class MujocoEngine(Engine):

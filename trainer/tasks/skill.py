@@ -165,10 +165,7 @@ class Skill:
             return self
         if wanted and (reason := self.settings.why_no_football()):
             raise InputError(f"This brain can have no football: {reason}. Leave out --football.")
-        football = Football() if wanted else None
-        other = replace(self, settings=self.settings.model_copy(update={"football": football}))
-        vars(other)["perception"] = self.perception
-        return other
+        return self.with_settings(football=Football() if wanted else None)
 
     def demands_in_words(self) -> str:
         exploration_rad = self.settings.exploration_rad or self.demands.exploration_rad

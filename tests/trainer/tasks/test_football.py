@@ -13,6 +13,9 @@ from animation.measures.rolling import measure_roll
 from animation.measures.solids import solids_from
 from env_bridge.court import football_prop
 from env_bridge.embedded.engine import MujocoEngine
+from tests.made_skills import shipped, skill, stool, world_of
+from trainer.bundled import CONFIGS
+from trainer.config.loading import load_config
 from trainer.config.skill import SkillSettings
 from trainer.config.skill_tasks import Football
 from trainer.evaluation.brain_file import BrainFile
@@ -23,7 +26,10 @@ from trainer.reporting.scorecard import details
 from trainer.reporting.trial import Trial
 from trainer.runs.locating import find_brain
 from trainer.tasks.stage import props_of
-from tests.made_skills import shipped, skill, stool, world_of
+from trainer.viewer.address import LOOPBACK, listen
+from trainer.viewer.brain_view import BrainView
+from trainer.viewer.playground import Playground
+from trainer.viewer.server import serving
 
 # Folders of exports/. A name that is added here gets every test that takes a `brain`.
 BRAINS = ("walk",)
@@ -138,6 +144,29 @@ def test_the_slowing_is_that_of_the_path_and_leaves_out_the_skid(slowing, stops)
     assert (roll.struck_at.tolist(), roll.struck_by.tolist(), roll.stops) == ([51], [1], stops)
     assert roll.slowing_m_s2 == pytest.approx(slowing, rel=0.02)
     assert not len(measure_roll(0.02, R, path_m, spin, toe_at(-1.0, 250)).struck_at)
+
+
+def test_the_garden_is_the_g1s_walk_in_a_scene_with_a_football():
+    walk, garden = (
+        next(iter(load_config(CONFIGS / f"g1_{name}.yaml").behaviors.values()))
+        for name in ("walk", "garden")
+    )
+    added = {"scene", "football", "target", "exam_interval"}
+    assert garden.skill.model_dump(exclude=added) == walk.skill.model_dump(exclude=added)
+    assert garden.network_settings == walk.network_settings and garden.skill.scene
+    assert (garden.skill.football.mass_kg, garden.skill.football.radius_m) == (0.43, R)
+
+
+def test_the_viewer_draws_it_with_no_ghost_of_its_own():
+    file = shipped("walk")
+    own = file.skill.with_football(True)
+    playground = Playground(own, lambda world: file(world.inputs, world.memory), 1, seed=0)
+    with listen(LOOPBACK, 0) as listener, serving(listener) as server:
+        BrainView(server, "walk", playground, None).draw(0.1)
+    assert np.hypot(*playground.frame.props[0, 0, :2]) == pytest.approx(1.5, abs=0.01)
+    shapes, colours = playground.props[0].drawn
+    patches = [c for s, c in zip(shapes, colours, strict=True) if isinstance(s, Sphere)][1:]
+    assert len(patches) == 12 and np.max(patches) < 50 and min(colours[0]) > 230
 
 
 def test_it_is_refused_where_it_cannot_roll():
