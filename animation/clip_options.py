@@ -20,7 +20,9 @@ class ClipOptions(BaseModel):
     bones: dict[str, str] = Field(default_factory=dict)  # from a part or a body to a joint
     ball: str | None = Field(default=None, min_length=1)  # the node that is the ball
     # What a robot's CSV file does not say of itself.
-    quaternions: Literal["wxyz", "xyzw"] | None = Field(None, exclude_if=lambda v: v is None)
+    quaternions: Literal["wxyz", "xyzw"] | None = Field(
+        default=None, exclude_if=lambda v: v is None
+    )
     fps: float | None = Field(default=None, ge=1.0, le=2000.0, exclude_if=lambda v: v is None)
     # Whether a robot's own motion is mended like any other, and so loses its exact angles.
     repair: bool = Field(default=False, exclude_if=lambda v: not v)

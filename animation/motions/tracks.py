@@ -33,7 +33,8 @@ def straightened(kinematics: Kinematics, hip: int, knee: int, foot: int) -> tupl
     """The knee's angle at which `foot` is farthest from `hip`, and that distance in metres."""
     (dof,) = kinematics.dofs_of(knee)
     joint_pos = np.zeros((_ANGLES_TRIED, kinematics.dof_count))
-    joint_pos[:, dof] = np.linspace(*kinematics.dof_range_rad[dof], _ANGLES_TRIED)
+    low, high = kinematics.dof_range_rad[dof]
+    joint_pos[:, dof] = np.linspace(low, high, _ANGLES_TRIED)
     pos = kinematics.forward(np.zeros(3), IDENTITY, joint_pos)[0]
     reach_m = np.linalg.norm(pos[:, foot] - pos[:, hip], axis=1)
     return float(joint_pos[reach_m.argmax(), dof]), float(reach_m.max())

@@ -1,6 +1,7 @@
 """Poses a robot, whose hips and shoulders are rows of hinges, by way of a figure with balls."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from animation.retarget.chains import solve_chain, turned_towards
 from animation.retarget.limbs import hinged_limb
 
 _FREE_DEG = (-30.0, 30.0)  # about an axis that no hinge of the row has; the others make up for it
-_DRIVE = {"stiffness_nm_rad": 1.0, "damping_nms_rad": 1.0, "torque_limit_nm": 1e6}
+_DRIVE: dict[str, Any] = {"stiffness_nm_rad": 1, "damping_nms_rad": 1, "torque_limit_nm": 1e6}
 
 
 def needs_stand_in(kinematics: Kinematics) -> bool:
@@ -96,7 +97,7 @@ class StandIn:
         centres_m = self._rest_pos + quat.rotate(self._rest_quat, robot.mass_centres_m)
         centre_m = masses_kg @ (centres_m[links] - at_m) / masses_kg.sum() if links else np.zeros(3)
         is_foot = bool(links) and links[-1] in robot.feet
-        lump = Sphere(centre_m=tuple(centre_m), radius_m=0.02 * robot.height_m)
+        lump = Sphere(centre_m=tuple(centre_m.tolist()), radius_m=0.02 * robot.height_m)
         self._bodies.append(
             Body(
                 name=name,
