@@ -79,7 +79,8 @@ class Splatting:
         """In a window, or everywhere. With depths `before_m` [H, W], only what is nearer."""
         window = window or self._lens.whole
         tiles = _Tiles(window, before_m)
-        corner_px, shape = np.float32([window[:2]]).T, np.array([[tiles.columns], [tiles.rows]])
+        corner_px = np.array([window[:2]], np.float32).T
+        shape = np.array([[tiles.columns], [tiles.rows]])
         # From the first tile that holds a pixel's centre within reach, to just past the last.
         low = np.floor((self._low_px - corner_px + 0.5) / _TILE_PX).clip(0, shape)
         high = np.floor((self._high_px - corner_px - 0.5) / _TILE_PX + 1.0).clip(0, shape)
@@ -138,7 +139,7 @@ class _Tiles:
         wanted = np.ones(window.size_px[::-1], bool) if before_m is None else before_m > 0.0
         self._is_wanted = self._cut(wanted)
         self.clear = self._is_wanted.astype(np.float32)  # [T, Q]
-        self.is_open = self._is_wanted.any(axis=1)
+        self.is_open = np.asarray(self._is_wanted.any(axis=1))
         self._sums = np.zeros((len(row), 6, _TILE_PX**2), np.float32)
 
     def open_within(
