@@ -97,7 +97,8 @@ class StandIn:
         centres_m = self._rest_pos + quat.rotate(self._rest_quat, robot.mass_centres_m)
         centre_m = masses_kg @ (centres_m[links] - at_m) / masses_kg.sum() if links else np.zeros(3)
         is_foot = bool(links) and links[-1] in robot.feet
-        lump = Sphere(centre_m=tuple(centre_m.tolist()), radius_m=0.02 * robot.height_m)
+        x, y, z = centre_m
+        lump = Sphere(centre_m=(x, y, z), radius_m=0.02 * robot.height_m)
         self._bodies.append(
             Body(
                 name=name,
