@@ -18,7 +18,6 @@ behaviors:
       physics_hz: 100
       scoring_physics_hz: 1000
       episode_seconds: 10
-      self_collision: false
       early_termination: auto
       exploration_rad: 0.2
       least_exploration_rad: 0.08
