@@ -50,7 +50,12 @@ def clips() -> Rows:
 
 def tracking(clip: str) -> dict[str, Any]:
     changes = "max_steps=2000000", "episode_seconds=6", "exam_interval=125000"
-    options = {"clip": [clip], "initialize_from": str(WALK), "seeds": 1, "episodes": EPISODES}
+    options = {
+        "clip": [clip],
+        "initialize_from": "exports/g1_walk",
+        "seeds": 1,
+        "episodes": EPISODES,
+    }
     ((cell,),) = sweep("g1_walk", f"g1-{Path(clip).stem}", *changes, **options).by_setting
     return cell
 
