@@ -74,7 +74,7 @@ def export_tracker(brain_path: Path, folder: Path) -> list[Path]:
         )
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for --protomotions.")
-    brain.load_state_dict(weights)
+    brain.load_state_dict(weights, strict=False)  # a file has no running statistics
     config = _config(kinematics, joints, skill.settings.control_hz)
     examples = {each["name"]: torch.ones(2, *each["shape"][1:]) for each in config["policy_inputs"]}
     model = export.trace(_Pipeline(brain, kinematics), examples, _OUTPUTS)
