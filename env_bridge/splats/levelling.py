@@ -31,7 +31,7 @@ class Plane:
 
     @property
     def tilt_deg(self) -> float:
-        return float(np.degrees(np.arccos(min(1.0, self.normal @ _axis(self.up)))))
+        return float(np.degrees(np.arccos(min(1.0, float(self.normal @ _axis(self.up))))))
 
     @property
     def turn(self) -> Array:

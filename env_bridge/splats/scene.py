@@ -119,8 +119,8 @@ def level(name: str, splats: Splats, options: SceneOptions = _AS_IT_IS, usual: U
     levelled = splats.moved(origin, quat.multiply(facing, plane.turn), scale)
     field = None
     if options.collision == "heightfield":
-        corners_m = _corners(scale * quat.rotate(facing, flat - start))
-        field = measure_field(solid_points(levelled), *corners_m, scale * plane.thickness)
+        low_m, high_m = _corners(scale * quat.rotate(facing, flat - start))
+        field = measure_field(solid_points(levelled), low_m, high_m, scale * plane.thickness)
     x_m, y_m = (scale * (high - low)).tolist()
     return Scene(
         name, levelled, field, plane.up, plane.tilt_deg, scale, (x_m, y_m), scale * plane.roughness
