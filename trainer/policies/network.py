@@ -8,6 +8,7 @@ import numpy as np
 import onnx
 import onnxruntime
 from google.protobuf.message import DecodeError, Message
+from numpy.typing import NDArray
 
 from animation.errors import InputError
 from animation.files.text import read_bytes
@@ -87,7 +88,7 @@ class Network:
         columns = zip(outputs, zip(*results, strict=True), strict=True)
         return {name: np.array(column, float) for name, column in columns}
 
-    def _shaped(self, name: str, row: Array) -> Array:
+    def _shaped(self, name: str, row: Array) -> NDArray[np.float32]:
         leading = [size if isinstance(size, int) else 1 for size in self._shapes[name][:-1]]
         return row.astype(np.float32, order="C").reshape(*leading, -1)
 

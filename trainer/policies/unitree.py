@@ -113,9 +113,9 @@ class Unitree(Adapter):
         size = len(self._driven)
         self._scale = self._sized((*key, "scale"), action.scale, size, 1.0)
         self._offset = self._sized((*key, "offset"), action.offset, size, 0.0)
-        low, high = zip(*action.clip, strict=True) if action.clip else (None, None)
-        self._low = self._sized((*key, "clip"), low and list(low), size, -np.inf)
-        self._high = self._sized((*key, "clip"), high and list(high), size, np.inf)
+        low, high = np.transpose(action.clip).tolist() if action.clip else (None, None)
+        self._low = self._sized((*key, "clip"), low, size, -np.inf)
+        self._high = self._sized((*key, "clip"), high, size, np.inf)
         self._actions = History(1)
 
         # The switch is one for all groups, wherever it is written.
