@@ -25,10 +25,11 @@ from animation.retarget import cleaning
 from animation.retarget.ball import ball_hints, handled_ball
 from animation.retarget.ball_loop import ball_closes, closing_cycle, is_dribble, onto_bounce
 from animation.retarget.ball_review import BallReview
-from animation.retarget.finishing import finish
+from animation.retarget.finishing import finish, finish_rigidly
 from animation.retarget.mapping import Mapping
 from animation.retarget.pairing import Pairing, pair_up
 from animation.retarget.review import review, review_match, review_seam
+from animation.retarget.stand_in import needs_stand_in
 
 
 @dataclass(frozen=True)
@@ -114,17 +115,20 @@ def load_clip(
 
 
 def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Retargeted:
-    stored, kinematics = read_clip(path, options.take, options.ball), Kinematics(character)
+    stored = read_clip(path, options.take, options.ball, options.quaternions, options.fps)
+    kinematics = Kinematics(character)
     asked = cleaning.frames_between(stored, options.start_s, options.end_s)
     clip = cleaning.cut(stored, asked)
     pairing = pair_up(kinematics, clip, options.bones)
     clip, first_frame, warnings = cleaning.drop_set_up_poses(pairing.narrowed(clip), asked.start)
     mapping = pairing.mapping(kinematics, clip)
-    clip, spike_warnings = cleaning.repair_spikes(clip, mapping.leg_length, first_frame)
-    warnings += spike_warnings + review_match(kinematics, mapping)
+    if not pairing.is_exact:
+        clip, spike_warnings = cleaning.repair_spikes(clip, mapping.leg_length, first_frame)
+        warnings += spike_warnings + review_match(kinematics, mapping)
     clip = replace(clip, times_s=clip.times_s / options.speed)
 
-    motion = mapping.pose(cleaning.resample(clip, smoothed=True), stored.take or path.stem)
+    even = cleaning.resample(clip, smoothed=not pairing.is_exact)
+    motion = mapping.pose(even, stored.take or path.stem)
     posed_quat, ball = motion.root_quat, None
     if stored.ball is not None:
         with_ball = cleaning.cut(stored, slice(first_frame, first_frame + clip.frame_count))
@@ -135,12 +139,14 @@ def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Ret
     else:
         warnings += ball_hints(stored, mapping.leg_length)
     motion, in_place = recover_travel(kinematics, motion, options.in_place)
-    motion = level(kinematics, fit_ranges(kinematics, motion))
-    motion = level(kinematics, calibrate_soles(kinematics, motion))
+    if not pairing.is_exact:
+        motion = calibrate_soles(kinematics, level(kinematics, fit_ranges(kinematics, motion)))
+    motion = level(kinematics, motion)
     is_named = bool(stored.ball and stored.ball.node)
     motion, used, loop_warnings = _looped(kinematics, motion, clip, options, first_frame, is_named)
     warnings += loop_warnings
-    motion, refit_m = finish(kinematics, motion)
+    is_as_made = pairing.is_exact and not options.repair
+    motion, refit_m = (finish_rigidly if is_as_made else finish)(kinematics, motion)
     if ball is not None:
         frames = np.minimum(used.start + np.arange(motion.frame_count), used.stop - 1)
         motion = ball_on_character(
@@ -158,7 +164,7 @@ def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Ret
         motion = mirrored(kinematics, motion)
         if not find_symmetry(kinematics):
             motion, _ = finish(kinematics, fit_ranges(kinematics, motion))
-    reviewed = review(kinematics, motion, error_m, refit_m)
+    reviewed = review(kinematics, motion, error_m, refit_m, is_as_made=is_as_made)
     report = ClipReport(
         frames=stored.frame_count,
         fps=round(stored.fps, 3),
@@ -179,7 +185,9 @@ def retarget_clip(path: Path, character: Character, options: ClipOptions) -> Ret
         matched_by=pairing.found_by,
         take=stored.take,
         in_place=in_place,
-        height_m=mapping.metres_per_unit * _height(stored, pairing, mapping, kinematics),
+        height_m=kinematics.height_m / mapping.scale_m
+        if pairing.is_exact
+        else mapping.metres_per_unit * _height(stored, pairing, mapping, kinematics),
         contacts=reviewed.contacts,
         flight_s=reviewed.flight_s,
         foot_slide_cm_s=reviewed.foot_slide_cm_s,
@@ -258,6 +266,8 @@ def _height(
     skeleton, some = stored.skeleton, slice(None, None, max(stored.frame_count // 100, 1))
     bodies = mapping.joints.keys() & {*kinematics.feet, kinematics.head}
     ends = {pairing.kept[mapping.joints[body]] for body in bodies}
+    if kinematics.head is None and needs_stand_in(kinematics):
+        ends.add(pairing.kept[mapping.joints[0]])  # its head is part of its trunk
     joints = [j for j in range(len(skeleton.names)) if ends & set(lineage(skeleton.parents, j))]
     joints.append(pairing.kept[mapping.joints[min(mapping.joints)]])
     pos, rot = skeleton.forward(stored.local_pos[some], stored.local_quat[some], joints)

@@ -43,6 +43,12 @@ def finish(kinematics: Kinematics, motion: Motion) -> tuple[Motion, float]:
     return from_origin(result, _LEAST_TRAVEL * kinematics.height_m), refit_m
 
 
+def finish_rigidly(kinematics: Kinematics, motion: Motion) -> tuple[Motion, float]:
+    """As `finish`, for a motion that is to stay as it was made, with feet that scuff and all."""
+    in_range = replace(motion, joint_pos=clamped(kinematics, motion.joint_pos))
+    return from_origin(in_range, _LEAST_TRAVEL * kinematics.height_m), 0.0
+
+
 def _with_true_flight(
     kinematics: Kinematics, motion: Motion, tracks: list[FootTrack]
 ) -> tuple[Motion, float]:

@@ -19,6 +19,7 @@ from env_bridge.embedded.ball import SimulatedBall
 from env_bridge.embedded.ground import Ground
 from env_bridge.embedded.hoop import SimulatedHoop
 from env_bridge.embedded.model import body_name, build_model, cone_centre, prop_name
+from env_bridge.embedded.motors import Governor
 from env_bridge.engine import BODY_STATE_SIZE, Engine, Prop, StartState, WorldState
 from env_bridge.ragdoll import describe_ragdoll
 from env_bridge.terrain.terrain import Terrain
@@ -41,8 +42,16 @@ def _check_court(props: tuple[Prop, ...], terrain: Terrain | None) -> None:
         raise InputError(f"A scene takes one free ball, and this has {balls}. Keep one.")
     if (hoops := sum(prop.hoop is not None for prop in props)) > 1:
         raise InputError(f"A scene takes one hoop, and this has {hoops}. Keep one.")
+    if balls and terrain and terrain.field:
+        raise InputError(
+            "A free ball bounces only on level ground, and this scene has a height field. Make "
+            "it again with 'footwork scene --collision plane', or set scene.collision: plane."
+        )
     if balls and terrain:
-        raise InputError("A free ball bounces only on level ground. Leave out the terrain.")
+        raise InputError(
+            "A free ball bounces only on level ground. Leave out the terrain, or give the scene "
+            "a plane to collide with."
+        )
 
 
 class MujocoEngine(Engine):
@@ -64,8 +73,12 @@ class MujocoEngine(Engine):
         mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
         kinematics = Kinematics(character)
         ragdoll = describe_ragdoll(character, control_hz, physics_hz)
-        ground = self._ground = Ground(terrain, character, props, control_hz) if terrain else None
-        model = self._model = build_model(ragdoll, props, ground.pool_sizes if ground else ())
+        field = terrain.field if terrain else None
+        ground = Ground(terrain, character, props, control_hz) if terrain and not field else None
+        self._ground = ground
+        model = self._model = build_model(
+            ragdoll, props, ground.pool_sizes if ground else (), field
+        )
         batch = self._batch = Batch(model, count, usable_cores())
         self._qpos, self._qvel, self._ctrl = map(batch.bind, ("qpos", "qvel", "ctrl"))
         self._xpos, self._xquat, self._cvel = map(batch.bind, ("xpos", "xquat", "cvel"))
@@ -99,6 +112,7 @@ class MujocoEngine(Engine):
                 balls.append((dofs[0], joint.qposadr[0], ctrl))
                 centres.append(quat.inverse(cone_centre(body.joint)))
         self._hinge_dof, self._hinge_qpos, self._hinge_ctrl = np.array(hinges, int).reshape(-1, 3).T
+        self._governor = Governor(kinematics, self._hinge_dof)
         ball_dof, ball_qpos, ball_ctrl = np.array(balls, int).reshape(-1, 3).T[:, :, None]
         self._ball_dof = ball_dof + np.arange(3)
         self._ball_qpos, self._ball_ctrl = ball_qpos + np.arange(4), ball_ctrl + np.arange(4)
@@ -108,11 +122,12 @@ class MujocoEngine(Engine):
         self._forward(np.arange(count))
 
     def set_courses(self, ids: Tensor, course: Tensor) -> None:
-        if self._ground is None or self.terrain is None:
+        if self.terrain is None:
             raise ValueError("This engine was made without a terrain")
         if ((course < 0) | (course >= len(self.terrain.courses))).any():
             raise IndexError(f"The terrain has only {len(self.terrain.courses)} courses")
-        self._ground.courses[ids.numpy()] = course.numpy()
+        if self._ground:
+            self._ground.courses[ids.numpy()] = course.numpy()
 
     def place(self, ids: Tensor, state: StartState) -> None:
         rows, root, joint_pos = ids.numpy(), state.root.numpy(), state.joint_pos.numpy()
@@ -154,7 +169,14 @@ class MujocoEngine(Engine):
 
     def step(self, joint_targets: Tensor, root_force_n: Tensor) -> None:
         targets, batch = joint_targets.numpy(), self._batch
-        self._ctrl[:, self._hinge_ctrl] = targets[:, self._hinge_dof]
+        hinge_targets = targets[:, self._hinge_dof]
+        if self._governor.is_needed:
+            hinge_targets = self._governor.targets(
+                hinge_targets,
+                self._qpos[:, self._hinge_qpos],
+                self._qvel[:, self._qvel_of_dof[self._hinge_dof]],
+            )
+        self._ctrl[:, self._hinge_ctrl] = hinge_targets
         self._ctrl[:, self._ball_ctrl] = self._ball_quat(targets)
         self._applied[:, self._body_ids[0], :3] = root_force_n.numpy()
         for at, wrench in self._pushes:
@@ -176,6 +198,8 @@ class MujocoEngine(Engine):
             batch.reset(self._blew_up, stage=_WITH_VELOCITIES)
             if self._ball:
                 self._ball.force_n[self._blew_up] = 0.0
+        if self._governor.is_needed:
+            self._cap_speeds()
 
     def read(self) -> WorldState:
         return WorldState(
@@ -199,6 +223,14 @@ class MujocoEngine(Engine):
         with contextlib.suppress(SimulationError):  # `status` says which ones failed
             self._batch.step(rows, substeps, _WITH_VELOCITIES if ends_step else _STATE_ONLY)
         self._blew_up[rows] |= self._batch.status[rows] != 0
+
+    def _cap_speeds(self) -> None:
+        columns = self._qvel_of_dof[self._hinge_dof]
+        speeds = self._qvel[:, columns]
+        capped = self._governor.capped(speeds)
+        if len(rows := np.flatnonzero((capped != speeds).any(axis=1))):
+            self._qvel[rows[:, None], columns] = capped[rows]
+            self._forward(rows)
 
     def _forward(self, rows: np.ndarray) -> None:
         if self._ground:

@@ -4,10 +4,14 @@ import argparse
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from animation.errors import InputError
 from trainer.cli import commands
 from trainer.config import flags
+
+if TYPE_CHECKING:
+    from env_bridge.splats.options import SceneSource
 
 MOST_SEED = 2**31 - 1
 
@@ -34,6 +38,27 @@ def add_brain_and_episode(parser: argparse.ArgumentParser) -> None:
     add_push(parser)
 
 
+def add_scene_flags(parser: argparse.ArgumentParser) -> None:
+    """Those that `train` has too."""
+    parser.add_argument("--scene", metavar="FILE", help=flags.SKILL_FLAGS["scene"].help)
+    size = flags.SKILL_FLAGS["scene_size"]
+    parser.add_argument("--scene-size", metavar="M", type=scene_size_m, help=size.help)
+
+
+def scene_of(options: argparse.Namespace) -> "SceneSource | None":
+    from env_bridge.splats.options import SceneSource
+
+    if options.scene:
+        return SceneSource(file=options.scene, size_m=options.scene_size)
+    if options.scene is not None or options.scene_size:
+        raise InputError("No scene is named. Give --scene FILE.")
+    return None
+
+
+def scene_size_m(text: str) -> float:
+    return number(float, 0.1, 10_000)(text)
+
+
 def add_push(parser: "argparse._ActionsContainer") -> None:
     parser.add_argument(
         "--push",
@@ -41,6 +66,14 @@ def add_push(parser: "argparse._ActionsContainer") -> None:
         type=number(float, 0, 100_000),
         default=0.0,
         help="shove the pelvis this hard, in any direction, for 0.2 s every 4 s",
+    )
+
+
+def add_football(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--football",
+        action=argparse.BooleanOptionalAction,
+        help="lay a football in its path, or take the recipe's away",
     )
 
 

@@ -8,6 +8,8 @@ from trainer.cli import commands
 from trainer.cli.arguments import (
     add_brain_and_episode,
     add_flags,
+    add_football,
+    add_scene_flags,
     add_scoring,
     add_set,
     add_shared,
@@ -20,8 +22,10 @@ from trainer.cli.compose import add_compose
 from trainer.cli.doctor import add_doctor
 from trainer.cli.listing import add_list
 from trainer.cli.play import add_play
+from trainer.cli.policy import add_policy
 from trainer.cli.report import add_report
 from trainer.cli.rig import add_rig
+from trainer.cli.scene import add_scene
 from trainer.cli.sweep import add_sweep
 from trainer.cli.video import add_video
 from trainer.config import flags
@@ -45,6 +49,7 @@ def footwork_parser() -> argparse.ArgumentParser:
         ("compose", "Join the runs of single skills into one brain.", add_compose),
         ("clip", "Read and retarget an animation, and report what was found.", add_clip),
         ("rig", "Make a ragdoll from a model, as a description that you can edit.", add_rig),
+        ("scene", "Level a Gaussian splat, as a place to put characters in.", add_scene),
         ("bake", "Write a brain's simulated motion as an animation file.", add_bake),
         ("list", "Show the recipes, brains, characters, motions and data on offer.", add_list),
         ("doctor", "Check the install, the ports and a trial export.", add_doctor),
@@ -130,6 +135,8 @@ def _add_eval(parser: argparse.ArgumentParser) -> None:
         type=number(int, 0, flags.MOST_LOOSE_PROPS),
         help="crates and balls that keep turning up in the way (default: the recipe's)",
     )
+    add_football(parser)
+    add_scene_flags(parser)
     add(
         "--drill",
         metavar="NAME",
@@ -139,6 +146,7 @@ def _add_eval(parser: argparse.ArgumentParser) -> None:
     )
     add("--record", metavar="FILE.npz", type=output(".npz"), help="save every body's motion")
     add("--sheet", metavar="FILE.png", type=output(".png"), help="draw poses beside the reference")
+    add_policy(parser, with_set=True)
     add_shared(parser, commands.evaluate)
 
 
@@ -154,6 +162,12 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
             flag, metavar="DIR", type=Path, help=f"put the brain and the {code} into this project"
         )
+    parser.add_argument(
+        "--protomotions",
+        metavar="DIR",
+        type=Path,
+        help="write a G1 tracker there, as ProtoMotions' unified_pipeline.onnx and .yaml",
+    )
     parser.add_argument(
         "--force", action="store_true", help="overwrite your changes to the package or plugin"
     )

@@ -13,6 +13,7 @@ from animation.errors import InputError
 from trainer.cli import arguments
 from trainer.cli.clip import add_retargeting, retarget
 from trainer.cli.commands import Result
+from trainer.cli.policy import add_policy, find_policy, open_policy
 from trainer.viewer.address import DEFAULT_PORT, LOOPBACK, link_to, listen
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 _MOST_CHARACTERS = 500
 _FRAMES_HZ = 60.0
-_FOR_A_BRAIN = ("characters", "seed")
+_FOR_A_BRAIN = ("characters", "seed", "football")
 _FOR_A_CLIP = ("take", "character", "character_height", "bone", "ball", "set")
 
 
@@ -64,14 +65,17 @@ def add_play(parser: argparse.ArgumentParser) -> None:
         default=0,
         help="picks a brain's starts and goals (default: %(default)s)",
     )
+    arguments.add_football(parser)
+    arguments.add_scene_flags(parser)
     add_retargeting(parser)
+    add_policy(parser, with_set=False)
     arguments.add_shared(parser, play)
 
 
 def play(options: argparse.Namespace) -> Result:
     from trainer.runs.interrupts import Interrupts
 
-    brain = _find_brain(options)
+    brain = find_policy(options.what, options) or _find_brain(options)
     _refuse_flags_of_the_other_kind(options, brain)
     with (
         listen(options.host, options.port) as listener,
@@ -129,7 +133,8 @@ def _flags_given(options: argparse.Namespace, names: tuple[str, ...]) -> list[st
 
 
 def _refuse_flags_of_the_other_kind(options: argparse.Namespace, brain: Path | None) -> None:
-    if given := _flags_given(options, _FOR_A_CLIP if brain else _FOR_A_BRAIN):
+    given = _flags_given(options, _FOR_A_CLIP if brain else _FOR_A_BRAIN)
+    if given := [name for name in given if not (name == "set" and options.policy_config)]:
         kinds = ("an animation", "a brain")[:: 1 if brain else -1]
         raise InputError(
             f"--{given[0].replace('_', '-')} is for {kinds[0]}, and {options.what} is {kinds[1]}. "
@@ -146,22 +151,24 @@ def _open_brain(path: Path, options: argparse.Namespace) -> "MakeView":
     from trainer.viewer.playground import Playground
 
     torch.set_num_threads(1)
-    file = BrainFile(path)
-    playground = Playground(
-        file.skill, lambda world: file(world.inputs, world.memory), options.characters, options.seed
-    )
+    file = open_policy(path, options) if options.policy_config else BrainFile(path)
+    file.skill = file.skill.with_football(options.football)
+    file.skill = file.skill.in_scene(None, scene=arguments.scene_of(options))
+    playground = Playground(file.skill, file.control, options.characters, options.seed)
     title, skin = f"{path.resolve().parent.name}/{path.name}", find_skin(path, file.skill.character)
     return lambda server: BrainView(server, title, playground, skin)
 
 
 def _open_clip(options: argparse.Namespace) -> "MakeView":
     from animation.ragdolls.skinning import skin_of
+    from env_bridge.splats.scene import open_scene
     from trainer.viewer.clip_view import ClipView
 
+    place = open_scene(source.file, source) if (source := arguments.scene_of(options)) else None
     character, clip = retarget(options.what, options)
     title = ", ".join(filter(None, (Path(options.what).name, clip.report.take)))
     skin = skin_of(character)
-    return lambda server: ClipView(server, title, character, clip, skin)
+    return lambda server: ClipView(server, title, character, clip, skin, place)
 
 
 def _open_browser(link: str) -> None:

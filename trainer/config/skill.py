@@ -16,12 +16,14 @@ from pydantic import (
 from animation.clip_options import ClipOptions
 from animation.errors import InputError
 from animation.handling.ball import FreeBall
+from env_bridge.splats.options import SceneSource
 from trainer.config.flags import MOST_LOOSE_PROPS
 from trainer.config.section import Section, Share
 from trainer.config.skill_style import Style
 from trainer.config.skill_tasks import (
     Chase,
     Coach,
+    Football,
     Heading,
     Heightmap,
     Strike,
@@ -168,18 +170,22 @@ class SkillSettings(Section):
     drills: list[str] = Field(default_factory=list)  # what scoring sets; none: every skill
     coach: Coach | None = None
     terrain: Terrain | None = None
+    scene: SceneSource | None = None
     heightmap: Heightmap | None = None
     loose_props: int = Field(default=0, ge=0, le=MOST_LOOSE_PROPS)
+    football: Football | None = None
 
     engine: str = "mujoco"
     editor_characters: int = Field(default=128, ge=1, le=4096)  # the most that an editor builds
     control_hz: int = Field(default=30, ge=10, le=1000)
     physics_hz: int = Field(default=60, ge=30, le=10_000)
+    scoring_physics_hz: int | None = Field(default=None, ge=30, le=10_000)  # null: as in practice
     episode_seconds: float = Field(default=20.0, ge=0.5, le=LONGEST_EPISODE_S)
 
     actions: Literal["residual", "absolute"] = "residual"
     timing: Literal["fixed", "adaptive"] = "fixed"
     foresight: bool = False
+    senses: Literal["everything", "onboard"] = "everything"
     exploration_rad: Annotated[float | None, _READ_AUTO, _WRITE_AUTO] = Field(
         default=0.12, gt=0.0, le=2.0
     )
@@ -200,7 +206,9 @@ class SkillSettings(Section):
     target: Target | None = Target()
     exam_interval: int = Field(default=150_000, ge=1)
 
-    @field_validator("randomisation", "pretrain", "target", "heightmap", "coach", mode="before")
+    @field_validator(
+        "randomisation", "pretrain", "target", "heightmap", "coach", "football", mode="before"
+    )
     @classmethod
     def _switch(cls, value: Any) -> Any:
         """A block may also be written as `false`, for off, or `true`, for its defaults."""
@@ -211,6 +219,11 @@ class SkillSettings(Section):
     def _kind_alone(cls, value: Any) -> Any:
         return {"kind": value} if isinstance(value, str) else None if value is False else value
 
+    @field_validator("scene", mode="before")
+    @classmethod
+    def _file_alone(cls, value: Any) -> Any:
+        return {"file": value} if isinstance(value, str) else None if value is False else value
+
     @field_validator("motions", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
@@ -219,6 +232,11 @@ class SkillSettings(Section):
     @property
     def free_ball(self) -> FreeBall | None:
         return self.ball if self.task.startswith("basketball") else None
+
+    @property
+    def built_terrain(self) -> Terrain | None:
+        """A scene's ground takes its place, unless the task is to cross it."""
+        return None if self.scene and self.task != "cross" else self.terrain
 
     def with_player(self, player: "SkillSettings", layer_sizes: list[int]) -> Self:
         """A coach's, with its player's body, motions and physics."""
@@ -233,9 +251,20 @@ class SkillSettings(Section):
         coach = self.coach.model_copy(update={"player_units": layer_sizes})
         return self.model_copy(update=theirs | {"coach": coach})
 
+    def physics_hz_in(self, scoring: bool) -> int:
+        return (scoring and self.scoring_physics_hz) or self.physics_hz
+
     def loose_props_in(self, scoring: bool) -> int:
         extra = 0 if scoring or self.randomisation is None else self.randomisation.loose_props
         return self.loose_props + extra
+
+    def football_in(self, scoring: bool) -> Football | None:
+        return self.football if self.football and (scoring or self.football.in_practice) else None
+
+    def why_no_football(self) -> str | None:
+        if self.free_ball:
+            return f"a scene takes one free ball, and the task '{self.task}' has its own"
+        return "a football rolls on level ground only, and not on terrain" if self.terrain else None
 
     def clip_entries(self) -> list[Clip]:
         """Each of `motions`, with what it leaves out taken from `clips`."""
@@ -253,10 +282,15 @@ class SkillSettings(Section):
             )
         if self.task.startswith("basketball_") and self.combine_rewards == "product":
             raise ValueError(f"'{self.task}' has rewards below 0. Set combine_rewards: sum")
+        plain = self.task == "imitate" and self.timing == "fixed" and not self.heightmap
+        if self.senses == "onboard" and not plain:
+            raise ValueError("senses: onboard is for task: imitate, timing: fixed and no heightmap")
         if self.coach and self.pretrain:
             raise ValueError("a coach has no teacher to copy. Leave out pretrain")
         if self.free_ball and (self.terrain or self.heightmap):
             raise ValueError("a ball bounces on level ground only. Leave out terrain and heightmap")
+        if self.football and (reason := self.why_no_football()):
+            raise ValueError(f"{reason}. Leave out football")
         for name in ("ball", "relative", "contact"):
             if getattr(self.rewards, name) and not self.free_ball:
                 raise ValueError(f"rewards.{name} is for task: basketball. Leave it out")
@@ -269,9 +303,10 @@ class SkillSettings(Section):
 
     @model_validator(mode="after")
     def _whole_substeps(self) -> Self:
-        if self.physics_hz % self.control_hz:
-            raise ValueError(
-                f"physics_hz ({self.physics_hz}) must be a multiple of control_hz "
-                f"({self.control_hz}), such as {2 * self.control_hz}"
-            )
+        for key in ("physics_hz", "scoring_physics_hz"):
+            if (getattr(self, key) or 0) % self.control_hz:
+                raise ValueError(
+                    f"{key} ({getattr(self, key)}) must be a multiple of control_hz "
+                    f"({self.control_hz}), such as {2 * self.control_hz}"
+                )
         return self

@@ -12,6 +12,7 @@ from trainer.tasks import judging
 from trainer.tasks.clutter import Clutter
 from trainer.tasks.dice import Dice
 from trainer.tasks.disturbances import Pushes
+from trainer.tasks.football import FootballInThePath
 from trainer.tasks.skill import Skill
 from trainer.tasks.standing import stand_on
 
@@ -40,6 +41,7 @@ class World:
         self._clutter = Clutter(
             skill.settings.loose_props_in(scoring) if engine.props else 0, count
         )
+        self._football = FootballInThePath(skill.settings.football_in(scoring), engine.props, count)
         self._goal_rows = _first_position(self.perception.steering.goals)
 
     def start(
@@ -74,6 +76,7 @@ class World:
             lifts = self.perception.reference.lifts_at(phase, command)
             pose, root, facing = stand_on(terrain, course, along, pose, lifts, self.perception.legs)
         self._clutter.start(ids)
+        self._football.start(ids)
         root[7:10] += dice.normal(_START_NOISE_M_S, 3, count)
         shape = pose.joint_vel.shape
         joint_pos = body.coordinates(pose.joint_quat) + dice.normal(_START_NOISE_RAD, *shape)
@@ -81,7 +84,8 @@ class World:
         self.engine.place(ids, StartState(root.T, joint_pos.T, joint_vel.T))
         self.task.after_start(self, ids, phase, command)
         # The first frame needs no memory, so scoring starts the brain exactly as a game does.
-        self.memory[ids] = torch.cat([phase[None], facing, command]).T * float(anywhere)
+        known = torch.cat([phase[None], facing, command]).T * float(anywhere)
+        self.memory[ids] = torch.nn.functional.pad(known, (0, self.memory.shape[1] - len(known.T)))
 
     def step(self, joint_targets: Tensor, next_memory: Tensor) -> None:
         """Takes the brain's outputs, [N, D] and [N, M]."""
@@ -107,13 +111,16 @@ class World:
         self.fell = judging.fallen(self.seen, self.on_ground) | state.blew_up
         self.clip_ended = (self.seen.phase >= 1.0) & (self.seen.reference.ends > 0.5)
         if terrain := self.engine.terrain:
-            x, _, z = self.seen.state.pos[0]
-            self.fell |= z + self.floor_m < terrain.level(self.course, x[None])[0] - _DOWN_A_HOLE_M
+            x, y, z = self.seen.state.pos[0]
+            level_m = terrain.level(self.course, x[None], y[None])[0]
+            self.fell |= z + self.floor_m < level_m - _DOWN_A_HOLE_M
         self.excused = torch.zeros_like(self.fell)  # from keeping to the reference
+        self._football.after_look(self)
         self.task.after_look(self)
 
     def snapshot(self) -> dict[str, Tensor]:
         own = {"memory": self.memory, "push_n": self.push_n, "course": self.course}
+        own["football"] = self._football.laid_m
         return own | {"dice": self.dice.generator.get_state(), "props_due": self._clutter.due_s}
 
     def restore(self, snapshot: dict[str, Tensor]) -> None:
@@ -121,6 +128,7 @@ class World:
         self.memory, self.push_n = snapshot["memory"], snapshot["push_n"]
         self.course = snapshot.get("course", self.course)
         self._clutter.due_s = snapshot.get("props_due", self._clutter.due_s)
+        self._football.laid_m = snapshot.get("football", self._football.laid_m)
         self.dice.generator.set_state(snapshot["dice"])
 
     def _inputs(self, bodies: Tensor) -> Tensor:
@@ -137,7 +145,7 @@ class World:
             parts += [self.props[:, 0].T, self.ball_force_n[:2]]
         inputs = torch.cat(parts)
         if terrain and not grid:
-            self.floor_m = terrain.level(self.course, root[:1])[0]
+            self.floor_m = terrain.level(self.course, root[:1], root[1:2])[0]
             inputs[2 : len(bodies) : BODY_STATE_SIZE] -= self.floor_m
         return inputs.T
 
