@@ -5,6 +5,7 @@ last frame equals its first, and motions that turn at different rates can be ble
 """
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from animation.characters.kinematics import Kinematics
 from animation.geometry import quaternions as quat
@@ -16,6 +17,7 @@ from animation.motions.signals import Mask
 _MAY_TOUCH_BELOW = 0.03
 _PLANTED_BELOW = 0.005
 _HOLDABLE_SPEED_PER_S = 0.3
+_LYING_M, _TURNING_BLUR_S = 0.51, 0.15  # the first is over the largest ball's radius
 
 
 def bake(motion: Motion, kinematics: Kinematics, lead_s: float) -> dict[str, Array]:
@@ -30,8 +32,8 @@ def bake(motion: Motion, kinematics: Kinematics, lead_s: float) -> dict[str, Arr
     root_pos, root_quat, joint_pos = (
         part.reshape(6, frames, -1) for part in motion.sample((times_s + offsets_s).ravel())
     )
-    turn_rate = motion.cycle_turn_rad / motion.seconds
-    unturn = quat.from_yaw(-turn_rate * times_s)
+    yaw_rad = frame_yaw_rad(motion, times_s)
+    unturn = quat.from_yaw(-yaw_rad)
     root_pos = quat.rotate(unturn, root_pos - root_pos[1] * [1.0, 1.0, 0.0])
     root_quat = quat.multiply(unturn, root_quat)
     body_pos, body_quat = kinematics.forward(root_pos[:3], root_quat[:3], joint_pos[:3])
@@ -63,7 +65,7 @@ def bake(motion: Motion, kinematics: Kinematics, lead_s: float) -> dict[str, Arr
     upright = quat.continuous(root_quat[1])
     return {
         "phase_rate_hz": np.full(frames, 1.0 / motion.seconds),
-        "turn_rad_s": np.full(frames, turn_rate),
+        "turn_rad_s": np.gradient(yaw_rad, step_s),
         "loops": np.full(frames, float(motion.loops)),
         "ends": np.full(frames, float(not motion.loops and not holds)),
         "root_height": root_pos[1, :, 2] - np.minimum(clearance.min(axis=1), 0.0),
@@ -80,6 +82,20 @@ def bake(motion: Motion, kinematics: Kinematics, lead_s: float) -> dict[str, Arr
         "planted": 1.0 * (clearance[:, kinematics.feet] < _PLANTED_BELOW * kinematics.height_m),
         "may_touch": np.tile(1.0 * may_touch(kinematics, clearance), (frames, 1)),
     }
+
+
+def frame_yaw_rad(motion: Motion, times_s: Array) -> Array:
+    """How far the reference's own frame has turned.
+
+    On the way to a ball that lies still it turns with the body. Then "ahead" means the same to the
+    network whichever way a take goes, and what it learns from one take serves the others.
+    """
+    ball_m = motion.ball.position_m if motion.ball else None
+    if ball_m is None or motion.loops or ball_m[0, 2] > _LYING_M or np.ptp(ball_m[:3], 0).any():
+        return motion.cycle_turn_rad / motion.seconds * times_s
+    own_rad = np.unwrap(quat.yaw(motion.root_quat))
+    own_rad = gaussian_filter1d(own_rad, _TURNING_BLUR_S * motion.fps, mode="nearest")
+    return np.interp(times_s * motion.fps, np.arange(motion.frame_count), own_rad - own_rad[0])
 
 
 def may_touch(kinematics: Kinematics, clearance_m: Array) -> Mask:

@@ -15,6 +15,7 @@ from animation.handling.repertoire import Situation, situation
 from animation.motions.motion import Motion
 from animation.motions.signals import smoothstep
 from env_bridge.court import RIM_HEIGHT_M
+from trainer.brain.baking import frame_yaw_rad
 
 # A throw is taken to be meant for the hoop, or if too low, for where it is after this long.
 FLIGHT_S = 0.75
@@ -33,7 +34,7 @@ def bake_ball(motion: Motion, palms: Palms, ball: FreeBall) -> dict[str, Array]:
     path_m, touching = motion.ball.position_m, motion.ball.touching
     time_s = np.arange(motion.frame_count) / motion.fps
     touches, bounces = find_touches(motion), bounce_frames(motion, ball.radius_m)
-    unturn = quat.from_yaw(-motion.cycle_turn_rad * time_s / motion.seconds)
+    unturn = quat.from_yaw(-frame_yaw_rad(motion, time_s))
     body_pos, body_quat = palms.kinematics.forward(
         motion.root_pos, motion.root_quat, motion.joint_pos
     )
@@ -66,6 +67,8 @@ def bake_ball(motion: Motion, palms: Palms, ball: FreeBall) -> dict[str, Array]:
     soon = np.minimum(np.arange(len(time_s)) + round(_SOON_S * motion.fps), len(time_s) - 1)
     edges_s = time_s[np.flatnonzero(np.diff(touching, axis=0).any(axis=1))] + 0.5 / motion.fps
     seats_m = palms.in_world(body_pos, body_quat)[0]
+    throw = _throw(motion, touches[-1], velocity, ball)
+    throw |= {key: quat.rotate(unturn, throw[key]) for key in ("release", "meant", "release_vel")}
     return {
         "state": np.hstack([quat.rotate(unturn, v) for v in (path_m - motion.root_pos, velocity)]),
         "spin": quat.rotate(unturn, spin),
@@ -81,7 +84,7 @@ def bake_ball(motion: Motion, palms: Palms, ball: FreeBall) -> dict[str, Array]:
         "servo": (servo * engaged[:, :, None, None]).reshape(len(time_s), -1, 3),
         "squeeze": (squeeze_m * _SQUEEZE_M * both[:, None, None]).reshape(len(time_s), -1),
         "seeks_ball": lying * smoothstep(time_s[touches[0].first] - time_s, 0.1, 0.5),
-        **_throw(motion, touches[-1], velocity, ball),
+        **throw,
     }
 
 

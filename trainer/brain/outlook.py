@@ -10,6 +10,7 @@ from animation.motions.flight import find_flights
 from animation.motions.looping import unrolled
 from animation.motions.motion import Motion
 from animation.motions.signals import envelope, fill_gaps
+from trainer.brain.baking import frame_yaw_rad
 
 BRISK_WALK_M_S = 1.4
 _BRISK_SPIN_RAD_S = 2.5
@@ -39,8 +40,7 @@ def bake_outlook(motion: Motion, kinematics: Kinematics) -> dict[str, Array]:
     )
 
     soon = np.minimum(frames + round(_AHEAD_S * fps), frames[-1])
-    turn_rate = motion.cycle_turn_rad / motion.seconds
-    unturn = quat.from_yaw(-turn_rate * (frames - cycle.start) / fps)
+    unturn = quat.from_yaw(-frame_yaw_rad(motion, (frames - cycle.start) / fps))
     columns = {
         "vigour": envelope(np.maximum(vigour, 1.0), fps, _VIGOUR_RAMP_S),
         "up": quat.rotate(quat.inverse(longer.root_quat), np.array([0.0, 0.0, 1.0])),
