@@ -16,7 +16,7 @@ from trainer.tasks.world import World
 
 Scene = tuple[Take, View]
 
-_TRIES = 8
+_TRIES, _BALL_S = 8, 2.8
 _CROSSING_S, _STEERING_S, _TURNS_AT_S = 2.6, 3.2, 1.4
 _HERO_S, _HERO_FROM_S, _LEAPS_AT_S, _RUNS_ON_S = 14.0, 1.1, 1.9, 0.5
 
@@ -87,6 +87,28 @@ def hero(file: BrainFile) -> Scene:
     return take_of(played, skill, _best(played), span=from_start), "side"
 
 
+def handling(file: BrainFile) -> Scene:
+    """A pick-up, or for a player that has none, a turning dribble."""
+    skills = file.skill.perception.steering.goals[0].choices
+    drill = "pick_up" if "pick_up" in skills else "dribble_left"
+    file.skill = file.skill.in_scene(None, drills=[drill])
+    played = play_clip(file, 1, _BALL_S + 0.4, 0, 0.0)
+    return take_of(played, file.skill, 1, span=slice(12, None)), "three_quarter"
+
+
+def playing(file: BrainFile) -> Scene:
+    """The last seconds of the first attempt that succeeds."""
+    played = play_clip(file, _TRIES - 1, file.skill.settings.episode_seconds, 0, 0.0)
+    end = int(played.alive[best := _best(played)].sum())
+    span = slice(max(end - round(_BALL_S * file.skill.settings.control_hz), 0), end)
+    return take_of(played, file.skill, best, span=span), "three_quarter"
+
+
+def kicking(file: BrainFile) -> Scene:
+    file.skill = file.skill.with_football(True)
+    return take_of(play_clip(file, 0, _BALL_S, 0, 0.0), file.skill, 0), "three_quarter"
+
+
 def _best(played: Episodes) -> int:
     """Of the episodes that did not fall, the first with the most successes over failures."""
     return int((played.attempts.sum(dim=1) - 100.0 * played.fell[:, -1]).argmax())
@@ -100,4 +122,6 @@ SCENES = {
     "select": choosing,
     "composite": choosing,
     "hero": hero,
+    "basketball": handling,
+    **{f"basketball_{game}": playing for game in ("heading", "circling", "throwing", "scoring")},
 }

@@ -15,17 +15,19 @@ from typing import Any
 from animation.filming.film import Film
 from animation.filming.floor import PLAIN
 from benchmarks.doc_tables import write_table
-from benchmarks.picture_scenes import SCENES
+from benchmarks.picture_scenes import SCENES, kicking
 from benchmarks.runs import ROOT, markdown_table
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.filming import film_brain, play_take, usual_seconds, write_film
 from trainer.runs.locating import find_brain
 
 IMAGES, PAGE = ROOT / "docs" / "images", ROOT / "docs" / "gallery.md"
-README_BYTES, GALLERY_BYTES = 1_190_000, 240_000
+README_BYTES, GALLERY_BYTES = 840_000, 240_000
 DIRECTED_BYTES, HERO_BYTES = 160_000, 400_000  # the hero's film is three times as long
+BALL_BYTES = 104_000
 _COLOURS, _DIRECTED_COLOURS, _DIRECTED_FPS = 64, 44, 14
 _GALLERY_PX, _DIRECTED_PX, _HERO_PX = (352, 264), (320, 216), (256, 184)
+_BALL_PX = 240, 184
 _FLOOR = replace(PLAIN, tile=1.2, tile_haze=0.15)  # fewer edges still
 _LOOP_S, _LONGEST_S, _LATEST_SHOVE_S = 3.0, 6.0, 1.5
 
@@ -48,7 +50,8 @@ def main(names: list[str]) -> None:
 
 def film_for_gallery(brain: Path, picture: Path) -> None:
     file = BrainFile(brain)
-    if not (scene := SCENES.get(task := file.skill.settings.task)):
+    settings, task = file.skill.settings, file.skill.settings.task
+    if not (scene := kicking if settings.senses == "onboard" else SCENES.get(task)):
         film_within(GALLERY_BYTES, brain, picture, _GALLERY_PX, fps=16, **scene_for(brain))
         return
     take, view = scene(file)
@@ -62,6 +65,8 @@ def film_for_gallery(brain: Path, picture: Path) -> None:
     most_bytes, size_px = (
         (HERO_BYTES, _HERO_PX) if task == "hero" else (DIRECTED_BYTES, _DIRECTED_PX)
     )
+    if file.skill.settings.free_ball or scene is kicking:
+        most_bytes, size_px = BALL_BYTES, _BALL_PX
     shrink_to(most_bytes, picture, size_px, write)
 
 

@@ -16,10 +16,12 @@ from trainer.runs.locating import find_brain
 from trainer.training.run import train
 
 SHIPPED = sorted(folder.name for folder in EXPORTS.iterdir())
+# They share a player, which is slow to put together, and so they share a test.
+PLAYERS = [name for name in SHIPPED if name.startswith("basketball")]
 
 
-@pytest.mark.parametrize("name", SHIPPED)
-def test_a_shipped_brain_is_its_recipes_and_still_earns_its_scorecard(name, tmp_path, request):
+def opened(name, request):
+    """Its path, the file, and its scorecard."""
     folder = EXPORTS / name
     assert (folder / "recipe.yaml").read_text() == (CONFIGS / f"{name}.yaml").read_text()
     stored = {file.name for file in folder.iterdir()} - {"recipe.yaml", "scorecard.json"}
@@ -31,8 +33,27 @@ def test_a_shipped_brain_is_its_recipes_and_still_earns_its_scorecard(name, tmp_
     card = json.loads(brain.with_name("character.json").read_text())
     assert card == file.card.model_dump(mode="json")
     assert promised["strength"] <= 2 and promised["training"]["samples"] > 0
+    return brain, file, promised
 
-    seconds = {"walk": 20.0, "balance": 20.0, "terrain_stairs": 20.0, "strike": 5.0}.get(name, 10.0)
+
+def test_the_player_and_its_coaches_still_earn_their_scorecards(request):
+    assert len(PLAYERS) == 5
+    for name in PLAYERS:
+        brain, _, promised = opened(name, request)
+        scorecard = score_brain(brain, 33 if name == "basketball" else 16, seed=7)
+        # Three deviations of so few attempts.
+        share, count = min(promised["success"], 0.95), scorecard["attempts"]
+        least = share - 3.0 * (share * (1.0 - share) / count) ** 0.5
+        assert count >= 16 and scorecard["success"] > max(least, 0.0), name
+        assert all(scorecard.get("success_by_drill", {}).values())
+
+
+@pytest.mark.parametrize("name", sorted(set(SHIPPED) - set(PLAYERS)))
+def test_a_shipped_brain_is_its_recipes_and_still_earns_its_scorecard(name, tmp_path, request):
+    brain, file, promised = opened(name, request)
+    seconds = {"walk": 20, "balance": 20, "terrain_stairs": 20, "strike": 5, "g1_walk": 5}.get(
+        name, 10
+    )
     scorecard = score_brain(brain, 20, seconds, seed=7, record=tmp_path / "record.npz")
     assert scorecard["survival"] >= (0.95 if promised["survival"] == 1.0 else 0.85)
     assert scorecard["success"] is None or scorecard["success"] >= 0.85

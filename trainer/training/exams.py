@@ -40,7 +40,13 @@ def short_exam(brain: Brain, skill: Skill, source: EngineSource) -> tuple[dict[s
     seconds = min(attempts_s or max(_SHORT_SECONDS, longest_s), settings.episode_seconds)
     count = _JUDGED_EPISODES if attempts_s else _SHORT_EPISODES
     played = run_episodes(
-        _at_its_hardest(skill).with_settings(scoring_physics_hz=None), act, count, seconds, _FIRST_SEED, source, exam_push_n(skill)
+        _at_its_hardest(skill).with_settings(scoring_physics_hz=None),
+        act,
+        count,
+        seconds,
+        _FIRST_SEED,
+        source,
+        exam_push_n(skill),
     )
     figures = core_figures(played, 1.0 / settings.control_hz)
     progress = figures["success"] or 0.0

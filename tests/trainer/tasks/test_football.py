@@ -32,7 +32,7 @@ from trainer.viewer.playground import Playground
 from trainer.viewer.server import serving
 
 # Folders of exports/. A name that is added here gets every test that takes a `brain`.
-BRAINS = ("walk",)
+BRAINS = ("walk", "g1_walk")
 R = 0.109
 
 
@@ -51,12 +51,12 @@ def play(brain, football):
         actions.append(targets)
         return targets, memory
 
-    played = run_episodes(own, act, 6, 12.0, 0, "mujoco", 0.0)
+    played = run_episodes(own, act, 6, 12.0 if brain == "walk" else 8.0, 0, "mujoco", 0.0)
     return played, own, torch.stack(actions, dim=1).numpy()
 
 
 @pytest.mark.parametrize("brain", BRAINS)
-def test_its_actions_are_the_same_until_it_touches_the_ball_and_differ_after(brain):
+def test_its_actions_are_the_same_until_it_touches_the_ball_and_differ_after(brain, data_offline):
     played, own, actions = play(brain, True)
     _, plain, unaware = play(brain, False)
     assert own.perception.input_layout == plain.perception.input_layout
@@ -72,7 +72,7 @@ def test_its_actions_are_the_same_until_it_touches_the_ball_and_differ_after(bra
 
 
 @pytest.mark.parametrize("brain", BRAINS)
-def test_a_foot_meets_it_it_slows_and_stops_and_the_walker_walks_on(brain, tmp_path):
+def test_a_foot_meets_it_it_slows_and_stops_and_the_walker_walks_on(brain, tmp_path, data_offline):
     played, own, _ = play(brain, True)
     figures = all_figures(played, own)["football"]
     assert figures["met"] > 0.6 and figures["stops"] >= 0.5 and figures["walks_on"] >= 0.75
