@@ -11,7 +11,7 @@ from trainer.tasks.skill import Skill
 # These two are shares of the character's height.
 _LOST_POSE_ERROR, _LOST_HEIGHT_ERROR = 0.17, 0.09
 _LOST_TILT_RAD = 0.6
-_LOST_BALL_M = 0.4
+_LOST_BALL_M, _WIDE_M = 0.4, 1.2
 # Slowing down is the easiest way to stay upright, so a lasting lag also loses the reference.
 _LAG_MEMORY_S = 1.5
 _LOST_LAG_SHARE, _LOST_LAG_M_S = 0.15, 0.4
@@ -36,7 +36,9 @@ class Ending:
         lost = lag_m_s > (_LOST_LAG_SHARE * speed).clamp(min=_LOST_LAG_M_S)
         lost |= judging.pose_error_m(seen) > _LOST_POSE_ERROR * self._height_m
         if seen.ball:
-            lost |= rotations.length(seen.ball.error) > _LOST_BALL_M * seen.ball.leeway
+            # If every wide throw ended at its release, nothing would show which was nearer.
+            allowed_m = torch.where(seen.ball.frame.after_release_s > 0.0, _WIDE_M, _LOST_BALL_M)
+            lost |= rotations.length(seen.ball.error) > allowed_m * seen.ball.leeway
         if self._follows_the_clip:
             # A leap that is too low, or turns too little, is lost long before it lands.
             room = seen.outlook.vigour**0.25
