@@ -6,7 +6,7 @@ checkpoint_settings:
 behaviors:
   Player:
     trainer_type: ppo
-    max_steps: 14000000
+    max_steps: 15000000
     time_horizon: 8
     hyperparameters: {buffer_size: 8192, target_kl: 0.04, advantage_clip: 4, lambd: 0.85}
     network_settings: {hidden_units: [256, 128]}

@@ -33,6 +33,7 @@ def _rising(pair: tuple[float, float]) -> tuple[float, float]:
 
 
 _Bearing = Annotated[float, Field(ge=-3.0, le=3.0)]
+_Offset = Annotated[float, Field(ge=-2.0, le=2.0)]
 _Length = Annotated[float, Field(gt=0.0, le=50.0)]
 Bearings = Annotated[tuple[_Bearing, _Bearing], AfterValidator(_rising)]
 Lengths = Annotated[tuple[_Length, _Length], AfterValidator(_rising)]
@@ -78,6 +79,7 @@ class Coach(Section):
     skills_from: str = Field(default="exports/basketball", min_length=1)
     choices: list[str] = Field(default_factory=list)  # none: every skill
     decision_hz: float = Field(default=5.0, ge=0.5, le=1000.0)  # in practice
+    aim_m: tuple[_Offset, _Offset] = (0.0, 0.0)  # beyond the hoop, and to its left
     player_units: list[int] = Field(default_factory=list)  # filled in from the player
 
 

@@ -7,9 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from animation.characters.mass import GRAVITY_M_S2
 from animation.measures.gait import measure_gait
+from env_bridge.court import RIM_HEIGHT_M
+from trainer.brain import rotations
+from trainer.brain.handling import falling_to
 from trainer.evaluation.episodes import Episodes
 from trainer.evaluation.football import football_figures
+from trainer.tasks.ball_task import BALL
+from trainer.tasks.plays import IN_THE_AIR_M
 from trainer.tasks.skill import Skill
 
 FOLLOWING_POSE_ERROR_M = 0.12
@@ -62,6 +68,21 @@ def success_by_kind(episodes: Episodes, names: tuple[str, ...]) -> dict[str, flo
     return {name: _mean(own[own != 0] > 0) for name, own in zip(names, each, strict=True)}
 
 
+def shots_miss_m(episodes: Episodes) -> dict[str, float] | None:
+    """Medians of where shots are bound for, from the hoop, on their way up past `IN_THE_AIR_M`."""
+    ball = episodes.props[:, :, BALL]
+    high_enough = ball[..., 9] ** 2 > 2.0 * GRAVITY_M_S2 * (RIM_HEIGHT_M - ball[..., 2])
+    rising = (ball[..., 2] > IN_THE_AIR_M) & (ball[..., 9] > 0.0) & high_enough
+    rows, steps = rising.any(dim=1).nonzero()[:, 0], rising.int().argmax(dim=1)
+    if not len(rows):
+        return None
+    ball, at = ball[rows, steps[rows]].T, (rows, steps[rows])
+    bound_for = ball[:3] + ball[7:10] * falling_to(RIM_HEIGHT_M - ball[2], ball[9])
+    miss = rotations.into_heading(episodes.facing[at].T, bound_for - episodes.goals[at].T[:3])
+    beyond, left = (round(each.median().item(), 2) for each in miss[:2])
+    return {"beyond": beyond, "left": left}
+
+
 def all_figures(episodes: Episodes, skill: Skill, gaits: int | None = None) -> dict[str, Any]:
     """Measuring a gait is the slow part, which `gaits` keeps to that many episodes."""
     step_s, kinematics = 1.0 / skill.settings.control_hz, skill.kinematics
@@ -75,6 +96,11 @@ def all_figures(episodes: Episodes, skill: Skill, gaits: int | None = None) -> d
         each["football"] = football_figures(episodes, skill, survivors(episodes, step_s))
     return core_figures(episodes, step_s) | {
         **each,
+        **(
+            {"miss_m": shots_miss_m(episodes)}
+            if skill.settings.task == "basketball_scoring"
+            else {}
+        ),
         "jitter_rad_s2": _mean(shake.square().mean(dim=1).sqrt()),
         "blow_ups": int(episodes.blew_up.sum()),
         "gait": _gait(episodes, step_s, kinematics.standing_root_height_m, gaits),

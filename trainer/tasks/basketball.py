@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from animation.handling.events import find_touches
-from animation.handling.repertoire import DRIBBLES, skill_of
+from animation.handling.repertoire import DRIBBLES, Situation, skill_of
 from animation.motions.motion import Motion, MotionTable
 from env_bridge.court import RIM_HEIGHT_M
 from trainer.brain import rotations
@@ -25,11 +25,13 @@ if TYPE_CHECKING:
 
 _DRIBBLE_WORTH_S = 1.5  # it is practised as much as moves that last so long in all
 _BY_LENGTH = 0.7  # a skill's share of starts grows as this power of its takes' length
-_BASKET_WORTH = 3.5  # a throw that can score has to be exact as well
+_BASKET_WORTH = 11.0  # a throw that can score has to be exact as well
+_LED_IN_SHARE = 0.75  # of the starts of a move that follows a dribble, those in the dribble
 _ORDERS_S = 0.3, 3.0
 # The share of orders that lead out of a dribble, or into one. More, and links take over practice.
 _CROSSING_SHARE = 0.12
-_AIMED_SHARE, _AIM_SPREAD_M, _SHOT_ABOVE_M = 0.7, 0.25, 2.0
+_AIMED_SHARE, _SHOT_ABOVE_M = 0.8, 2.0
+_AIM_WITHIN_M = rotations.column([0.65, 0.3, 0.0])  # a move can begin only once a stride
 
 
 class Basketball(BallTask):
@@ -56,7 +58,7 @@ class Basketball(BallTask):
             "unaimed",
             "sound",
         )
-        names += ("spare_m",)
+        names += ("spare_m", "first_order")
         self.state |= {name: torch.zeros(count) for name in names}
         self.state["facing"] = torch.zeros(2, count)
         total_s = {skill_of(m): 0.0 for m in motions}
@@ -67,6 +69,12 @@ class Basketball(BallTask):
         self._odds = torch.tensor([_DRIBBLE_WORTH_S**_BY_LENGTH * repertoire.dribbles, *shares])
         self._odds[self._apexes_m > RIM_HEIGHT_M] *= _BASKET_WORTH
         self._is_dribble = torch.tensor([name in DRIBBLES for name in repertoire.skills])
+        # For each move that follows a dribble, its skill's number.
+        self._led_into = torch.full([len(motions)], -1.0)
+        for number, skill in enumerate(repertoire.skills):
+            for at in filter(None, repertoire.serving(skill)):
+                if repertoire.dribbles and repertoire.begins[at] == Situation.BOUNCING:
+                    self._led_into[at] = number
         self._seconds = torch.tensor([motion.seconds for motion in motions])
         self._lying = torch.tensor(repertoire.lying)
         self._turns_rad_s = torch.tensor(repertoire.turns_rad_s)
@@ -81,8 +89,12 @@ class Basketball(BallTask):
             move = self._set_drills(ids, dice)
         else:
             move = torch.multinomial(self._odds, count, True, generator=dice.generator).float()
-        state["motion"][ids] = move
-        turn = dice.uniform(-1.3, 1.3, count).clamp(-1.0, 1.0) * (move < 0.5) * anywhere
+        turn = dice.uniform(-1.3, 1.3, count).clamp(-1.0, 1.0) * anywhere
+        if not self.scoring:
+            order = self._led_into[move.long()].where(dice.chance(_LED_IN_SHARE, count), -1.0)
+            state["first_order"][ids], move = order, move * (order < 0.0)
+            turn = torch.where(order < 0.0, turn, turn * dice.uniform(0.0, 1.0, count))
+        state["motion"][ids], turn = move, turn * (move < 0.5)
         return torch.stack([turn, *[move] * bool(self.table.moves), torch.zeros(count)])
 
     def after_start(self, world: "World", ids: Tensor, phase: Tensor, command: Tensor) -> None:
@@ -90,6 +102,9 @@ class Basketball(BallTask):
         if not self.scoring:
             self.state["motion"][ids] = command[1] if self.table.moves else 0.0
             self._give_orders(ids, world.dice)
+            led = ids[(self.state["first_order"][ids] >= 0.0) & (self.state["motion"][ids] < 0.5)]
+            self.state["goals"][0, led] = self.state["first_order"][led]
+            self.state["change_in_s"][led] = _ORDERS_S[1]
 
     def ball_spot(self, ids: Tensor, as_in_clip: Tensor, dice: Dice) -> Tensor:
         if not self.scoring:
@@ -129,7 +144,7 @@ class Basketball(BallTask):
         state["unaimed"] *= state["clock_s"] == 0.0
         state["clock_s"] += self.step_s
         count = len(due)
-        spot = frame.meant + dice.normal(_AIM_SPREAD_M, 3, count)
+        spot = frame.meant + _AIM_WITHIN_M * dice.uniform(-1.0, 1.0, 3, count)
         spot = seen.state.pos[0] + rotations.out_of_heading(seen.facing, spot)
         spot[2] = frame.meant[2]
         aimed = (frame.after_release_s < -0.3) & dice.chance(_AIMED_SHARE, count)

@@ -31,6 +31,7 @@ class Play(Repertoire):
     def __init__(self, table: MotionTable, body: BodyModel, settings: SkillSettings) -> None:
         super().__init__(table, body, settings.ball, settings.control_hz)
         self.goals, self._coached = self.play_goals, settings.coach is not None
+        self._aim_m = rotations.column([*(settings.coach.aim_m if settings.coach else (0, 0)), 0])
         self.first_order = self.skills.index(self.first_skill())
         choices = (settings.coach.choices if settings.coach else None) or self.skills
         for name in choices:
@@ -119,7 +120,9 @@ class ToHoop(Play):
     )
 
     def target(self, cue: Cue, command: Tensor) -> Tensor:
-        return rim_over(cue.goals[:3])
+        return rim_over(cue.goals[:3]) + rotations.out_of_heading(
+            cue.facing, self._aim_m + 0.0 * cue.phase
+        )
 
     def goal_features(self) -> dict[str, Feature]:
         def board(seen: Percept, _: BodyModel) -> Tensor:
