@@ -8,7 +8,8 @@ behaviors:
     trainer_type: ppo
     max_steps: 18000000
     time_horizon: 8
-    hyperparameters: {buffer_size: 8192, target_kl: 0.04, advantage_clip: 4, lambd: 0.85}
+    hyperparameters:
+      {buffer_size: 8192, target_kl: 0.04, settling_share: 0.06, advantage_clip: 4, lambd: 0.85}
     network_settings: {hidden_units: [256, 128]}
     reward_signals: {extrinsic: {gamma: 0.975}}
     skill:

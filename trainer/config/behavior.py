@@ -27,6 +27,8 @@ class Hyperparameters(Section):
     # `adaptive` steers the rate so that an update moves the policy by about `target_kl`.
     learning_rate_schedule: Literal["linear", "constant", "adaptive"] = "linear"
     target_kl: float = Field(default=0.03, gt=0.0, le=1.0)
+    # In this last share of `max_steps` that target dies away, so that the last policy is no fluke.
+    settling_share: float = Field(default=0.0, ge=0.0, le=1.0)
     # In deviations. Keeps a few falls from drowning out what every other step teaches.
     advantage_clip: float | None = Field(default=None, gt=0.0)
     beta_schedule: Schedule = "linear"

@@ -170,7 +170,8 @@ def _problems(config: StockConfig) -> Iterator[Problem]:
             yield (*key, "network_settings", "hidden_units"), f"a list {_OURS_ALONE} Give a number."
         if isinstance(chosen := behavior.hyperparameters, Hyperparameters):
             key = (*key, "hyperparameters")
-            for name in sorted({"target_kl", "advantage_clip"} & chosen.model_fields_set):
+            ours = {"target_kl", "settling_share", "advantage_clip"}
+            for name in sorted(ours & chosen.model_fields_set):
                 yield (*key, name), f"{_OURS_ALONE} Remove it."
             if chosen.learning_rate_schedule == "adaptive":
                 yield (*key, "learning_rate_schedule"), f"adaptive {_OURS_ALONE} Use linear."

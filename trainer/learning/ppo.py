@@ -14,6 +14,7 @@ from trainer.learning.policy import Policy
 _ADAPTIVE_RATE_RANGE = (1e-5, 3e-3)
 # The critic has no KL to respect, and the policy learns no faster than its critic.
 _ADAPTIVE_CRITIC_FACTOR = 3.0
+_SETTLED = 0.15  # the least share of its steps' size that a policy settles to
 # Where ML-Agents' linear schedules end.
 _FINAL = {"learning_rate": 1e-10, "epsilon": 0.1, "beta": 1e-5}
 
@@ -104,7 +105,7 @@ class Ppo:
         divergence = (ratio - 1.0 - change).mean().item()
         if adaptive and math.isfinite(divergence):
             low, high = _ADAPTIVE_RATE_RANGE
-            nudge = (self._settings.target_kl / max(divergence, 1e-8)) ** 0.25
+            nudge = (self._target_kl(progress) / max(divergence, 1e-8)) ** 0.25
             self.adaptive_rate = min(max(rate * min(max(nudge, 0.7), 1.3), low), high)
         return {
             "Losses/Policy Loss": loss.item(),
@@ -126,6 +127,11 @@ class Ppo:
             loss = nn.functional.mse_loss(values, samples.value_targets[batch])
             self.optimisers["critic"].descend(loss, rate)
         return {"Losses/Value Loss": loss.item()}
+
+    def _target_kl(self, progress: float) -> float:
+        share = self._settings.settling_share
+        left = min(max((1.0 - progress) / share, _SETTLED), 1.0) if share else 1.0
+        return self._settings.target_kl * left**2
 
     def _fast_precision(self) -> torch.autocast:
         return torch.autocast("cpu", torch.bfloat16, enabled=self._low_precision)

@@ -23,7 +23,7 @@ from trainer.tasks.drills import drills_of
 if TYPE_CHECKING:
     from trainer.tasks.world import World
 
-_DRIBBLE_WORTH_S = 1.5  # it is practised as much as moves that last so long in all
+_DRIBBLE_WORTH_S = 6.0  # it is practised as much as moves that last so long in all
 _BY_LENGTH = 0.7  # a skill's share of starts grows as this power of its takes' length
 _BASKET_WORTH = 11.0  # a throw that can score has to be exact as well
 _LED_IN_SHARE = 0.75  # of the starts of a move that follows a dribble, those in the dribble

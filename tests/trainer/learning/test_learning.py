@@ -91,6 +91,13 @@ def test_ppo_solves_a_bandit_and_steers_its_rate_to_the_target_kl(generator, bfl
     assert 0.001 < np.median([figures["Policy/KL"] for figures, _ in rounds[20:]]) < 0.004
 
 
+def test_halfway_through_settling_the_steps_are_half_the_size(generator):
+    settings = {"target_kl": 0.008, "settling_share": 1.0, "beta": 0.0}
+    ppo = make_ppo(generator, learning_rate_schedule="adaptive", **settings)
+    rounds = [bandit_round(ppo, generator) for _ in range(60)]
+    assert 0.001 < np.median([figures["Policy/KL"] for figures, _ in rounds[20:]]) < 0.004
+
+
 def test_linear_schedules_are_halfway_down_halfway_through(generator):
     figures, _ = bandit_round(make_ppo(generator, learning_rate=2e-3, beta=0.01), generator)
     assert figures["Policy/Learning Rate"] == pytest.approx(1e-3)
