@@ -26,7 +26,7 @@ def bake(motion: Motion, kinematics: Kinematics, lead_s: float) -> dict[str, Arr
     `lead_s` is how far ahead the joint targets look.
     """
     frames, step_s = motion.frame_count, 1.0 / motion.fps
-    times_s = np.arange(frames) * step_s
+    times_s: Array = np.arange(frames, dtype=np.float64) * step_s
     # Axis 0 is before, now and after, then the same three ahead.
     offsets_s = np.add.outer([0.0, lead_s], [-step_s, 0.0, step_s]).reshape(6, 1)
     root_pos, root_quat, joint_pos = (
