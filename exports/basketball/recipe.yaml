@@ -6,9 +6,10 @@ checkpoint_settings:
 behaviors:
   Player:
     trainer_type: ppo
-    max_steps: 15000000
+    max_steps: 18000000
     time_horizon: 8
-    hyperparameters: {buffer_size: 8192, target_kl: 0.04, advantage_clip: 4, lambd: 0.85}
+    hyperparameters:
+      {buffer_size: 8192, target_kl: 0.04, settling_share: 0.06, advantage_clip: 4, lambd: 0.85}
     network_settings: {hidden_units: [256, 128]}
     reward_signals: {extrinsic: {gamma: 0.975}}
     skill:
@@ -62,7 +63,7 @@ behaviors:
       rewards:
         {imitation: 0.45, goal: 0.1, ball: 0.14, relative: 0.12, contact: 0.1, smoothness: 0.05, grip: 0.08}
       exploration_rad: 0.08
-      least_exploration_rad: 0.07
+      least_exploration_rad: 0.06
       early_termination: auto
       tolerance: auto
       retry_failures: 0.6

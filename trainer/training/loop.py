@@ -176,6 +176,8 @@ class TrainingLoop:
         # The full exam that ends a run is the check of its export; any other is training time.
         record.training_seconds += short_s if record.exam else time.monotonic() - began
         best = bool(record.exam) or record.best_score is None or score > record.best_score
+        behavior = learner.behavior
+        best |= behavior.hyperparameters.settling_share > 0 and learner.steps >= behavior.max_steps
         if best:
             record.best_score = score
         return best
