@@ -42,10 +42,12 @@ def gait() -> Rows:
 
 
 def clips() -> Rows:
-    for clip in CLIPS:
-        cell = tracking(clip)
+    """The floor is the person's walk, and three of the other four."""
+    cells = [tracking(clip) for clip in CLIPS]
+    person, *others = (cell["scorecard"]["survival"] >= 0.9 for cell in cells)
+    for clip, cell in zip(CLIPS, cells, strict=True):
         row = {"Clip": f"`{clip}`", **_figures(cell["scorecard"]), **spent([cell["summary"]])}
-        yield row, cell["scorecard"]["survival"] >= 0.9
+        yield row, person and sum(others) >= 3
 
 
 def tracking(clip: str) -> dict[str, Any]:

@@ -55,6 +55,8 @@ def film_for_gallery(brain: Path, picture: Path) -> None:
         film_within(GALLERY_BYTES, brain, picture, _GALLERY_PX, fps=16, **scene_for(brain))
         return
     take, view = scene(file)
+    if settings.free_ball:  # in so small a picture, a caption would hide the head
+        take = replace(take, scenery=replace(take.scenery, captions=()))
     if take.ends_in_fall:
         print(f"{picture.name} ends in a fall.")
 

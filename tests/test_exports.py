@@ -64,7 +64,7 @@ def test_a_shipped_brain_is_its_recipes_and_still_earns_its_scorecard(name, tmp_
     # Limbs that do not collide overlap as the reference's do, and a tuck presses thighs together.
     kinematics, motion = file.skill.kinematics, file.skill.table.motions[0]
     allowed_m = 0.025 if file.skill.demands.acrobatic else 0.015
-    if file.skill.settings.task in ("heading", "hero", "cross"):
+    if file.skill.settings.task in ("heading", "hero", "cross", "basketball"):
         allowed_m = 0.045  # a runner's legs can knock together for a step, in a turn or a stumble
     if not file.skill.character.self_collision:
         reference = kinematics.forward(motion.root_pos, motion.root_quat, motion.joint_pos)

@@ -130,7 +130,13 @@ def test_json_is_alone_on_standard_output(capsys):
     assert json.loads(out) == SCORECARD | {"foot_slip_cm_s": None}
     assert "chatter" in err
     scoring.score_brain.assert_called_once_with(
-        Path("brain.onnx"), 3, 2.0, 4, "mujoco", 150.0, Path("new/a.NPZ"), *[None] * 5
+        Path("brain.onnx"),
+        *(3, 2.0, 4, "mujoco", 150.0, Path("new/a.NPZ")),
+        *[None] * 5,
+        drills=[],
+        football=None,
+        scene=None,
+        policy=None,
     )
     assert Path("new").is_dir()
 
