@@ -50,7 +50,7 @@ def draw_heat_maps(maps: dict[str, Attempts], reach_m: tuple[float, float], file
         pen.rectangle((left, y - 7 * k, left + 16 * k, y + 7 * k), _shade(step / 9))
     pen.text((x - 88 * k, y), "never", _INK, font, anchor="rm")
     pen.text((x + 88 * k, y), f"always. The edge is at {reach_m[1]:g} m", _INK, font, anchor="lm")
-    image.resize(size, Image.Resampling.LANCZOS).quantize(48).save(file, optimize=True)
+    image.resize(size, Image.Resampling.LANCZOS).save(file, optimize=True)
 
 
 def _square(x: float, y: float, half: float) -> tuple[float, float, float, float]:
