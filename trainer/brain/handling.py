@@ -40,6 +40,7 @@ class BallPercept:
     from_seats: Tensor  # [2, 3, N]: from where it would sit in each hand
     palm_n: Tensor  # [2, N]
     aim: Tensor  # [3, N]: the change to the reference's release, in metres a second
+    flies_aimed: Tensor  # [N]: 1 once a throw that has a target has been let go
     seeking: Tensor  # [N], from 0 to 1: how far its course is set by the ball or the target
     off_course: Tensor  # [N], radians
 
@@ -120,6 +121,7 @@ class Hands:
             from_seats=local[5:],
             palm_n=sensed[BODY_STATE_SIZE:],
             aim=aim * (1.0 - flying),
+            flies_aimed=flying,
             seeking=frame.seeks_ball + seeks_target,
             off_course=torch.atan(-left / ahead).clamp(-_MOST_TURN_RAD, _MOST_TURN_RAD),
         )

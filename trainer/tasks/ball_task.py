@@ -11,6 +11,7 @@ from animation.handling.fitting import fit_ball
 from animation.handling.palms import Palms
 from animation.handling.repertoire import build_repertoire
 from animation.motions.motion import Motion, MotionTable
+from trainer.brain import rotations
 from trainer.config.skill import Clip, SkillSettings
 from trainer.tasks import drills
 from trainer.tasks.ball_steering import Repertoire
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 BALL = 0  # among the props
 _START_NOISE_M, _CLEAR_OF_BOUNCE_S = 0.01, 0.04
+_ASTRAY_SHARE = 0.3  # of its distance: how far from the clip's a lying ball may be in practice
+_TWIST_RAD_S = 7.0  # a long dribble winds the ball up about the vertical
 
 
 class BallTask(Task):
@@ -61,9 +64,13 @@ class BallTask(Task):
         placed = ball.body_state(root_m)
         position = placed[:3]
         free = 1.0 - ball.touching.amax(dim=0)
-        moved_m = dice.uniform(0.0, 1.0, count).sqrt() * dice.direction(count)
-        far = (ball.seeks_ball > 0.5).float()
-        position += moved_m * (far * drills.MOVED_M + (1.0 - far) * free * _START_NOISE_M)
+        luck, bearing = dice.uniform(0.0, 1.0, count), dice.direction(count)
+        sought = ball.seeks_ball > 0.5
+        moved_m = luck.sqrt() * torch.where(sought, drills.MOVED_M, free * _START_NOISE_M)
+        if not self.scoring:
+            moved_m += luck * sought * _ASTRAY_SHARE * rotations.length(position[:2])
+            placed[12] += free * ~sought * dice.uniform(-_TWIST_RAD_S, _TWIST_RAD_S, count)
+        position += moved_m * bearing
         position[:2] = self.ball_spot(ids, position[:2], dice)
         position[2].clamp_(min=self.steering.free_ball.radius_m)
         world.engine.place_prop(ids, BALL, placed.T)

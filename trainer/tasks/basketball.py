@@ -28,6 +28,7 @@ _BY_LENGTH = 0.7  # a skill's share of starts grows as this power of its takes' 
 _BASKET_WORTH = 11.0  # a throw that can score has to be exact as well
 _LED_IN_SHARE = 0.75  # of the starts of a move that follows a dribble, those in the dribble
 _ORDERS_S = 0.3, 3.0
+_LEAD_IN_S = 1.5  # half of those dribble for up to so long before the move is asked for
 # The share of orders that lead out of a dribble, or into one. More, and links take over practice.
 _CROSSING_SHARE = 0.12
 _AIMED_SHARE, _SHOT_ABOVE_M = 0.8, 2.0
@@ -35,7 +36,7 @@ _AIM_WITHIN_M = rotations.column([0.65, 0.3, 0.0])  # a move can begin only once
 
 
 class Basketball(BallTask):
-    practice_s, hold_s, exam_s = 4.5, 1.0, drills.DRIBBLE_S + 0.1
+    hold_s, exam_s = 1.0, drills.DRIBBLE_S + 0.1
     retries_the_motion = True
 
     @staticmethod
@@ -101,10 +102,11 @@ class Basketball(BallTask):
         super().after_start(world, ids, phase, command)
         if not self.scoring:
             self.state["motion"][ids] = command[1] if self.table.moves else 0.0
+            due = self.state["first_order"][ids].where(self.state["motion"][ids] < 0.5, -1.0)
+            self.state["first_order"][ids] = -1.0
             self._give_orders(ids, world.dice)
-            led = ids[(self.state["first_order"][ids] >= 0.0) & (self.state["motion"][ids] < 0.5)]
-            self.state["goals"][0, led] = self.state["first_order"][led]
-            self.state["change_in_s"][led] = _ORDERS_S[1]
+            self.state["first_order"][ids], led = due, ids[due >= 0.0]
+            self.state["change_in_s"][led] = world.dice.uniform(-_LEAD_IN_S, _LEAD_IN_S, len(led))
 
     def ball_spot(self, ids: Tensor, as_in_clip: Tensor, dice: Dice) -> Tensor:
         if not self.scoring:
@@ -132,8 +134,10 @@ class Basketball(BallTask):
         in_move = self.state["motion"][ids, None] > 0.5
         odds = dribbles.lerp(moves, torch.where(in_move, 1.0 - _CROSSING_SHARE, _CROSSING_SHARE))
         asked = torch.multinomial(odds, 1, generator=dice.generator)
-        self.state["goals"][0, ids] = asked[:, 0].float()
-        self.state["change_in_s"][ids] = dice.uniform(*_ORDERS_S, len(ids))
+        due, wait_s = self.state["first_order"][ids], dice.uniform(*_ORDERS_S, len(ids))
+        self.state["goals"][0, ids] = due.where(due >= 0.0, asked[:, 0].float())
+        self.state["change_in_s"][ids] = wait_s.where(due < 0.0, _ORDERS_S[1])
+        self.state["first_order"][ids] = -1.0
 
     def _set_targets(self, seen: Percept, dice: Dice) -> None:
         """As a throw begins, some are given a target near where it would come down anyway."""

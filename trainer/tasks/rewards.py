@@ -136,7 +136,8 @@ class Rewards:
         ball = world.seen.ball
         assert ball is not None
         astray_m = rotations.length(ball.error) + 0.05 * rotations.length(ball.vel_error)
-        return torch.exp(-astray_m / (0.12 * ball.leeway))
+        # A miss has to cost more than any pose that avoids it, or every throw falls short.
+        return torch.exp(-astray_m / torch.where(ball.flies_aimed > 0.5, 0.07, 0.12 * ball.leeway))
 
     def relative(self, world: World, _: Choice) -> Tensor:
         """The ball is where it should be from each hand that attends to it."""
