@@ -17,6 +17,9 @@ from env_bridge.terrain.terrain import Terrain
 BODY_FIELDS = {"position": 3, "rotation": 4, "linear_velocity": 3, "angular_velocity": 3}
 BODY_STATE_SIZE = sum(BODY_FIELDS.values())
 GROUND_FRICTION = 1.0
+# The body's number; the point of contact, in that body's frame; and in the world's axes, the normal
+# from the body into the ball, and that point's velocity less the ball's surface's, just before.
+STRIKE_FIELDS = {"body": 1, "point_m": 3, "normal": 3, "closing_m_s": 3}
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,9 @@ class WorldState:
     # [N, 3], with a free ball: the size of the net force between it and the left hand, the right
     # hand and the rest of the body, as the last step ended. Zero once either has been placed.
     ball_force_n: Tensor | None = None
+    # [N, 10], with a ball that bounces off the character: its first such bounce in the last step.
+    # See STRIKE_FIELDS. The body is -1 where there was none.
+    ball_strike: Tensor | None = None
 
 
 class EngineLostError(Exception):

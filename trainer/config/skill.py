@@ -19,6 +19,7 @@ from animation.handling.ball import FreeBall
 from env_bridge.splats.options import SceneSource
 from trainer.config.flags import MOST_LOOSE_PROPS
 from trainer.config.section import Section, Share
+from trainer.config.skill_responses import Response
 from trainer.config.skill_style import Style
 from trainer.config.skill_tasks import (
     Chase,
@@ -192,6 +193,7 @@ class SkillSettings(Section):
     least_exploration_rad: float = Field(default=0.0, ge=0.0, le=2.0)
     tolerance: Literal["fixed", "auto"] = "fixed"
     rewards: Rewards = Rewards()
+    responses: dict[str, Response] = Field(default_factory=dict)  # paid through `rewards.goal`
     imitation: Imitation = Imitation()
     style: Style = Style()
     best_of_clips: bool = False

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import torch
 from torch import Tensor
@@ -15,6 +15,7 @@ from trainer.brain.perception import Percept
 from trainer.brain.steering import Steering
 from trainer.config.skill import Clip, SkillSettings
 from trainer.tasks.dice import Dice
+from trainer.tasks.responses import Channel, Objective
 
 if TYPE_CHECKING:
     from trainer.tasks.world import World
@@ -34,6 +35,9 @@ class Task(ABC):
     ends_for_good = False  # once an episode's time is up, there is nothing more to earn
     roams = False  # practice may start it anywhere on a course
     retries_the_motion = False  # a retry keeps the failure's command, whatever the new goals
+    # What it measures of an attempt. Once `state["responded"]` [N] is 1, `state["responses"]`
+    # [C, N] holds them, and `state["reliable"]` [N] is 1 if the attempt was made in the right way.
+    channels: ClassVar[dict[str, Channel]] = {}
 
     def __init__(
         self,
@@ -46,6 +50,7 @@ class Task(ABC):
         self.steering, self.table, self.settings = steering, table, settings
         self.step_s, self.scoring = 1.0 / settings.control_hz, scoring
         self.state = {"goals": torch.zeros(sum(goal.size for goal in steering.goals), count)}
+        self.objective = Objective(self.channels, settings.responses)  # a learner may edit it
         self.prepare_state(count)
 
     def prepare_state(self, count: int) -> None:  # noqa: B027 (the plainest tasks have goals alone)
