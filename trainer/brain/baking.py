@@ -42,11 +42,9 @@ def bake(motion: Motion, kinematics: Kinematics, lead_s: float) -> dict[str, Arr
     joint_quat = quat.from_rotvec(np.tensordot(joint_pos, kinematics.dof_axes, axes=1))
 
     per_second = np.full((frames, 1), 0.5 / step_s)
-    holds = False
+    holds = not motion.loops and holds_last_pose(motion, kinematics)
     if not motion.loops:
         per_second[[0, -1]] *= 2  # the ends have a neighbour on one side only
-        last_velocity = (centre[2, -1] - centre[0, -1]) * per_second[-1]
-        holds = _can_hold(kinematics, body_pos[1, -1], body_quat[1, -1], last_velocity)
         per_second[-1] *= not holds
 
     def to_dofs(rotvec: Array) -> Array:
@@ -105,14 +103,15 @@ def may_touch(kinematics: Kinematics, clearance_m: Array) -> Mask:
     return allowed
 
 
-def _can_hold(kinematics: Kinematics, body_pos: Array, body_quat: Array, velocity: Array) -> bool:
-    """Whether a pose is nearly still, with its centre of mass over what touches the ground."""
+def holds_last_pose(motion: Motion, kinematics: Kinematics) -> bool:
+    """Whether it is nearly still, with its centre of mass over what touches the ground."""
     height_m = kinematics.height_m
-    points = kinematics.hull_points(body_pos, body_quat)
+    pose = kinematics.forward(motion.root_pos[-2:], motion.root_quat[-2:], motion.joint_pos[-2:])
+    before, centre = kinematics.centre_of_mass(*pose)
+    velocity, points = (centre - before) * motion.fps, kinematics.hull_points(*pose)[1]
     support = points[points[:, 2] - kinematics.hull_radii_m < _MAY_TOUCH_BELOW * height_m, :2]
     if len(support) == 0 or np.linalg.norm(velocity) > _HOLDABLE_SPEED_PER_S * height_m:
         return False
     angles = np.linspace(0.0, 2 * np.pi, 16, endpoint=False)
-    centre = kinematics.centre_of_mass(body_pos, body_quat)[:2]
-    reach_m = ((support - centre) @ np.array([np.cos(angles), np.sin(angles)])).max(axis=0)
+    reach_m = ((support - centre[:2]) @ np.array([np.cos(angles), np.sin(angles)])).max(axis=0)
     return bool(reach_m.min() > -0.01 * height_m)

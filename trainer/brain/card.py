@@ -70,15 +70,15 @@ def describe(brain: Exportable, control_hz: int, physics_hz: int) -> BrainCard:
     reference, start = perception.reference, torch.zeros(1)
     command = perception.steering.first_command(len(perception.command_names))
     first = reference.at(start, command)
-    ball = (
-        reference.ball_at(start, command).body_state(first.root_height) if reference.ball else None
-    )
+    ball = perception.steering.first_ball()
+    if reference.ball:
+        ball = reference.ball_at(start, command).body_state(first.root_height)
     steering, grid = perception.steering, perception.heightmap
     rays = None if grid is None else Rays.model_validate(grid, from_attributes=True)
     is_new = rays or steering.ball or any(g.kind in ("direction", "button") for g in steering.goals)
     return BrainCard(
         **dict(describe_ragdoll(kinematics.character, control_hz, physics_hz)),
-        format_version=3 if reference.ball else 2 if is_new else 1,
+        format_version=3 if perception.free_ball else 2 if is_new else 1,
         start=StartPose(
             root=first.root_state()[:, 0].tolist(),
             joint_pos=perception.body.coordinates(first.joint_quat)[:, 0].tolist(),
@@ -94,7 +94,7 @@ def describe(brain: Exportable, control_hz: int, physics_hz: int) -> BrainCard:
         features=spans(brain.feature_layout),
         heightmap=rays,
         ball=steering.ball,
-        free_ball=reference.ball,
+        free_ball=perception.free_ball,
         moves=[move.name for move in perception.reference.moves] or None,
     )
 

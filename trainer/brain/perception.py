@@ -90,6 +90,8 @@ class Perception:
         self.hands: Hands | None = None
         if reference.ball:
             self.hands = Hands(Palms(body.kinematics, reference.ball.radius_m))
+        self.free_ball = steering.free_ball
+        if self.free_ball:
             self.input_layout |= BALL_INPUTS
         self.command_names = [*reference.command_names, *steering.notes]
         self.memory_layout = {"phase": 1, "facing": 2} | dict.fromkeys(self.command_names, 1)
@@ -112,7 +114,7 @@ class Perception:
         )
         facing = memory[1:3]
         ground = self.heightmap.read(sensed, state, facing) if self.heightmap else None
-        ball = sensed if self.hands else None
+        ball = sensed if self.free_ball else None
         end = 3 + len(self.command_names)
         last, targets = (
             memory[3:end],

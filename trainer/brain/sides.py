@@ -22,7 +22,10 @@ class Sides:
 
 
 def find_sides(perception: Perception) -> Sides | None:
-    """None unless the reference, half a cycle later and turning the other way, is its own image."""
+    """None unless the reference, half a cycle later and turning the other way, is its own image.
+
+    If its steering says so, the image is at the same phase.
+    """
     body, reference = perception.body, perception.reference
     symmetry = find_symmetry(body.kinematics)
     if symmetry is None or reference.moves:
@@ -31,12 +34,14 @@ def find_sides(perception: Perception) -> Sides | None:
     shares = torch.rand(1 + len(low), _PROBES, generator=torch.Generator().manual_seed(0))
     phase, command = shares[0], low + (high - low) * shares[1:]
     pose = reference.at(phase, command)
-    image = reference.at((phase + 0.5) % 1.0, torch.where(low == -high, -command, command))
+    in_step = perception.steering.mirrors_in_step
+    later = phase if in_step else (phase + 0.5) % 1.0
+    image = reference.at(later, torch.where(low == -high, -command, command))
     mismatch_m = pose.body_pos - image.body_pos[symmetry.bodies] * column(VECTOR)
     drift_m_s = pose.centre_vel - image.centre_vel * column(VECTOR)
     if max(mismatch_m.abs().max(), 0.1 * drift_m_s.abs().max()) > _LARGEST_MISMATCH_M:
         return None
-    if pose.loops.min() < 0.5:
+    if pose.loops.min() < 0.5 and not in_step:
         return None
 
     def opposites(bodies: list[int]) -> list[int]:

@@ -7,6 +7,7 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor
 
+from animation.handling.ball import FreeBall
 from trainer.brain.body import BodyState
 from trainer.brain.ground import Ground
 
@@ -64,6 +65,8 @@ class Steering:
     goals: tuple[Goal, ...] = ()
     notes: tuple[str, ...] = ()  # names for rows of its own, at the end of the command
     ball: Ball | None = None
+    free_ball: FreeBall | None = None  # one that the game tells the brain of
+    mirrors_in_step = False  # the opposite command is the mirror image, at the same phase
 
     def command(self, goals: Tensor, state: BodyState, facing: Tensor, last: Tensor) -> Tensor:
         """The next place [A, N] on the motion table's axes. The arguments are as in `Cue`."""
@@ -72,6 +75,10 @@ class Steering:
     def first_command(self, rows: int) -> Tensor:
         """[A, 1]: that of the pose that a game starts the character in."""
         return torch.zeros(rows, 1)
+
+    def first_ball(self) -> Tensor | None:
+        """[13, 1]: the free ball's state at the start, unless the motion has it."""
+        return None
 
     def steer(self, cue: Cue) -> tuple[Tensor, Tensor]:
         """The phase [N] and the command [A, N]. Override it to set the phase or see the ground."""

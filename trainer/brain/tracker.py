@@ -40,7 +40,7 @@ class _Chains:
 
 
 class Tracker(Brain):
-    """`targets` is all of it. The rest feeds it from a simulation."""
+    """Without a ball to see, `targets` is all of it. The rest feeds it from a simulation."""
 
     _sensed: tuple[Percept, Sensed] | None  # the latest, which features and targets both need
 
@@ -54,6 +54,7 @@ class Tracker(Brain):
         kinematics, sensors = perception.body.kinematics, Sensors(perception)
         view = _View(kinematics, perception.step_s)
         terms = {"onboard": Feature(lambda seen, _: view(self.sense(seen)))}
+        terms |= perception.steering.features()
         self._sensors, self._sensed = sensors, None
         super().__init__(perception, layer_sizes, actions, generator, terms)
         self._view = view

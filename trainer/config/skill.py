@@ -19,7 +19,8 @@ from animation.handling.ball import FreeBall
 from env_bridge.splats.options import SceneSource
 from trainer.config.flags import MOST_LOOSE_PROPS
 from trainer.config.section import Section, Share
-from trainer.config.skill_responses import Response
+from trainer.config.skill_kick import Kick
+from trainer.config.skill_responses import Evolve, Response
 from trainer.config.skill_style import Style
 from trainer.config.skill_tasks import (
     Chase,
@@ -167,6 +168,7 @@ class SkillSettings(Section):
     heading: Heading = Heading()
     strike: Strike = Strike()
     throw: Throw = Throw()
+    kick: Kick = Kick()
     ball: FreeBall = FreeBall()
     drills: list[str] = Field(default_factory=list)  # what scoring sets; none: every skill
     coach: Coach | None = None
@@ -194,6 +196,7 @@ class SkillSettings(Section):
     tolerance: Literal["fixed", "auto"] = "fixed"
     rewards: Rewards = Rewards()
     responses: dict[str, Response] = Field(default_factory=dict)  # paid through `rewards.goal`
+    evolve: Evolve | None = None
     imitation: Imitation = Imitation()
     style: Style = Style()
     best_of_clips: bool = False
@@ -209,7 +212,8 @@ class SkillSettings(Section):
     exam_interval: int = Field(default=150_000, ge=1)
 
     @field_validator(
-        "randomisation", "pretrain", "target", "heightmap", "coach", "football", mode="before"
+        *("randomisation", "pretrain", "target", "heightmap", "coach", "football", "evolve"),
+        mode="before",
     )
     @classmethod
     def _switch(cls, value: Any) -> Any:
@@ -232,8 +236,17 @@ class SkillSettings(Section):
         return [value] if isinstance(value, str | dict) else value
 
     @property
-    def free_ball(self) -> FreeBall | None:
+    def kicks(self) -> bool:
+        return self.task.endswith("kick")
+
+    @property
+    def handled_ball(self) -> FreeBall | None:
+        """A free ball that the motions themselves hold."""
         return self.ball if self.task.startswith("basketball") else None
+
+    @property
+    def free_ball(self) -> FreeBall | None:
+        return self.kick.ball.plain if self.kicks else self.handled_ball
 
     @property
     def built_terrain(self) -> Terrain | None:
@@ -284,9 +297,13 @@ class SkillSettings(Section):
             )
         if self.task.startswith("basketball_") and self.combine_rewards == "product":
             raise ValueError(f"'{self.task}' has rewards below 0. Set combine_rewards: sum")
-        plain = self.task == "imitate" and self.timing == "fixed" and not self.heightmap
+        if self.kicks and self.ball != FreeBall():
+            raise ValueError("a kick's ball is set in kick.ball. Move the keys of ball there")
+        plain = self.task in ("imitate", "kick") and self.timing == "fixed" and not self.heightmap
         if self.senses == "onboard" and not plain:
-            raise ValueError("senses: onboard is for task: imitate, timing: fixed and no heightmap")
+            raise ValueError(
+                "senses: onboard is for task: imitate or kick, timing: fixed and no heightmap"
+            )
         if self.coach and self.pretrain:
             raise ValueError("a coach has no teacher to copy. Leave out pretrain")
         if self.free_ball and (self.terrain or self.heightmap):
@@ -294,13 +311,24 @@ class SkillSettings(Section):
         if self.football and (reason := self.why_no_football()):
             raise ValueError(f"{reason}. Leave out football")
         for name in ("ball", "relative", "contact"):
-            if getattr(self.rewards, name) and not self.free_ball:
+            if getattr(self.rewards, name) and not self.handled_ball:
                 raise ValueError(f"rewards.{name} is for task: basketball. Leave it out")
         if self.terrain and self.terrain.kind != "slopes" and self.task != "cross":
             raise ValueError(
                 f"'{self.task}' would leave the edge of the course '{self.terrain.kind}'. Use "
                 "task: cross, or terrain: slopes"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _has_rewards_to_evolve(self) -> Self:
+        if self.evolve and not any(wish.weight for wish in self.responses.values()):
+            raise ValueError(
+                "evolve edits the rewards of responses, and none has a weight. Add a wish to "
+                "responses, or leave out evolve"
+            )
+        if self.evolve and not self.rewards.goal:
+            raise ValueError("evolve edits what rewards.goal pays, which is 0. Give it a weight")
         return self
 
     @model_validator(mode="after")

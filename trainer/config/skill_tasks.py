@@ -17,6 +17,7 @@ TaskName = Literal[
     "select",
     "hero",
     "composite",
+    "kick",
     "basketball",
     "basketball_heading",
     "basketball_circling",

@@ -1,7 +1,7 @@
 """Runs a controller for whole episodes from the clip's first frame, and keeps what happened."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import MISSING, dataclass, fields, replace
 
 import torch
 from torch import Tensor
@@ -50,6 +50,7 @@ class Episodes:
     props: Tensor  # [E, T, P, 13], in the order of `props_of`
     level_m: Tensor  # [E, T]: the height of the ground that the reference stands on
     terrain: Terrain | None = None  # episode k is on its course k
+    outcome: dict[str, Tensor] | None = None  # the task's state once all have ended, each [..., E]
 
     @property
     def following(self) -> Tensor:
@@ -121,14 +122,15 @@ def run_episodes(
         if not running.any() or fell.sum() > most_falls:
             break
         world.step(targets, memory)
-    return replace(_repeat_last_states(history, steps), terrain=engine.terrain)
+    played = _repeat_last_states(history, steps)
+    return replace(played, terrain=engine.terrain, outcome=world.task.state)
 
 
 def _repeat_last_states(history: list[Episodes], steps: int) -> Episodes:
     columns = {
         field.name: torch.stack([getattr(step, field.name) for step in history]).movedim(-1, 0)
         for field in fields(Episodes)
-        if field.name != "terrain"
+        if field.default is MISSING
     }
     alive_steps = columns["alive"].sum(dim=1)
     # The state in which a character fell is worth seeing; one in which it blew up is not.
@@ -141,6 +143,5 @@ def _repeat_last_states(history: list[Episodes], steps: int) -> Episodes:
         for name in ("alive", "blew_up", "attempts")
     }
     fell = columns.pop("fell")[:, step.clamp(max=len(history) - 1)]
-    return Episodes(
-        fell=fell, terrain=None, **events, **{name: c[rows, shown] for name, c in columns.items()}
-    )
+    events |= {name: column[rows, shown] for name, column in columns.items()}
+    return Episodes(fell=fell, terrain=None, outcome=None, **events)

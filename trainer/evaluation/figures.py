@@ -13,6 +13,7 @@ from env_bridge.court import RIM_HEIGHT_M
 from trainer.brain import rotations
 from trainer.brain.handling import falling_to
 from trainer.evaluation.episodes import Episodes
+from trainer.evaluation.flights import kick_figures
 from trainer.evaluation.football import football_figures
 from trainer.tasks.ball_task import BALL
 from trainer.tasks.plays import IN_THE_AIR_M
@@ -94,6 +95,8 @@ def all_figures(episodes: Episodes, skill: Skill, gaits: int | None = None) -> d
     each: dict[str, Any] = {"success_by_drill": success_by_kind(episodes, names)} if names else {}
     if skill.settings.football:
         each["football"] = football_figures(episodes, skill, survivors(episodes, step_s))
+    if skill.settings.kicks:
+        each |= kick_figures(episodes, skill)
     return core_figures(episodes, step_s) | {
         **each,
         **(

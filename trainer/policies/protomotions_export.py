@@ -67,10 +67,10 @@ def export_tracker(brain_path: Path, folder: Path) -> list[Path]:
     kinematics, brain = skill.kinematics, skill.make_brain(layer_sizes_of(weights))
     joints = [joint_name(kinematics.names[body]) for body in kinematics.dof_body]
     is_g1 = any(joints == [MOTORS[motor] for motor in own] for own in MOTORS_OF.values())
-    if not (isinstance(brain, Tracker) and is_g1):
+    if not (isinstance(brain, Tracker) and is_g1) or skill.settings.free_ball:
         raise InputError(
             f"{brain_path} is not a tracker for the G1. ProtoMotions' interface takes a brain with "
-            "character: g1 or g1_23 and senses: onboard, as configs/g1_walk.yaml trains."
+            "character: g1 or g1_23, senses: onboard and no ball, as configs/g1_walk.yaml trains."
         )
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for --protomotions.")

@@ -37,6 +37,7 @@ _POSE_COST = 0.3  # for each radian, between takes of one skill
 class Repertoire(Steering):
     """Motion 0 is the dribble, and the moves count from 1. The ball decides between takes."""
 
+    free_ball: FreeBall
     notes: tuple[str, ...] = ("fresh",)  # 1 in the first step of another motion
 
     def __init__(

@@ -42,6 +42,7 @@ from trainer.tasks.demands import MOST_AUTO_STRENGTH, Demands, strength_for
 from trainer.tasks.heading import Heading
 from trainer.tasks.hero import Hero
 from trainer.tasks.imitate import Imitate
+from trainer.tasks.kick import Kick
 from trainer.tasks.play_steering import Play
 from trainer.tasks.selecting import Composite, Select
 from trainer.tasks.source_frames import SourceFrames
@@ -62,6 +63,7 @@ TASKS: dict[str, type[Task]] = {
     "select": Select,
     "hero": Hero,
     "composite": Composite,
+    "kick": Kick,
     "basketball": Basketball,
     "basketball_heading": plays.Heading,
     "basketball_circling": plays.Circling,
@@ -93,7 +95,7 @@ class Skill:
         size_m = self.kinematics.standing_root_height_m
         return Perception(
             body,
-            Reference(self.table, self.kinematics, lead_s, settings.free_ball),
+            Reference(self.table, self.kinematics, lead_s, settings.handled_ball),
             TASKS[settings.task].make_steering(self.table, settings, body),
             settings.control_hz,
             settings.foresight,

@@ -58,5 +58,5 @@ def props_of(skill: Skill, scoring: bool = True) -> tuple[Prop, ...]:
         held = Prop(shape, (0.0, 0.0, 3.0), ball.mass_kg, _BALL_COLOUR, passes_through=through)
         return (held, *props)
     if free_ball := skill.settings.free_ball:
-        return (ball_prop(free_ball), *props)
+        return ((football_prop if skill.settings.kicks else ball_prop)(free_ball), *props)
     return props

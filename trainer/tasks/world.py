@@ -105,6 +105,7 @@ class World:
         self.props = state.props
         if state.ball_force_n is not None:
             self.ball_force_n = state.ball_force_n.T
+        self.ball_strike = None if state.ball_strike is None else state.ball_strike.T
         self.inputs = self._inputs(state.bodies.flatten(1).T)
         self.seen = self.perception(self.inputs, self.memory)
         self.on_ground, self.blew_up = state.on_ground.T, state.blew_up
@@ -141,7 +142,7 @@ class World:
             parts.append(heights_m.clamp(root[2] - grid.below_m, root[2] + grid.above_m))
         elif grid:
             parts.append(torch.zeros(grid.size, self.engine.count))
-        if self.perception.hands and self.props is not None:
+        if self.perception.free_ball and self.props is not None:
             parts += [self.props[:, 0].T, self.ball_force_n[:2]]
         inputs = torch.cat(parts)
         if terrain and not grid:

@@ -14,7 +14,7 @@ from trainer.tasks.storing import skill_from_text, skill_to_text
 from trainer.training.learner import Learner
 
 # The blocks whose blanks a task fills in from the motions.
-_FILLED_IN = ("chase", "heading", "strike", "throw")
+_FILLED_IN = ("chase", "heading", "strike", "throw", "kick")
 # The settings that the character and the motion table are made from.
 _SOURCES = {
     *("character", "height_m", "strength", "damping", "self_collision"),
