@@ -1,5 +1,6 @@
 """A character as data. Every engine builds its ragdoll from this description."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validator
@@ -202,6 +203,15 @@ class Character(_Part):
             if body["joint"]:
                 body["joint"]["torque_limit_nm"] *= strength
                 body["joint"]["damping_nms_rad"] *= damping
+        return Character.model_validate(described)
+
+    def with_masses(self, factors: Sequence[float]) -> "Character":
+        """A copy with each body's density multiplied by its own factor, and the same drives."""
+        described = self.model_dump()
+        for body, factor in zip(described["bodies"], factors, strict=True):
+            body["mass_kg"] *= factor
+            if inertia := body.get("inertia"):
+                inertia["moments_kg_m2"] = [factor * moment for moment in inertia["moments_kg_m2"]]
         return Character.model_validate(described)
 
 

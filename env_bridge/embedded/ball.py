@@ -14,12 +14,11 @@ from mujoco.batch import Batch
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.handling.ball import FreeBall
-from env_bridge.embedded.bounces import GRAVITY, SETTLING_M_S, Flight, off_the_floor
+from env_bridge.embedded.bounces import GRAVITY, SETTLING_M_S, Flight, off_the_floor, roll
 from env_bridge.embedded.hoop import SimulatedHoop
 from env_bridge.embedded.model import BALL_SENSORS
 
 _KICK_M_S = 8.0  # what it may gain within a control step, from the character
-_TWIRL_RAD_S2 = 6.0  # how fast a spin about the vertical dies away on the floor
 _HAIR_M = 1e-6
 _ON_FLOOR_M = 2e-3  # as it slides, MuJoCo's contact lifts it a little
 _ROUNDING = 1e-9
@@ -46,15 +45,20 @@ class SimulatedBall:
         }
         # From the left hand, the right hand and the rest of the body, in the last substep.
         self.force_n = np.zeros((batch.nsim, 3), dtype=np.float32)
+        self.strike: Array | None = None  # as `WorldState.ball_strike`
+
+    def forget(self, rows: np.ndarray) -> None:
+        """What last touched it."""
+        self.force_n[rows] = 0.0
 
     def placed(self, rows: np.ndarray) -> None:
         """One that is placed in mid bounce must start clear of MuJoCo's floor."""
-        self.force_n[rows] = 0.0
+        self.forget(rows)
         fast = rows[np.abs(self._velocity[rows, 2]) > SETTLING_M_S]
         self._position_m[fast, 2] = self._position_m[fast, 2].clip(self._ball.radius_m + _HAIR_M)
 
     def step(self, substeps: int, advance: Callable[[np.ndarray, int, bool], None]) -> None:
-        """One control step, by `advance(rows, substeps, whether they end the step)`."""
+        """One control step, by `advance(rows, substeps, whether to pose the bodies after)`."""
         step_s = substeps * self._substep_s
         gap_m, up_m_s = self._position_m[:, 2] - self._ball.radius_m, self._velocity[:, 2]
         is_calm = np.abs(up_m_s) < SETTLING_M_S
@@ -109,14 +113,8 @@ class SimulatedBall:
     def _roll(self, rows: np.ndarray, step_s: float) -> None:
         if not len(rows):
             return
-        ball, now = self._ball, self._flight(rows)
-        speed_m_s = np.maximum(
-            np.hypot(*now.velocity.T[:2]), ball.radius_m * np.hypot(*now.spin.T[:2])
-        )
-        kept = 1.0 - np.minimum(ball.rolling_m_s2 * step_s / speed_m_s.clip(_ROUNDING), 1.0)
-        now.velocity[:, :2] *= kept[:, None]
-        now.spin[:, :2] *= kept[:, None]
-        now.spin[:, 2] -= now.spin[:, 2].clip(-_TWIRL_RAD_S2 * step_s, _TWIRL_RAD_S2 * step_s)
+        now = self._flight(rows)
+        roll(self._ball, now, step_s)
         self._set(rows, now)
 
     def _sense(self) -> None:

@@ -16,6 +16,7 @@ from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from env_bridge.cores import usable_cores
 from env_bridge.embedded.ball import SimulatedBall
+from env_bridge.embedded.flown_ball import FlownBall
 from env_bridge.embedded.ground import Ground
 from env_bridge.embedded.hoop import SimulatedHoop
 from env_bridge.embedded.model import body_name, build_model, cone_centre, prop_name
@@ -90,14 +91,18 @@ class MujocoEngine(Engine):
         self._blew_up = np.zeros(count, dtype=bool)
         self._pushes: list[tuple[tuple[np.ndarray, np.ndarray], Array]] = []
         self._hoop = next((SimulatedHoop(prop, count) for prop in props if prop.hoop), None)
-        self._ball: SimulatedBall | None = None
-        for index, prop in enumerate(props):
-            if prop.ball:
-                self._ball = SimulatedBall(prop.ball, model, batch, prop_name(index), self._hoop)
 
         # MuJoCo numbers bodies and joints depth first; a description need not.
         names = [body_name(index) for index in range(len(character.bodies))]
         self._body_ids = np.array([model.body(name).id for name in names])
+        self._ball: SimulatedBall | None = None
+        for index, prop in enumerate(props):
+            if prop.ball:
+                parts = prop.ball, model, batch, prop_name(index), self._hoop
+                is_plain = prop.ball.is_plain
+                self._ball = (
+                    SimulatedBall(*parts) if is_plain else FlownBall(*parts, self._body_ids)
+                )
         self._qvel_of_dof = np.zeros(kinematics.dof_count, dtype=int)
         hinges, balls, centres = [], [], []
         for index, body in enumerate(character.bodies):
@@ -140,7 +145,7 @@ class MujocoEngine(Engine):
         self._warm_start[rows] = 0.0
         self._blew_up[rows] = False
         if self._ball:
-            self._ball.force_n[rows] = 0.0
+            self._ball.forget(rows)
         self._forward(rows)
 
     def place_prop(self, ids: Tensor, prop: int, state: Tensor) -> None:
@@ -155,6 +160,8 @@ class MujocoEngine(Engine):
             self._ground.wake(rows, prop)
         if self._ball and self.props[prop].ball:
             self._ball.placed(rows)
+        elif isinstance(self._ball, FlownBall):
+            self._forward(rows)  # it goes by where the shapes were last posed
 
     def push(self, ids: Tensor, bodies: Tensor, force_n: Tensor, point_m: Tensor) -> None:
         at, force = (ids.numpy(), self._body_ids[bodies.numpy()]), force_n.numpy()
@@ -187,7 +194,7 @@ class MujocoEngine(Engine):
         if self._ball:
             self._ball.step(substeps, self._advance)
         else:
-            self._advance(np.arange(self.count), substeps, ends_step=True)
+            self._advance(np.arange(self.count), substeps, poses=True)
         while self._pushes:
             self._applied[self._pushes.pop()[0]] = 0.0
         # On divergence MuJoCo resets a simulation by itself, and only a warning tells.
@@ -197,17 +204,19 @@ class MujocoEngine(Engine):
         if self._blew_up.any():
             batch.reset(self._blew_up, stage=_WITH_VELOCITIES)
             if self._ball:
-                self._ball.force_n[self._blew_up] = 0.0
+                self._ball.forget(self._blew_up)
         if self._governor.is_needed:
             self._cap_speeds()
 
     def read(self) -> WorldState:
+        strike = self._ball.strike if self._ball else None
         return WorldState(
             self._body_states(),
             torch.from_numpy(self._touching > 0),
             torch.from_numpy(self._blew_up.copy()),
             props=self._prop_states() if self.props else None,
             ball_force_n=torch.from_numpy(self._ball.force_n.copy()) if self._ball else None,
+            ball_strike=None if strike is None else torch.from_numpy(strike.copy()),
         )
 
     def snapshot(self) -> dict[str, Tensor]:
@@ -219,9 +228,9 @@ class MujocoEngine(Engine):
         self._friction[:] = self._friction[:, :1]
         self._forward(np.arange(self.count))
 
-    def _advance(self, rows: np.ndarray, substeps: int, ends_step: bool) -> None:
+    def _advance(self, rows: np.ndarray, substeps: int, poses: bool) -> None:
         with contextlib.suppress(SimulationError):  # `status` says which ones failed
-            self._batch.step(rows, substeps, _WITH_VELOCITIES if ends_step else _STATE_ONLY)
+            self._batch.step(rows, substeps, _WITH_VELOCITIES if poses else _STATE_ONLY)
         self._blew_up[rows] |= self._batch.status[rows] != 0
 
     def _cap_speeds(self) -> None:
@@ -283,6 +292,8 @@ class MujocoEngine(Engine):
         }
         if self._ball:
             arrays["ball_force"] = self._ball.force_n
+            if self._ball.strike is not None:
+                arrays["ball_strike"] = self._ball.strike
         if self._hoop:
             arrays["hoop"] = self._hoop.poses
         return arrays | (self._ground.stored_arrays() if self._ground else {})
