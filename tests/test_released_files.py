@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 import torch
 
-from env_bridge.engines import make_engine
 from trainer.config.loading import load_config
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.scoring import score_brain
 from trainer.runs.checkpoints import CheckpointStore
+from trainer.tasks.stage import build_stage
 from trainer.tasks.world import World
 from trainer.training.run import export_run, train
 from trainer.training.saving import stored_skill
@@ -27,7 +27,7 @@ def release(request, tmp_path):
 def test_a_stored_run_exports_the_brain_that_it_did_then_and_both_score_alike(release, tmp_path):
     (exported,) = export_run(release / "run", tmp_path / "now.onnx")
     then, now, count = BrainFile(release / BRAIN), BrainFile(exported), 8
-    engine = make_engine("mujoco", then.skill.character, count, 30, 60)
+    engine = build_stage(then.skill, "mujoco", count, 0, scoring=True)
     world = World(then.skill, engine, 0, 200.0, False)
     world.start(torch.arange(count), anywhere=True)
     for _ in range(45):  # past the end of the clip

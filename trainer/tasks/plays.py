@@ -30,7 +30,8 @@ OFF_CIRCLE_M, ON_CIRCLE_M = 1.0, 0.75
 THROWN_ABOVE_M, IN_THE_AIR_M = 2.5, 2.3
 _SUCCESS_REWARD = 30.0  # as much as so many metres of progress
 _LINGER_S = 0.6  # after a verdict, so that a film shows it
-_NEAR_MISS_M = 0.6
+_NEAR_MISS_M, _SHAPING_SHARE = 0.6, 0.5
+_DROPPED_BELOW_M = 1.0
 
 
 class Game(BallTask):
@@ -38,6 +39,7 @@ class Game(BallTask):
 
     steering: Play
     kind: type[Play]
+    pays_progress = True  # so the critic is told of it
     hold_s, exam_s, ends_for_good = math.inf, math.inf, True
 
     @classmethod
@@ -83,7 +85,7 @@ class Game(BallTask):
 
     def privileged(self) -> Tensor:
         left = self.state["seconds_left"] / self.settings.episode_seconds
-        return torch.stack([left, self.state["progress"]])
+        return torch.stack([left, self.state["progress"]] if self.pays_progress else [left])
 
     def goal_reward(self, seen: Percept, haste: Tensor) -> Tensor:
         return self.state["earned"]
@@ -111,7 +113,7 @@ class Heading(Game):
 class Circling(Game):
     """Practice carries on past half a lap, as a game will."""
 
-    kind = play_steering.RoundCircle
+    kind, pays_progress = play_steering.RoundCircle, False
 
     def draw_goals(self, count: int, dice: Dice) -> Tensor:
         radius_m = dice.uniform(*CIRCLE_RADIUS_M, count)
@@ -127,9 +129,6 @@ class Circling(Game):
         lost = state["lost"] > 0.5
         won = (state["progress"].abs() >= 1.0) & ~lost & self.scoring
         return won, lost, 5.0 * self.step_s / (1.0 + (off_m / 0.4).square())
-
-    def privileged(self) -> Tensor:
-        return super().privileged()[:1]
 
 
 class Throwing(Game):
@@ -173,7 +172,7 @@ class Scoring(Game):
         thrown = (state["apex_m"] > IN_THE_AIR_M) & (state["thrown"] > 0.5)
         gone = rotations.length((ball - seen.state.pos[0])[:2]) > CONTROL_M
         missed = ball[2] < before[2].clamp(max=IN_THE_AIR_M)
-        lost = torch.where(thrown, missed, gone & (ball[2] < 1.0))
+        lost = torch.where(thrown, missed, gone & (ball[2] < _DROPPED_BELOW_M))
         lost |= (state["lost"] > 0.5) & (seen.reference.loops > 0.5)
         lost |= went_through(ball, before, rim)  # from below
         # Before any shot goes in, the near misses have to show the way.
@@ -181,7 +180,7 @@ class Scoring(Game):
         nearer = (near - state["progress"]).relu()
         state["progress"] = state["progress"] + nearer
         approach_m = (self._apart_m(before) - self._apart_m(ball)) * ~thrown
-        earned = 0.5 * (approach_m + _SUCCESS_REWARD * nearer)
+        earned = _SHAPING_SHARE * (approach_m + _SUCCESS_REWARD * nearer)
         return went_through(before, ball, rim) & thrown & ~lost, lost, earned
 
     def _stand_hoops(self, world: "World", ids: Tensor) -> None:
