@@ -2,31 +2,11 @@
 
 from typing import Any
 
-import torch
-from torch import Tensor
-
-from animation.handling.ball import FreeBall
-
-from trainer.brain import rotations
 from trainer.evaluation.episodes import Episodes
+from trainer.tasks.bending import bow_and_turn
+from trainer.tasks.free_kick import bends_as_told, scored_round_the_wall
 from trainer.tasks.kick import Kick
 from trainer.tasks.skill import Skill
-
-
-def bow_and_turn(ball: FreeBall, launch: Tensor) -> tuple[Tensor, Tensor]:
-    """From above, for flights from `launch` [13, N] to their landing. Bending left is positive.
-
-    The bow [N] is the flight's greatest distance from its chord, and the turn [N] is in radians.
-    """
-    from env_bridge.embedded.air import fly_to_landing
-
-    paths = torch.from_numpy(fly_to_landing(ball, launch.T.double().numpy())).permute(1, 2, 0)
-    moved_m, first, last = paths[:, :2] - paths[0, :2], paths[0, 3:5], paths[-1, 3:5]
-    chord = moved_m[-1] / rotations.length(moved_m[-1]).clamp(min=1e-6)
-    right_m = -(moved_m * rotations.left_of(chord)).sum(dim=1)
-    bow_m = right_m.take_along_dim(right_m.abs().argmax(dim=0, keepdim=True), dim=0)[0]
-    turn_rad = torch.atan2((rotations.left_of(first) * last).sum(dim=0), (first * last).sum(dim=0))
-    return bow_m.float(), turn_rad.float()
 
 
 def kick_figures(episodes: Episodes, skill: Skill) -> dict[str, Any]:
@@ -44,6 +24,9 @@ def kick_figures(episodes: Episodes, skill: Skill) -> dict[str, Any]:
         "bow_m": bow_m,
         "heading_change_deg": turn_rad.rad2deg(),
     }
+    if skill.settings.task == "free_kick":
+        each["bends_as_told"] = bends_as_told(outcome).float()
+        each["scored_round_the_wall"] = scored_round_the_wall(outcome).float()
     measured = {name: own for name, own in responses.items() if not own.isnan().all()}
     means = {name: round(own.nanmean().item(), 4) for name, own in measured.items()}
     return {name: round(own.mean().item(), 4) for name, own in each.items()} | {"responses": means}
