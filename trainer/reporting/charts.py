@@ -16,6 +16,7 @@ Ticks = list[tuple[float, str]]
 Spans = list[tuple[float, float]]  # left and width
 _MOST_POINTS, _MOST_DOTS = 150, 30
 _FOOTFALL_S = 6.0
+_PLAN_ASPECT = 2.5  # as `.flights` has in the style sheet
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,33 @@ class Footfalls:
     ticks: Ticks
     feet: list[tuple[str, Spans, Spans]]  # the name, the simulated stances and the reference's
     agreement: float  # the share of the time in which the two are both down or both up
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The ground from above, to one scale. X runs to the right, and Y upwards."""
+
+    corner_m: Array  # [2], at the top left
+    size_m: Array  # [2], with Y's negative
+    x_ticks: Ticks
+    y_ticks: Ticks
+
+    def line(self, track_m: Array) -> str:
+        return " ".join(
+            f"{x:.2f},{y:.2f}" for x, y in 100 * (track_m - self.corner_m) / self.size_m
+        )
+
+
+def plan_of(tracks_m: list[Array]) -> Plan:
+    """One that takes in all the tracks, each [points, 2]."""
+    points = np.concatenate(tracks_m)
+    low, high = points.min(axis=0), points.max(axis=0)
+    width = 1.06 * max(*((high - low) * [1.0, _PLAN_ASPECT]), 1.0)
+    size = np.array([width, -width / _PLAN_ASPECT])
+    corner = (low + high - size) / 2
+    (left, top), (right, bottom) = corner, corner + size
+    upwards = [(round(100.0 - y, 2), label) for y, label in _level_ticks(bottom, top, 4)]
+    return Plan(corner, size, _level_ticks(left, right, 11), upwards)
 
 
 def learning_chart(

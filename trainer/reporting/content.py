@@ -6,14 +6,17 @@ from typing import Any, get_args
 from animation.characters.skin import Skin
 from trainer.config.behavior import BehaviorSettings
 from trainer.config.skill import Target
+from trainer.evolving.history import CURVES, History
 from trainer.reporting import charts
 from trainer.reporting.advice import Level, Standing
+from trainer.reporting.evolution import evolution_content
 from trainer.reporting.faults import Faults
 from trainer.reporting.places import clip_profiles, joint_loads
 from trainer.reporting.replay import episodes_to_show, replay
 from trainer.reporting.scorecard import Verdict, all_is_well, details, scores, skill_verdict
 from trainer.reporting.trends import FAILURES, TERMS, scene_trend, skill_trend
 from trainer.reporting.trial import Trial
+from trainer.runs.checkpoints import CheckpointStore
 from trainer.runs.curves import Curve, read_curves
 from trainer.runs.folder import RunFolder
 from trainer.scenes.learner import REWARD_TAG
@@ -22,6 +25,8 @@ from trainer.training.exams import meets
 _ENDINGS = {
     "target": "At its target",
     "max_steps": "At max_steps",
+    "radius": "When the trust radius ran out",
+    "no_gain": "When no edit would help",
     "minutes": "At the time limit",
     "interrupted": "On Ctrl+C",
     "no_editor": "When the editor left",
@@ -95,6 +100,10 @@ def skill_content(run: Run, trial: Trial, skin: Skin | None) -> dict[str, Any]:
     for key, (title, scale, unit, span) in _EXAMS.items():
         exams += chart(title, f"Exam/{key}", scale, unit, target and getattr(target, key), span)
     exams += chart("Failures", FAILURES, span=(0.0, 0.0))
+    history = None
+    if behavior.skill.evolve:
+        history = History.of(CheckpointStore(run.folder.behavior_dir(name), name).latest())
+        exams += chart("Score of the responses", f"{CURVES}score", span=(0.0, 0.0))
     terms = [tag for tag in curves if tag.startswith(TERMS)]
     return {
         "run": run.name,
@@ -116,6 +125,7 @@ def skill_content(run: Run, trial: Trial, skin: Skin | None) -> dict[str, Any]:
             if not each.is_knock_down
         ],
         "loads": loads,
+        "evolution": history and evolution_content(history, trial.skill),
     }
 
 

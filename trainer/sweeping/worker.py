@@ -51,7 +51,7 @@ def work(job: Job, started_at: float) -> dict[str, Any]:
     (name,) = job.config.behaviors
     run, minutes = RunFolder(job.config.checkpoint_settings.run_path), job.minutes
     summary = run.read_summary()
-    has_ended = summary and summary["ended_by"] in (loop.TARGET_MET, loop.OUT_OF_STEPS)
+    has_ended = summary and summary["ended_by"] in loop.FINISHED
     if not (summary and run.brain_path(name).is_file()) or (job.trains and not has_ended):
         saved = CheckpointStore(run.behavior_dir(name), name).latest()
         if saved and not any(tag.startswith(TERMS) for tag in read_curves(run.behavior_dir(name))):

@@ -19,6 +19,7 @@ _SHORT_EPISODES, _SHORT_SECONDS = 32, 6.0
 _JUDGED_EPISODES = 64
 FULL_EPISODES = 100
 UNSEEN_SEED = _FIRST_SEED - 1  # no exam has it, so it has had no say in which brain is the best
+PROBE_SEED = _FIRST_SEED - 2  # of an evolving run's fixed contexts
 
 
 class ExamFigures(dict[str, Any]):

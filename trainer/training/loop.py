@@ -10,6 +10,7 @@ from statistics import fmean
 from env_bridge.engine import EngineLostError, GaveUpError
 from trainer.config.skill import Target
 from trainer.evaluation.brain_file import BrainFile, brain_bytes
+from trainer.evolving.evolution import NO_GAIN, RADIUS_SPENT, Evolution
 from trainer.runs.checkpoints import CheckpointStore
 from trainer.runs.curves import Curves
 from trainer.runs.interrupts import Interrupts
@@ -28,15 +29,29 @@ ENDINGS = {
     OUT_OF_TIME: "The time is up. To train on, add --resume.",
     INTERRUPTED: "Stopped and saved. To train on, add --resume.",
     NO_EDITOR: "Gave up waiting, and saved. To train on, add --resume.",
+    RADIUS_SPENT: "Evolving has ended: stage after stage was undone, until the trust radius fell "
+    "below evolve.least_radius. To train on, lower that, raise evolve.stage_samples and add "
+    "--resume.",
+    NO_GAIN: "Evolving has ended: no edit would make the rewards more telling, and training on "
+    "brings no progress. To train on, change skill.responses or evolve.radius and add --resume.",
 }
+# The run has done what it was asked, and was not cut short.
+FINISHED = (TARGET_MET, OUT_OF_STEPS, RADIUS_SPENT, NO_GAIN)
 
 
 class TrainingLoop:
     """What happens when is decided by step counts alone, so that a seed fixes the result."""
 
     def __init__(
-        self, learner: Learner, record: Record, store: CheckpointStore, started_at: float
+        self,
+        learner: Learner,
+        record: Record,
+        store: CheckpointStore,
+        started_at: float,
+        evolution: Evolution | None = None,
     ) -> None:
+        """An `evolution` takes over from the exams in choosing the best policy and the end."""
+        self._evolution = evolution
         self._learner, self._record, self._store = learner, record, store
         self._figures: defaultdict[str, list[float]] = defaultdict(list)
         self._wall_mark, self._cpu_mark = started_at, time.process_time()
@@ -68,11 +83,15 @@ class TrainingLoop:
                     break
             while not (ending := self._ending(interrupts, stop_at)):
                 with self._surviving_the_editor(progress):
-                    self._round(curves, progress, must_stop)
+                    if self._evolution and self._evolution.is_due:
+                        self._evolve(self._evolution, curves, progress)
+                    else:
+                        self._round(curves, progress, must_stop)
             self._write_curves(curves)
             if self._saved_step != learner.steps:
                 self._save(best=False)  # before the last exam, which a second Ctrl+C may cut short
-            if self._examined_step != learner.steps and learner.engine_is_there:
+            is_examined = self._evolution or self._examined_step == learner.steps
+            if not is_examined and learner.engine_is_there:
                 with self._surviving_the_editor(progress):
                     if self._examine(curves, progress, in_full=False):
                         self._save(best=True)
@@ -91,7 +110,18 @@ class TrainingLoop:
     @property
     def _target(self) -> Target | None:
         skill = self._learner.skill
+        if self._evolution:
+            return None
         return skill.settled(skill.settings.target, self._learner.steps)
+
+    def _evolve(self, evolution: Evolution, curves: Curves, progress: Progress) -> None:
+        before = self._learner.steps
+        with self._on_the_clock():
+            accepted = evolution.advance(progress.say)
+            if accepted or self._learner.steps != before:
+                self._save(best=accepted)
+        if accepted and evolution.history:
+            curves.write(self._learner.steps, evolution.history.log.latest.as_curves())
 
     def _round(self, curves: Curves, progress: Progress, must_stop: Callable[[], bool]) -> None:
         """One update and what falls due after it, or else only an exam that was cut short."""
@@ -144,7 +174,10 @@ class TrainingLoop:
         target = self._target
         if target and self._record.met_target == target.model_dump():
             return TARGET_MET
-        if self._learner.steps >= self._learner.behavior.max_steps:
+        if self._evolution:
+            if ending := self._evolution.ending:
+                return ending
+        elif self._learner.steps >= self._learner.behavior.max_steps:
             return OUT_OF_STEPS
         if interrupts.requested:
             return INTERRUPTED
@@ -175,6 +208,8 @@ class TrainingLoop:
                 record.exam, record.met_target = exam, target.model_dump()
         # The full exam that ends a run is the check of its export; any other is training time.
         record.training_seconds += short_s if record.exam else time.monotonic() - began
+        if self._evolution:
+            return False
         best = bool(record.exam) or record.best_score is None or score > record.best_score
         behavior = learner.behavior
         best |= behavior.hyperparameters.settling_share > 0 and learner.steps >= behavior.max_steps
@@ -190,5 +225,9 @@ class TrainingLoop:
 
     def _save(self, best: bool) -> None:
         self.update_clocks()
-        self._store.save(make_checkpoint(self._learner, self._record), best)
+        checkpoint = make_checkpoint(self._learner, self._record)
+        if (evolution := self._evolution) and evolution.history:
+            checkpoint = evolution.history.added_to(checkpoint)
+            best |= not evolution.settings.checks  # with no acceptance, the last policy ships
+        self._store.save(checkpoint, best)
         self._saved_step = self._learner.steps

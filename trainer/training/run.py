@@ -15,6 +15,8 @@ from trainer.config.behavior import BehaviorSettings
 from trainer.config.choices import read_earlier_run
 from trainer.config.settings import RunConfig
 from trainer.evaluation.brain_file import BrainFile, write_brain
+from trainer.evolving.evolution import Evolution
+from trainer.evolving.history import History
 from trainer.reporting.writing import end_with_report, quick_report
 from trainer.runs.checkpoints import Checkpoint, CheckpointStore
 from trainer.runs.folder import RunFolder, check_run, open_run
@@ -66,7 +68,14 @@ def train(
     with one_torch_thread(), open_run_engine(config) as source:
         # Whatever can be wrong with the input shows here, before the run's folder is touched.
         learner, record, is_blank = _prepare(config, behavior, store, source)
-        training = loop.TrainingLoop(learner, record, store, started_at)
+        evolution = None
+        if learner.skill.settings.evolve:
+            history = History.of(store.latest()) if config.checkpoint_settings.resume else None
+            evolution, record.best_score = (
+                Evolution(learner, config.env_settings.seed, history),
+                None,
+            )
+        training = loop.TrainingLoop(learner, record, store, started_at, evolution)
         left_s = None if minutes is None else stop_at - time.monotonic()
         with open_run(config), Interrupts() as interrupts:
             if learner.skill.skin:
@@ -86,7 +95,8 @@ def train(
             path = run.brain_path(name)
             best = _export_best(store, path)
             exam = record.exam if ending == loop.TARGET_MET else None
-            if last_exam and ending == loop.OUT_OF_STEPS and time.monotonic() < stop_at:
+            is_unexamined = ending in loop.FINISHED and ending != loop.TARGET_MET
+            if last_exam and is_unexamined and time.monotonic() < stop_at:
                 exam = _last_exam(learner, path, best.step, progress)
             training.update_clocks()
             summary = _summary(learner.steps, record) | {
@@ -96,6 +106,9 @@ def train(
                 "ended_by": ending,
                 "exam": exam and dict(exam),
             }
+            if evolution and evolution.history:
+                log = evolution.history.log
+                summary |= {"stages": len(log.stages), "stages_kept": len(log.kept)}
             run.write_summary(summary)
             _say_outcome(path, record, exam, exam_push_n(learner.skill), progress)
             skill = learner.skill if best.state["skill"] == skill_to_text(learner.skill) else None
