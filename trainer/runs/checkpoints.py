@@ -15,6 +15,7 @@ from animation.errors import InputError
 from animation.files.atomic import write_atomically
 
 FORMAT_VERSION = 1
+_MAY_BE_UNMEASURED = "/responses"  # which is what NaN means there
 _SUFFIX = ".safetensors"
 _HEADER_LENGTH_BYTES = 8
 
@@ -86,7 +87,7 @@ def _encode(checkpoint: Checkpoint) -> bytes:
         for name, tensor in checkpoint.tensors.items()
     }
     for name, tensor in tensors.items():
-        if not tensor.isfinite().all():
+        if not (tensor.isfinite().all() or name.endswith(_MAY_BE_UNMEASURED)):
             raise ValueError(f"'{name}' is not finite at step {checkpoint.step}; not saving it")
     record = json.dumps({"step": checkpoint.step, "state": checkpoint.state}, allow_nan=False)
     metadata = {

@@ -41,7 +41,7 @@ class Kicking(Steering):
         own = table.motions[int(kick.both_feet and self.own_side > 0.0)]
         # From the ground under the root, frame by frame.
         spots_m = np.array([*kick.spot_m, kick.ball.radius_m]) - own.root_pos * [1.0, 1.0, 0.0]
-        self._spots = rotations.constant(spots_m)
+        self._spots, self._last_frame = rotations.constant(spots_m), own.frame_count - 1.0
         if kick.both_feet:
             about = "Which way the ball is to bend. The right foot bends it left."
             limits = {"low": 0.0, "high": 1.0, "default": 0.0}
@@ -106,8 +106,8 @@ class Kicking(Steering):
         return features
 
     def _spot(self, phase: Tensor, command: Tensor) -> Tensor:
-        frame = phase * (len(self._spots) - 1.0)
-        before = torch.floor(frame).clamp(max=len(self._spots) - 2.0)
+        frame = phase * self._last_frame
+        before = torch.floor(frame).clamp(max=self._last_frame - 1.0)
         early, late = (self._spots[(before + on).long()].T for on in (0.0, 1.0))
         spot = early + (frame - before) * (late - early)
         if not self.goals:
