@@ -5,6 +5,8 @@ import zlib
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+import torch
+
 from animation.errors import InputError
 from trainer.brain.brain import Brain
 from trainer.config.skill import SkillSettings
@@ -50,6 +52,12 @@ def make_checkpoint(learner: Learner, record: Record) -> Checkpoint:
         },
         **{f"{name}_optimiser": each.state for name, each in ppo.optimisers.items()},
         **{f"practice_{name}": group for name, group in learner.practice.snapshot().items()},
+    }
+    # A checkpoint takes no NaN, which is how a task marks what it has not measured.
+    task = groups["practice_task"]
+    groups["unmeasured"] = {name: x.isnan() for name, x in task.items() if x.isnan().any()}
+    groups["practice_task"] = task | {
+        name: task[name].nan_to_num() for name in groups["unmeasured"]
     }
     if style := learner.practice.style:
         groups["discriminator"] = style.discriminator.snapshot()
@@ -125,7 +133,7 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     for name, parameter in learner.policy.named_parameters(recurse=False):
         parameter.data.copy_(own[name])
     learner.accept_loaded_weights()
-    learner.generator.set_state(own["generator"])
+    learner.generator.set_state(own["generator"].cpu())
     for name, optimiser in ppo.optimisers.items():
         optimiser.state.update(checkpoint.group(f"{name}_optimiser"))
     ppo.adaptive_rate, learner.steps = state["adaptive_rate"], checkpoint.step
@@ -142,8 +150,12 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     same_scene &= state.get("captured_ground") == _captured_ground(learner.skill)
     same_scene &= before.loose_props_in(scoring=False) == now.loose_props_in(scoring=False)
     if same_skill and same_scene and can_restore and state["characters"] == learner.count:
-        names = learner.practice.snapshot()
-        learner.practice.restore({name: checkpoint.group(f"practice_{name}") for name in names})
+        groups = {
+            name: checkpoint.group(f"practice_{name}") for name in learner.practice.snapshot()
+        }
+        for name, unmeasured in checkpoint.group("unmeasured").items():
+            groups["task"][name][unmeasured] = torch.nan
+        learner.practice.restore(groups)
     same_exam = same_skill and same_engine and same_scene
     if not same_exam:
         record.met_target = None
