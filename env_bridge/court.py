@@ -30,7 +30,7 @@ def ball_prop(ball: FreeBall) -> Prop:
     radius_m, around = ball.radius_m, _circle(1.0, 0.0, 16)
     sides = [_circle(0.75, height, 12) for height in (-0.66, 0.66)]
     seams = [radius_m * seam for seam in (around, around[:, [2, 0, 1]], *sides)]
-    trim = Trim(_wires(seams, 0.032 * radius_m), _SEAM_RGB)
+    trim = Trim(wires(seams, 0.032 * radius_m), _SEAM_RGB)
     shape, position_m = Sphere(radius_m=radius_m), (0.0, 3.0, radius_m)
     return Prop(shape, position_m, ball.mass_kg, BALL_RGB, ball=ball, trim=(trim,))
 
@@ -49,8 +49,8 @@ def football_prop(ball: FreeBall) -> Prop:
     # A smaller sphere that just breaks the surface fills each pentagon.
     fills = [Sphere(centre_m=at_m, radius_m=0.7 * radius_m) for at_m in 0.33 * radius_m * middles]
     trim = (
-        Trim((*fills, *_wires(sides, 0.04 * radius_m)), _PATCH_RGB),
-        Trim(_wires(seams, 0.026 * radius_m), _STITCH_RGB),
+        Trim((*fills, *wires(sides, 0.04 * radius_m)), _PATCH_RGB),
+        Trim(wires(seams, 0.026 * radius_m), _STITCH_RGB),
     )
     return replace(ball_prop(ball), colour=_LEATHER_RGB, trim=trim)
 
@@ -64,7 +64,7 @@ def hoop_prop() -> Prop:
     face_m, (thick_m, wide_m, high_m) = -BOARD_BEHIND_M, _BOARD_M
     back_m, low_m, half_m = face_m - thick_m, -_BOARD_BELOW_M, _POLE_M / 2
     board = _box((back_m, face_m), wide_m, (low_m, low_m + high_m))
-    rim = _wires([_circle(hoop.ring_radius_m, 0.0, 24)], _BAR_RADIUS_M)
+    rim = wires([_circle(hoop.ring_radius_m, 0.0, 24)], _BAR_RADIUS_M)
     bracket = _box((face_m, -hoop.ring_radius_m), 0.1, (-0.05, 0.0))
     pole = _box((-_POLE_BEHIND_M - half_m, -_POLE_BEHIND_M + half_m), _POLE_M, (-RIM_HEIGHT_M, 0.4))
     arm = _box((-_POLE_BEHIND_M + half_m, back_m), 0.1, (0.25, 0.35))
@@ -94,7 +94,7 @@ def _circle(radius_m: float, height_m: float, sides: int) -> Array:
     return np.stack([radius_m * np.cos(angle), radius_m * np.sin(angle), height_m + 0 * angle], 1)
 
 
-def _wires(lines_m: Iterable[Array], radius_m: float) -> tuple[Shape, ...]:
+def wires(lines_m: Iterable[Array], radius_m: float) -> tuple[Shape, ...]:
     """Through each line's points [K, 3]."""
     spans = (span for line_m in lines_m for span in itertools.pairwise(line_m.tolist()))
     return tuple(Capsule(from_m=start, to_m=end, radius_m=radius_m) for start, end in spans)
@@ -105,7 +105,7 @@ def _net() -> tuple[Shape, ...]:
     knots = 2 * _NET_CORDS
     rings_m, down = np.array([_circle(*ring, knots) for ring in _NET_RINGS_M]), np.arange(3)
     cords = itertools.product(range(0, knots, 2), (-1, 1))
-    return _wires((rings_m[down, (hook + way * down) % knots] for hook, way in cords), 0.004)
+    return wires((rings_m[down, (hook + way * down) % knots] for hook, way in cords), 0.004)
 
 
 def _box(x_m: tuple[float, float], wide_m: float, z_m: tuple[float, float], y_m: float = 0) -> Box:

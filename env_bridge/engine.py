@@ -7,6 +7,7 @@ tensors over N characters, B bodies and D joint coordinates, in the description'
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
 
 from animation.characters.description import Character, Shape, Vector
@@ -17,6 +18,8 @@ from env_bridge.terrain.terrain import Terrain
 BODY_FIELDS = {"position": 3, "rotation": 4, "linear_velocity": 3, "angular_velocity": 3}
 BODY_STATE_SIZE = sum(BODY_FIELDS.values())
 GROUND_FRICTION = 1.0
+# No limb moves at 500 m/s or 500 rad/s, so a simulation that says so has blown up.
+SPEED_LIMIT = 500.0
 # The body's number; the point of contact, in that body's frame; and in the world's axes, the normal
 # from the body into the ball, and that point's velocity less the ball's surface's, just before.
 STRIKE_FIELDS = {"body": 1, "point_m": 3, "normal": 3, "closing_m_s": 3}
@@ -31,6 +34,14 @@ class Hoop:
     rim_restitution: float = 0.6
     board_restitution: float = 0.7
     friction: float = 0.5
+
+
+@dataclass(frozen=True)
+class Barrier:
+    """Shapes in a prop's frame that a free ball bounces off, such as a goal's posts."""
+
+    shapes: tuple[Shape, ...]
+    restitution: float
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,12 @@ class Prop:
     ball: FreeBall | None = None  # it bounces, spins and rolls as this: see `court.ball_prop`
     hoop: Hoop | None = None  # only a free ball meets it: see `court.hoop_prop`
     trim: tuple[Trim, ...] = ()
+    barriers: tuple[Barrier, ...] = ()  # only a free ball meets them: see `pitch.pitch_prop`
+
+    @property
+    def is_fixture(self) -> bool:
+        """Whether it stays where it is put, and only a free ball meets it."""
+        return bool(self.hoop or self.barriers)
 
     @property
     def drawn(self) -> tuple[list[Shape], list[tuple[int, int, int]]]:
@@ -99,6 +116,7 @@ class Engine(ABC):
 
     props: tuple[Prop, ...] = ()
     terrain: Terrain | None = None
+    device = torch.device("cpu")  # where its states are, and so where practice is best done
 
     def __init__(self, character: Character, count: int, control_hz: int, physics_hz: int) -> None:
         self.character = character
@@ -127,7 +145,7 @@ class Engine(ABC):
         raise NotImplementedError(f"{type(self).__name__} pushes only the root")
 
     def place_prop(self, ids: Tensor, prop: int, state: Tensor) -> None:
-        """Sets the state [n, 13] of a loose prop or a hoop, in the scenes of `ids`."""
+        """Sets the state [n, 13] of a loose prop or a fixture, in the scenes of `ids`."""
         raise NotImplementedError(f"{type(self).__name__} has no props")
 
     def set_courses(self, ids: Tensor, course: Tensor) -> None:

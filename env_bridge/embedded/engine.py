@@ -41,8 +41,8 @@ def _check_court(props: tuple[Prop, ...], terrain: Terrain | None) -> None:
     balls = sum(prop.ball is not None for prop in props)
     if balls > 1:
         raise InputError(f"A scene takes one free ball, and this has {balls}. Keep one.")
-    if (hoops := sum(prop.hoop is not None for prop in props)) > 1:
-        raise InputError(f"A scene takes one hoop, and this has {hoops}. Keep one.")
+    if (hoops := sum(prop.is_fixture for prop in props)) > 1:
+        raise InputError(f"A scene takes one hoop or goal, and this has {hoops}. Keep one.")
     if balls and terrain and terrain.field:
         raise InputError(
             "A free ball bounces only on level ground, and this scene has a height field. Make "
@@ -90,7 +90,7 @@ class MujocoEngine(Engine):
         self._friction = batch.expand("geom_friction")[:, : model.body_geomnum[0], 0]
         self._blew_up = np.zeros(count, dtype=bool)
         self._pushes: list[tuple[tuple[np.ndarray, np.ndarray], Array]] = []
-        self._hoop = next((SimulatedHoop(prop, count) for prop in props if prop.hoop), None)
+        self._hoop = next((SimulatedHoop(prop, count) for prop in props if prop.is_fixture), None)
 
         # MuJoCo numbers bodies and joints depth first; a description need not.
         names = [body_name(index) for index in range(len(character.bodies))]
@@ -150,7 +150,7 @@ class MujocoEngine(Engine):
 
     def place_prop(self, ids: Tensor, prop: int, state: Tensor) -> None:
         rows, new = ids.numpy(), state.numpy()
-        if self._hoop and self.props[prop].hoop:
+        if self._hoop and self.props[prop].is_fixture:
             self._hoop.poses[rows] = np.hstack([new[:, :3], quat.unit(new[:, 3:7].astype(float))])
             return
         pose, velocity = self._free_joint(prop)
@@ -255,7 +255,7 @@ class MujocoEngine(Engine):
         """[N, P, 13]. Straight from the joints, so that placing a prop needs no forward pass."""
         states = np.zeros((self.count, len(self.props), BODY_STATE_SIZE), dtype=np.float32)
         for index, prop in enumerate(self.props):
-            if self._hoop and prop.hoop:
+            if self._hoop and prop.is_fixture:
                 states[:, index, :7] = self._hoop.poses
             elif prop.mass_kg is None:
                 states[:, index, :7] = *prop.position_m, *quat.IDENTITY

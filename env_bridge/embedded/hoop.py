@@ -1,31 +1,37 @@
-"""The hoop of every simulation. MuJoCo knows nothing of it: only the free ball meets it."""
+"""The hoop or goal of every simulation. MuJoCo knows nothing of it: only the ball meets it."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from animation.characters.description import Box
 from animation.geometry import quaternions as quat
 from animation.geometry.quaternions import Array
 from animation.handling.ball import FreeBall
+from animation.measures.solids import solids_from
 from env_bridge.embedded.bounces import Flight
-from env_bridge.engine import Prop
+from env_bridge.engine import Barrier, Prop
 
 # A substep's path is tried at these shares of it: 2 cm apart at 15 m/s and 60 Hz.
 _SHARES = np.linspace(0.0, 1.0, 13)
 _MOST_BOUNCES = 2  # in one substep; a ball that needs more is rolling or at rest
 _LIFTS = 3  # out of the rim may be into the board
+_FRICTION = 0.5
 _TINY = 1e-12
 
 
 class SimulatedHoop:
     def __init__(self, prop: Prop, count: int) -> None:
-        assert prop.hoop and isinstance(prop.shape, Box)
-        hoop = self._hoop = prop.hoop
-        self._board_m, self._half_m = np.array(prop.shape.centre_m), np.array(prop.shape.size_m) / 2
-        self._restitution = np.array([hoop.rim_restitution, hoop.board_restitution])
-        corner_m = float(np.linalg.norm(np.abs(self._board_m) + self._half_m))
-        self._reach_m = max(corner_m, hoop.ring_radius_m + hoop.bar_radius_m)
+        hoop, barriers = prop.hoop, prop.barriers
+        if hoop:
+            barriers = (Barrier((prop.shape,), hoop.board_restitution), *barriers)
+        self._hoop, self._friction = hoop, hoop.friction if hoop else _FRICTION
+        self._solids = solids_from([barrier.shapes for barrier in barriers])
+        self._restitution = np.array([barrier.restitution for barrier in barriers])
+        self._restitution = self._restitution[self._solids.body]
+        self._reach_m = float(np.linalg.norm(np.abs(self._solids.bounds_m()).max(0), axis=1).max())
+        if hoop:
+            self._restitution = np.append(self._restitution, hoop.rim_restitution)
+            self._reach_m = max(self._reach_m, hoop.ring_radius_m + hoop.bar_radius_m)
         self.poses = np.tile([*prop.position_m, *quat.IDENTITY], (count, 1))  # [N, 7]
 
     def is_within(self, distance_m: Array, position_m: Array) -> np.ndarray:
@@ -67,12 +73,12 @@ class SimulatedHoop:
     ) -> Flight:
         _, normal, part = self._contact(rows, flight.position_m)
         normal *= touches[:, None]  # with no normal there is no push, and so no friction
-        return flight.bounced(ball, normal, self._restitution[part], self._hoop.friction)
+        return flight.bounced(ball, normal, self._restitution[part], self._friction)
 
     def _lifted_out(self, ball: FreeBall, rows: np.ndarray, flight: Flight) -> Flight:
         distance_m, normal, _ = self._contact(rows, flight.position_m)
         normal *= (distance_m < ball.radius_m)[:, None]
-        flight = flight.bounced(ball, normal, 0.0, self._hoop.friction)
+        flight = flight.bounced(ball, normal, 0.0, self._friction)
         lift_m = (ball.radius_m - distance_m).clip(0.0)[:, None] * normal
         return replace(flight, position_m=flight.position_m + lift_m)
 
@@ -83,17 +89,21 @@ class SimulatedHoop:
 
     def _nearest(self, rows: np.ndarray, points_m: Array) -> tuple[Array, Array, np.ndarray]:
         """For points [..., n, 3]: their distance from it, the way out in its own axes, and
-        whether the rim (0) or the board (1) is nearest.
+        which of its solids is nearest. A rim comes after them all.
         """
-        poses, hoop = self.poses[rows], self._hoop
-        own_m = quat.rotate(quat.inverse(poses[:, 3:]), points_m - poses[:, :3])
-        off_rim_m, off_board_m = own_m.copy(), own_m - self._board_m
-        off_axis_m = np.hypot(own_m[..., :1], own_m[..., 1:2]).clip(_TINY)
-        off_rim_m[..., :2] *= 1.0 - hoop.ring_radius_m / off_axis_m
-        off_board_m -= off_board_m.clip(-self._half_m, self._half_m)
-        across_m = off_axis_m[..., 0] - hoop.ring_radius_m
-        rim_m = np.hypot(across_m, own_m[..., 2]) - hoop.bar_radius_m
-        board_m = np.linalg.norm(off_board_m, axis=-1)
-        is_board = board_m < rim_m
-        away_m = np.where(is_board[..., None], off_board_m, off_rim_m)
-        return np.minimum(rim_m, board_m), away_m, is_board.astype(np.intp)
+        poses, solids = self.poses[rows], self._solids
+        own_m = quat.rotate(quat.inverse(poses[:, 3:]), points_m - poses[:, :3])[..., None, :]
+        away_m = np.einsum("sij,...sj->...si", solids.axes, own_m - solids.centre_m)
+        away_m -= away_m.clip(-solids.half_size_m, solids.half_size_m)
+        away_m, padding_m = np.einsum("sij,...si->...sj", solids.axes, away_m), solids.radius_m
+        if hoop := self._hoop:
+            off_axis_m = np.hypot(own_m[..., :1], own_m[..., 1:2]).clip(_TINY)
+            off_rim_m = own_m - own_m * [1.0, 1.0, 0.0] * (hoop.ring_radius_m / off_axis_m)
+            # On its axis, every point of the rim is as near as any other.
+            off_rim_m[..., :1] -= hoop.ring_radius_m * (off_axis_m == _TINY)
+            away_m = np.concatenate([away_m, off_rim_m], axis=-2)
+            padding_m = np.append(padding_m, hoop.bar_radius_m)
+        distance_m = np.linalg.norm(away_m, axis=-1) - padding_m
+        part = distance_m.argmin(axis=-1)
+        away_m = np.take_along_axis(away_m, part[..., None, None], axis=-2)[..., 0, :]
+        return distance_m.min(axis=-1), away_m, part

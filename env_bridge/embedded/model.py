@@ -99,7 +99,7 @@ def build_model(
                     spec.add_exclude(bodyname1=body_name(first), bodyname2=body_name(second))
     pool_bit = _FIRST_POOL_BIT
     for index, prop in enumerate(props):
-        if prop.hoop:
+        if prop.is_fixture:
             continue
         geom = _add_prop(spec, prop_name(index), prop)
         if prop.ball:

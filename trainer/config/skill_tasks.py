@@ -18,6 +18,7 @@ TaskName = Literal[
     "hero",
     "composite",
     "kick",
+    "free_kick",
     "basketball",
     "basketball_heading",
     "basketball_circling",

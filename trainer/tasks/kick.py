@@ -105,7 +105,7 @@ class Kick(Task):
         return Kicking(table, settings.kick, body)
 
     def prepare_state(self, count: int) -> None:
-        self._counters = ("touched", "responded", "reliable", "since_s", "judged", "earned", "cut")
+        self._counters = ["touched", "responded", "reliable", "since_s", "judged", "earned", "cut"]
         self.state |= {name: torch.zeros(count) for name in (*self._counters, "side")}
         self.state["responses"] = torch.full([len(self.channels), count], torch.nan)
         self.state["launch"] = torch.zeros(BODY_STATE_SIZE, count)

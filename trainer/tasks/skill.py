@@ -39,6 +39,7 @@ from trainer.tasks.basketball import Basketball
 from trainer.tasks.chase import Chase
 from trainer.tasks.crossing import Cross
 from trainer.tasks.demands import MOST_AUTO_STRENGTH, Demands, strength_for
+from trainer.tasks.free_kick import FreeKick
 from trainer.tasks.heading import Heading
 from trainer.tasks.hero import Hero
 from trainer.tasks.imitate import Imitate
@@ -64,6 +65,7 @@ TASKS: dict[str, type[Task]] = {
     "hero": Hero,
     "composite": Composite,
     "kick": Kick,
+    "free_kick": FreeKick,
     "basketball": Basketball,
     "basketball_heading": plays.Heading,
     "basketball_circling": plays.Circling,
