@@ -5,8 +5,6 @@ import zlib
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import torch
-
 from animation.errors import InputError
 from trainer.brain.brain import Brain
 from trainer.config.skill import SkillSettings
@@ -52,12 +50,6 @@ def make_checkpoint(learner: Learner, record: Record) -> Checkpoint:
         },
         **{f"{name}_optimiser": each.state for name, each in ppo.optimisers.items()},
         **{f"practice_{name}": group for name, group in learner.practice.snapshot().items()},
-    }
-    # A checkpoint takes no NaN, which is how a task marks what it has not measured.
-    task = groups["practice_task"]
-    groups["unmeasured"] = {name: x.isnan() for name, x in task.items() if x.isnan().any()}
-    groups["practice_task"] = task | {
-        name: task[name].nan_to_num() for name in groups["unmeasured"]
     }
     if style := learner.practice.style:
         groups["discriminator"] = style.discriminator.snapshot()
@@ -150,12 +142,8 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     same_scene &= state.get("captured_ground") == _captured_ground(learner.skill)
     same_scene &= before.loose_props_in(scoring=False) == now.loose_props_in(scoring=False)
     if same_skill and same_scene and can_restore and state["characters"] == learner.count:
-        groups = {
-            name: checkpoint.group(f"practice_{name}") for name in learner.practice.snapshot()
-        }
-        for name, unmeasured in checkpoint.group("unmeasured").items():
-            groups["task"][name][unmeasured] = torch.nan
-        learner.practice.restore(groups)
+        names = learner.practice.snapshot()
+        learner.practice.restore({name: checkpoint.group(f"practice_{name}") for name in names})
     same_exam = same_skill and same_engine and same_scene
     if not same_exam:
         record.met_target = None
