@@ -20,7 +20,8 @@ behaviors:
       rewards: {imitation: 0.55, goal: 0.3, smoothness: 0.05, grip: 0.1}
       responses:
         speed_m_s: {target: 6.5, scale: 2.5}
-      exploration_rad: 0.2
+      pretrain: {steps: 600, loads: true}
+      exploration_rad: 0.15
       least_exploration_rad: 0.08
       retry_failures: 0.3
       first_frame_starts: 0.3

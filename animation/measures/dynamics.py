@@ -15,7 +15,13 @@ _SHARING_ROUNDS = 30
 
 
 def joint_torques_nm(kinematics: Kinematics, motion: Motion) -> Array:
-    """[F, B]: the size of the torque at each body's joint, about the axes that it drives.
+    """[F, B]: the size of the torque at each body's joint, about the axes that it drives."""
+    by_body = np.equal.outer(kinematics.dof_body, range(len(kinematics.names)))
+    return np.sqrt(np.square(drive_torques_nm(kinematics, motion)) @ by_body)
+
+
+def drive_torques_nm(kinematics: Kinematics, motion: Motion) -> Array:
+    """[F, D]: the torque about each joint coordinate.
 
     The ground's force is shared among the points that touch it, so as to balance the body.
     """
@@ -52,9 +58,8 @@ def joint_torques_nm(kinematics: Kinematics, motion: Motion) -> Array:
         force_n[:, kinematics.parents[body]] += force_n[:, body]
         moment_nm[:, kinematics.parents[body]] += moment_nm[:, body]
     torque_nm = moment_nm - np.cross(body_pos - origin_m, force_n)
-    driven = np.einsum("dbi,dbj->bij", kinematics.dof_axes, kinematics.dof_axes)
     own_nm = quat.rotate(quat.inverse(body_quat), torque_nm)
-    return np.linalg.norm(np.einsum("bij,fbj->fbi", driven, own_nm), axis=-1)
+    return np.einsum("dbi,fbi->fd", kinematics.dof_axes, own_nm)
 
 
 def _ground_shares(points: Array, force: Array, moment: Array) -> Array:

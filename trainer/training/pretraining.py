@@ -8,7 +8,7 @@ from torch import Tensor
 from trainer.brain.brain import ACTION_SCALE_RAD
 from trainer.tasks.skill import Skill
 from trainer.training.learner import Learner
-from trainer.training.teacher import Teacher
+from trainer.training.teacher import Loads, Teacher
 
 _RECORDED_SAMPLES = 16_000
 _BATCH_SIZE = 512
@@ -47,12 +47,14 @@ def pretrain(
 def _record_teacher(learner: Learner) -> tuple[Tensor, Tensor]:
     """The teacher acts with the policy's noise, so the recording shows how to recover from it."""
     brain, practice = learner.brain, learner.practice
+    asked = learner.skill.settings.pretrain
     teacher = Teacher(brain.perception.body)
+    loads = Loads(brain.perception) if asked and asked.loads else None
     features, actions = [], []
     for _ in range(max(1, _RECORDED_SAMPLES // learner.count)):
         seen = practice.world.seen
         features.append(brain.features(seen))
-        actions.append(brain.action_for(seen, teacher(seen)))
+        actions.append(brain.action_for(seen, teacher(seen) + (loads(seen) if loads else 0.0)))
         noisy = learner.policy.sample(actions[-1], learner.generator)
         practice.step(*brain.respond(seen, noisy), actions[-1] * ACTION_SCALE_RAD)
     learner.steps += len(features) * learner.count

@@ -8,9 +8,13 @@ for the longest survival of the built-in walk.
 import torch
 from torch import Tensor
 
+from animation.geometry.quaternions import Array
+from animation.measures.dynamics import drive_torques_nm
+from animation.motions.motion import Motion
+from animation.motions.signals import smooth
 from trainer.brain import rotations
 from trainer.brain.body import BodyModel
-from trainer.brain.perception import Percept
+from trainer.brain.perception import Percept, Perception
 from trainer.brain.rotations import column, constant
 
 # A drift along (x, y) is caught by swinging a hanging leg about (y, -x).
@@ -22,6 +26,7 @@ _TURN_BACK = column([0, 0, 0.3])
 # Radians about X and Y for each metre a second of drift.
 _STEP_GAIN, _BRAKE_GAIN = column([0.16, 0.12, 0]), column([0.2, 0.3, 0])
 _SOLE_LEVELLING = 0.3
+_LOAD_CUTOFF_HZ = 6.0
 
 
 class Teacher:
@@ -51,3 +56,21 @@ class Teacher:
         in_world = rotations.out_of_heading(seen.facing, torch.cat([hips, ankles]))
         in_joints = rotations.unrotate(seen.state.quat.index_select(0, self._joints), in_world)
         return self._to_dofs @ in_joints.flatten(0, 1)
+
+
+class Loads:
+    """What soft drives must be offset by, to carry the motion's weight and inertia."""
+
+    def __init__(self, perception: Perception) -> None:
+        kinematics = perception.body.kinematics
+
+        def bake(motion: Motion) -> dict[str, Array]:
+            torque_nm = smooth(drive_torques_nm(kinematics, motion), motion.fps, _LOAD_CUTOFF_HZ)
+            torque_nm = torque_nm.clip(-kinematics.torque_limit_nm, kinematics.torque_limit_nm)
+            return {"offset_rad": torque_nm / kinematics.stiffness_nm_rad}
+
+        self._at = perception.reference.lookup_of(bake)
+
+    def __call__(self, seen: Percept) -> Tensor:
+        """[D, N]"""
+        return self._at(seen.phase, seen.command)["offset_rad"]
