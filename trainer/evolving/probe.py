@@ -13,11 +13,11 @@ from trainer.tasks.world import World
 
 @dataclass(frozen=True)
 class Probe:
-    """Of N contexts. What an attempt never came to is NaN."""
+    """Of N contexts."""
 
-    responses: Tensor  # [C, N]
+    responses: Tensor  # [C, N], NaN where unmeasured
     reliable: Tensor  # [N]: 1 if the attempt was made in the right way, else 0
-    launch: Tensor  # [13, N]: the ball just after the strike. [0, N] if the task strikes none
+    launch: Tensor  # [13, N]: the ball after a reliable strike. [0, N] if the task strikes none
     samples: int  # the steps of the attempts, each until it ended
 
     @property
@@ -25,19 +25,13 @@ class Probe:
         return float(self.reliable.mean())
 
     def stored(self) -> dict[str, Tensor]:
-        """With no NaN, which a checkpoint refuses."""
-        tensors = {"reliable": self.reliable, "samples": torch.tensor(self.samples)}
-        for name, values in (("responses", self.responses), ("launch", self.launch)):
-            tensors |= {name: values.nan_to_num(), f"{name}_known": ~values.isnan()}
-        return tensors
+        own = {"responses": self.responses, "reliable": self.reliable, "launch": self.launch}
+        return own | {"samples": torch.tensor(self.samples)}
 
     @staticmethod
     def from_stored(tensors: dict[str, Tensor]) -> "Probe":
-        responses, launch = (
-            tensors[name].where(tensors[f"{name}_known"], torch.nan)
-            for name in ("responses", "launch")
-        )
-        return Probe(responses, tensors["reliable"], launch, int(tensors["samples"]))
+        samples = int(tensors["samples"])
+        return Probe(tensors["responses"], tensors["reliable"], tensors["launch"], samples)
 
     @staticmethod
     def joined(parts: list["Probe"]) -> "Probe":
@@ -56,7 +50,7 @@ def run_probe(skill: Skill, controller: Controller, engine: Engine, seed: int) -
     world.start(torch.arange(count), anywhere=False)
     task, control_hz = world.task, skill.settings.control_hz
     responses = torch.full([len(task.channels), count], torch.nan)
-    launch = torch.full([len(task.state.get("launch", ())), count], torch.nan)
+    launch = torch.zeros(len(task.state.get("launch", ())), count)
     reliable, waiting, samples = torch.zeros(count), torch.ones(count, dtype=torch.bool), 0
     for steps_left in reversed(range(round(skill.settings.episode_seconds * control_hz))):
         world.look()
@@ -70,5 +64,4 @@ def run_probe(skill: Skill, controller: Controller, engine: Engine, seed: int) -
             break
         samples += int(waiting.sum())
         world.step(*controller(world))
-    missed = responses.isnan().all(dim=0)
-    return Probe(responses, reliable, launch.masked_fill(missed, torch.nan), samples)
+    return Probe(responses, reliable, launch, samples)

@@ -12,7 +12,7 @@ _POINTS = 24
 
 def tracks_from_above(ball: FreeBall, probe: Probe, most: int) -> list[Array]:
     """Each [points, 2], from where it was struck to its landing. X is ahead, and Y to the left."""
-    struck = probe.launch.T[probe.launch.isfinite().all(dim=0)][:most].double().numpy()
+    struck = probe.launch.T[probe.reliable > 0.5][:most].double().numpy()
     if not struck.size:
         return []
     tracks = []

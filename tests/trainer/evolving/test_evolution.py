@@ -234,7 +234,7 @@ def test_a_resumed_run_is_the_unbroken_one_and_ships_what_was_accepted(tmp_path,
     assert "Under way" in (run / "report.html").read_text("utf-8")
     tiny_run(tmp_path, *EVOLVING, resume=True)
     ours, theirs = stored(run).latest(), stored(straight).latest()
-    torch.testing.assert_close(ours.tensors, theirs.tensors, rtol=0, atol=0)
+    torch.testing.assert_close(ours.tensors, theirs.tensors, rtol=0, atol=0, equal_nan=True)
     assert ours.state["evolution"] == theirs.state["evolution"]
 
     page = (run / "report.html").read_text("utf-8")
