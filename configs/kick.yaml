@@ -11,7 +11,7 @@ behaviors:
     reward_signals: {extrinsic: {gamma: 0.975}}
     skill:
       character: g1_23
-      motions: [{file: cmu_bvh/10_01.bvh, start_s: 4.25, end_s: 5.53, loop: false}]
+      motions: [{file: cmu_bvh/10_01.bvh, start_s: 4.25, end_s: 5.2, loop: false}]
       task: kick
       senses: onboard
       control_hz: 50

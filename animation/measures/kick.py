@@ -55,15 +55,15 @@ def ball_spot_m(
     return spots_m[touches.argmax(), :2]
 
 
-def inside_of_toe_m(kinematics: Kinematics, foot: int) -> Array:
-    """[3], in the foot's frame: the front corner that faces the other foot, at half height."""
+def inside_of_foot_m(kinematics: Kinematics, foot: int) -> Array:
+    """[3], in the foot's frame: the middle of the side that faces the other foot."""
     axes = rest_axes(kinematics, foot)
     solids = solids_from([kinematics.character.bodies[foot].shapes]).in_frame(np.zeros(3), axes)
     lows_m, highs_m = solids.bounds_m()
     low_m, high_m = lows_m.min(axis=0), highs_m.max(axis=0)
-    inside_m = (high_m if is_right(kinematics, foot) else low_m)[1]
-    ahead_m = high_m[0] - 0.15 * (high_m[0] - low_m[0])
-    return np.array([ahead_m, inside_m, (low_m[2] + high_m[2]) / 2]) @ axes
+    patch_m = (low_m + high_m) / 2
+    patch_m[1] = (high_m if is_right(kinematics, foot) else low_m)[1]
+    return patch_m @ axes
 
 
 def is_right(kinematics: Kinematics, foot: int) -> bool:

@@ -11,13 +11,14 @@ from animation.motions.motion import Motion
 from animation.motions.signals import smoothstep
 from animation.retarget.chains import solve_chain
 
-_STEPPING_S, _HALTING_S, _STILL_S = 0.25, 0.6, 0.1
+_STEPPING_S, _HALTING_S, _STILL_S = 0.35, 0.6, 0.1
+_RAISED_M, _LONGEST_STEP_SHARE, _WIDER = 0.03, 0.25, 1.2
 _STANDING_SHARE = 0.95  # of the root's full height, so that the knees stay bent
 _BALANCING_ROUNDS = 3
 
 
 def brought_to_a_stand(kinematics: Kinematics, motion: Motion) -> Motion:
-    """The feet go flat where the motion leaves them, and the body settles over their middle."""
+    """A raised foot comes down beside the lowest, and the body settles over their middle."""
     frames = round((_HALTING_S + _STILL_S) * motion.fps)
     times_s = np.arange(1, frames + 1) / motion.fps
     stepped, halted = (smoothstep(times_s, 0.0, each) for each in (_STEPPING_S, _HALTING_S))
@@ -25,8 +26,16 @@ def brought_to_a_stand(kinematics: Kinematics, motion: Motion) -> Motion:
     last = motion.root_pos[-1], motion.root_quat[-1], motion.joint_pos[-1]
     body_pos, body_quat = kinematics.forward(*last)
     yaws_rad = quat.yaw(quat.multiply(body_quat, quat.inverse(rest_quat)))
+    flat_m, heights_m = body_pos[feet], kinematics.clearance(body_pos, body_quat)[feet]
+    support = feet[heights_m.argmin()]
+    for at in np.flatnonzero(heights_m > heights_m.min() + _RAISED_M):
+        yaws_rad[[0, feet[at]]] = yaws_rad[support]
+        facing, step_m = quat.from_yaw(yaws_rad[support]), rest_pos[feet[at]] - rest_pos[support]
+        ahead_m = quat.rotate(quat.inverse(facing), flat_m[at] - body_pos[support])[0]
+        longest_m = _LONGEST_STEP_SHARE * kinematics.standing_root_height_m
+        step_m = _WIDER * step_m + [np.clip(ahead_m, -longest_m, longest_m), 0.0, 0.0]
+        flat_m[at] = body_pos[support] + quat.rotate(facing, step_m)
     upright = quat.multiply(quat.from_yaw(yaws_rad), rest_quat)
-    flat_m = body_pos[feet].copy()
     flat_m[:, 2] = rest_pos[feet, 2] - rest_pos[0, 2] + kinematics.standing_root_height_m
     middle_m = (flat_m + quat.rotate(upright[feet], kinematics.mass_centres_m[feet])).mean(axis=0)
 

@@ -32,7 +32,7 @@ class Kick(Section):
     foot: str | None = None  # null: the one that sweeps fastest along the ground
     moment_s: float | None = Field(default=None, gt=0.0)  # null: when it does
     spot_m: tuple[_Metres, _Metres] | None = None  # in the motion; null: in that foot's way
-    patch_m: tuple[_Metres, _Metres, _Metres] | None = None  # on the foot; null: inside the toe
+    patch_m: tuple[_Metres, _Metres, _Metres] | None = None  # on the foot; null: its inside
     moved_m: float = Field(default=0.05, ge=0.0, le=0.5)  # the ball, along and across, each way
     both_feet: bool = False
     ball: KickedBall = KickedBall()
