@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from env_bridge.editor import protocol
-from env_bridge.editor.court import FEATURES, describe_court
+from env_bridge.editor.court import features_for
 from env_bridge.editor.presence import EditorOptions, Presence
 from env_bridge.engine import EngineLostError, GaveUpError, Prop
 from env_bridge.link.link import Actions, EditorGone, EditorSilent, Request, WaitStopped, never
@@ -87,7 +87,7 @@ class Editor:
             observation_size,
             action_size,
         )
-        self._needs = [FEATURES[key] for key in describe_court(props)]
+        self._needs = features_for(props)
         setup = protocol.setup(
             self._generation, options.behavior, count, options.watching, ragdoll, props
         )

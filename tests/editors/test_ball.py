@@ -88,6 +88,15 @@ def test_an_older_editor_serves_skills_without_a_ball_and_is_refused_for_others(
     stand_in.report()
 
 
+def test_an_editor_that_knows_no_air_is_refused_a_football(stand_in):
+    with listening("unity") as editor:
+        stand_in.play("unity", editor.port, keeps_time=False)
+        props = (ball_prop(FreeBall(lift=1.0)),)
+        with pytest.raises(EngineLostError, match=r"needs a football, .* too old"):
+            make_engine(editor, load_character("humanoid"), 1, 30, 120, props).read()
+    stand_in.report()
+
+
 def test_nan_in_a_ball_ends_that_characters_episode(stand_in):
     with listening("unreal") as editor:
         stand_in.play("unreal", editor.port, fault="nan ball", at_step=1, keeps_time=False)

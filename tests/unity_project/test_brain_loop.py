@@ -94,7 +94,7 @@ def test_the_input_follows_the_declared_layout(core, card):
         (lambda c: c["goals"][0].update(kind="pose"), r"goals\[0\].kind is 'pose'"),
         (lambda c: c["body_state"].reverse(), "body_state is a layout"),
         (lambda c: c["targets"].pop(), "targets does not match"),
-        (lambda c: c.update(format_version=4), "is 4, but this package reads up to 3"),
+        (lambda c: c.update(format_version=5), "is 5, but this package reads up to 4"),
         (lambda c: c.pop("inertias"), "has no 'inertias'"),
         (lambda c: c["character"]["bodies"][1].update(parent="head"), "no such body"),
         (lambda c: c["character"]["bodies"][1].update(mass_kg="x"), "mass_kg must be a number"),

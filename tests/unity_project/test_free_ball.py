@@ -12,6 +12,7 @@ from env_bridge import court
 from env_bridge.editor.engine import EditorEngine
 from env_bridge.embedded.engine import MujocoEngine
 from env_bridge.engine import StartState
+from tests.env_bridge.test_air import KICKS
 from tests.made_skills import world_of
 from tests.unity_project.court_world import CourtWorld
 from tests.unity_project.csharp import RefusedError
@@ -103,6 +104,9 @@ def test_the_ball_has_the_cards_values_and_starts_beside_the_character(core, bal
         "InertiaShare": 0.5,
         "InertiaKgM2": pytest.approx(0.002),
         "RollingMS2": 0.6,
+        "Drag": 0,
+        "Lift": 0,
+        "FeelsAir": False,
         "OnFloor": {"Restitution": 0.77, "Friction": 0.8},
         "OnCharacter": {"Restitution": 0, "Friction": 1.1},
     }
@@ -152,6 +156,7 @@ def test_a_ball_brain_may_have_any_goals(core, ball_card, kinds):
         (lambda c: c["inputs"][-1].update(size=3), "gives 'palm_forces' 3 numbers"),
         (lambda c: c["free_ball"].update(mass_kg=0), "mass and inertia share must be above 0"),
         (lambda c: c["free_ball"].update(restitution=2), "restitution must be from 0 to 1"),
+        (lambda c: c["free_ball"].update(lift=-1), "drag and lift 0 or more"),
     ],
 )
 def test_a_spoilt_ball_is_refused_by_name(core, ball_card, spoil, complaint):
@@ -160,10 +165,10 @@ def test_a_spoilt_ball_is_refused_by_name(core, ball_card, spoil, complaint):
         core.NewCharacter(json.dumps(ball_card), ORIGIN)
 
 
-def over_the_link(core, character, balls, steps):
+def over_the_link(core, character, balls, steps, ball=ODD_BALL):
     """What Unity's side and the embedded engine report. The characters are out of the way."""
     core.world_kind, ids = CourtWorld, torch.arange(len(balls))
-    wire, props = Wire(core), (court.ball_prop(ODD_BALL), court.hoop_prop())
+    wire, props = Wire(core), (court.ball_prop(ball), court.hoop_prop())
     made = character, len(balls), 30, 120, props
     root, joints = torch.zeros(len(balls), 13), torch.zeros(len(balls), 4)
     root[:, 2:4], histories = torch.tensor([50.0, 1.0]), []
@@ -200,6 +205,29 @@ def test_over_the_link_the_ball_flies_rolls_and_bounces_as_in_training(core):
     regulation = core.RegulationHoop()[0]
     regulation["Board"]["Size"] = pytest.approx(regulation["Board"]["Size"])
     assert first.hoop == regulation
+
+
+def test_over_the_link_a_football_swerves_and_slows_as_in_training(core):
+    ball = ODD_BALL.model_copy(update={"drag": 1.2, "lift": 2.5, "body_restitution": 0.55})
+    rolling = [3, 0, 0.1, 1, 0, 0, 0, 4, 0, 0, 0, 40, 0]
+    ours, theirs = (
+        torch.stack([state.props[:, 0] for state in history])
+        for history in over_the_link(core, ODDITY, [*KICKS[:3], rolling], 15, ball)
+    )
+    for columns in (slice(0, 3), slice(7, 10)):
+        np.testing.assert_allclose(ours[:, :3, columns], theirs[:, :3, columns], atol=2e-3)
+    assert ours[-1, 3, 7] == pytest.approx(float(theirs[-1, 3, 7]), abs=0.03)
+    assert core.worlds[0].plan["OnCharacter"] == {"Restitution": 0.55, "Friction": 1.1}
+
+
+def test_a_kicking_brains_card_needs_this_package(core):
+    recipe = read_recipe(CONFIGS / "free_kick.yaml")[1]
+    card = json.loads(describe(load_skill(recipe).make_brain([8]), 60, 120).model_dump_json())
+    unity = scripted(core, card)
+    core.Enter(ORIGIN, 0)
+    core.Run(1, STEP_S)
+    assert card["format_version"] == 4 and unity.calls["build_free_ball"][0][0]["Lift"] == 1
+    np.testing.assert_allclose(last_input(core, card, "ball"), card["start"]["ball"], atol=0.01)
 
 
 @pytest.mark.parametrize("part", range(3))

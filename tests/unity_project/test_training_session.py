@@ -89,7 +89,7 @@ def test_says_hello_builds_at_rest_and_drops_the_actions_of_a_setup(core):
     assert len(wire.exchange()) == 0 and core.TakeTurns([0]) == [False]
     [(kind, hello)] = wire.told
     assert (kind, hello["protocol"], hello["engine"]) == (protocol.HELLO, 1, "unity")
-    assert hello["features"] == ["ball", "hoop"]
+    assert hello["features"] == ["ball", "hoop", "football"]
 
     wire.exchange(setup(2, generation=1))
     marker = struct.pack("<iii3f", 5, 1, 3, 1.0, 2.0, 0.5)

@@ -132,6 +132,15 @@ def test_over_the_link_it_flies_bounces_and_spins_as_in_the_embedded_engine(host
         torch.testing.assert_close(linked[..., columns], embedded[..., columns], atol=2e-3, rtol=0)
 
 
+def test_over_the_link_a_football_swerves_and_slows_as_in_the_embedded_engine(host):
+    ball = ODD_BALL.model_copy(update={"drag": 1.2, "lift": 2.5, "body_restitution": 0.55})
+    kicks = [([9, 0, 3], velocity) for velocity in ([8, 1, 5], [25, -3, 6], [2, 0, 1])]
+    runs = over_the_link(host, PROBE, ball, kicks, steps=15, spin=12.0)
+    linked, embedded = (torch.stack([state.props[:, 0] for state in run]) for run in runs)
+    for columns in (slice(0, 3), slice(7, 13)):
+        torch.testing.assert_close(linked[..., columns], embedded[..., columns], atol=2e-3, rtol=0)
+
+
 def test_over_the_link_it_rolls_to_a_stop(host):
     linked, _ = over_the_link(host, PROBE, ODD_BALL, [([2, 0, 0.1], [1.45, 0, 0])], steps=50)
     # It grips at 1 / (1 + inertia_share) of its speed, and then slows steadily.

@@ -151,7 +151,7 @@ def test_goals_are_found_by_the_declared_names_and_kinds(host, tmp_path):
     [
         (lambda card: add_input(card, "heightmap", 64), "'heightmap'"),
         (lambda card: card["goals"][1].update(kind="colour"), "'colour'"),
-        (lambda card: card.update(format_version=4), "newer plugin"),
+        (lambda card: card.update(format_version=5), "newer plugin"),
         (lambda card: card["body_state"].reverse(), "'body_state'"),
         (lambda card: card["inputs"][1].update(offset=10**6), "'inputs'"),
         (lambda card: card["targets"].pop(), "'targets'"),

@@ -110,6 +110,7 @@ def test_a_ball_brains_goals_may_have_any_names_and_kinds(host, brain, tmp_path)
     ("change", "named"),
     [
         (lambda card: card["free_ball"].update(mass_kg=0), "in 'free_ball', 'mass_kg'"),
+        (lambda card: card["free_ball"].update(body_restitution=2), "'body_restitution'"),
         (lambda card: card["free_ball"].pop("grip"), "'grip'"),
         (lambda card: card["start"].pop("ball"), "'start.ball'"),
         (lambda card: card["character"]["hands"].pop(), "two 'hands'"),

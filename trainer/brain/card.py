@@ -12,7 +12,7 @@ from trainer.brain.brain import Exportable
 from trainer.brain.steering import Ball, Goal
 
 # The newest. A card that a game's older package can follow still says 1.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 class Span(BaseModel):
@@ -48,7 +48,7 @@ class Rays(BaseModel):
 class BrainCard(Ragdoll):
     """All that a game needs to build the ragdoll and run the brain. See docs/brain.md."""
 
-    format_version: Literal[1, 2, 3] = 1
+    format_version: Literal[1, 2, 3, 4] = 1
     start: StartPose
     may_touch_ground: list[str]  # any other body on the ground is a fall
     inputs: list[Span]  # of `obs_0`
@@ -76,9 +76,10 @@ def describe(brain: Exportable, control_hz: int, physics_hz: int) -> BrainCard:
     steering, grid = perception.steering, perception.heightmap
     rays = None if grid is None else Rays.model_validate(grid, from_attributes=True)
     is_new = rays or steering.ball or any(g.kind in ("direction", "button") for g in steering.goals)
+    free_ball = perception.free_ball
     return BrainCard(
         **dict(describe_ragdoll(kinematics.character, control_hz, physics_hz)),
-        format_version=3 if perception.free_ball else 2 if is_new else 1,
+        format_version=(3 if free_ball.is_plain else 4) if free_ball else 2 if is_new else 1,
         start=StartPose(
             root=first.root_state()[:, 0].tolist(),
             joint_pos=perception.body.coordinates(first.joint_quat)[:, 0].tolist(),
@@ -94,7 +95,7 @@ def describe(brain: Exportable, control_hz: int, physics_hz: int) -> BrainCard:
         features=spans(brain.feature_layout),
         heightmap=rays,
         ball=steering.ball,
-        free_ball=perception.free_ball,
+        free_ball=free_ball,
         moves=[move.name for move in perception.reference.moves] or None,
     )
 

@@ -127,7 +127,7 @@ def stool_brain(tmp_path_factory):
 
 
 def newer(model):
-    model.metadata_props[0].value = json.dumps({"format_version": 4})
+    model.metadata_props[0].value = json.dumps({"format_version": 5})
 
 
 def external(model):

@@ -7,7 +7,7 @@ namespace Footwork
 {
     /// <summary>
     /// Sets each contact of a ball as the trainer does. No pair of physics materials can: the ball must
-    /// bounce off any floor and not off a hand. Unity calls in from its physics threads.
+    /// bounce off any floor and otherwise off a limb. Unity calls in from its physics threads.
     /// </summary>
     static class BallContacts
     {

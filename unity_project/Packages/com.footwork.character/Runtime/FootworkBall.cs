@@ -18,7 +18,7 @@ namespace Footwork
         [Min(0.001f)] public float radiusM = 0.12f;
         [Tooltip("Its inertia over mass times radius squared. 0.667 is a shell, and 0.4 a solid ball.")]
         [Range(0.2f, 0.67f)] public float inertiaShare = 2f / 3;
-        [Tooltip("The share of its speed that a bounce keeps. It does not bounce off a character.")]
+        [Tooltip("The share of its speed that a bounce keeps, except off a character.")]
         [Range(0, 1)] public float restitution = 0.77f;
         [Tooltip("On the floor, whatever the floor's own material.")]
         [Min(0)] public float friction = 0.8f;
@@ -26,6 +26,12 @@ namespace Footwork
         [Min(0)] public float grip = 1.2f;
         [Tooltip("How fast it slows as it rolls, in metres a second squared.")]
         [Min(0)] public float rollingMS2 = 0.15f;
+        [Tooltip("The share of its speed that a bounce off a character keeps. At 0, a hand has to push it.")]
+        [Range(0, 1)] public float bodyRestitution;
+        [Tooltip("1 is a football's drag in real air.")]
+        [Min(0)] public float drag;
+        [Tooltip("1 is the swerve that spin gives a real football. More curls it more.")]
+        [Min(0)] public float lift;
 
         FreeBallPlan plan;
         Rigidbody body;
@@ -68,6 +74,7 @@ namespace Footwork
             (massKg, radiusM, inertiaShare) = ((float)plan.MassKg, (float)plan.RadiusM, (float)plan.InertiaShare);
             (restitution, friction) = ((float)plan.OnFloor.Restitution, (float)plan.OnFloor.Friction);
             (grip, rollingMS2) = ((float)plan.OnCharacter.Friction, (float)plan.RollingMS2);
+            (drag, lift, bodyRestitution) = ((float)plan.Drag, (float)plan.Lift, (float)plan.OnCharacter.Restitution);
             sphere.radius = radiusM / transform.lossyScale.x;
             BallContacts.AddBall(sphere, plan);
 
@@ -85,10 +92,9 @@ namespace Footwork
             BodyState now = Read();
             if (!Body.isKinematic && BallMotion.Correct(plan, beforeStep, ref now, Physics.gravity.ToCore(), stepS))
             {
-                if (now.OnGround)
+                if (now.OnGround || plan.FeelsAir)
                     (Body.linearVelocity, Body.angularVelocity) = (now.Velocity.ToUnity(), now.SpinRadS.ToUnity());
-                else
-                    Body.position = now.Position.ToUnity();
+                if (!now.OnGround) Body.position = now.Position.ToUnity();
             }
             Vec3 from = beforeStep.Position;
             (beforeStep, onGround) = (now, false);
@@ -98,7 +104,9 @@ namespace Footwork
         void Start()
         {
             if (plan == null)
-                Take(new FreeBallPlan(radiusM, massKg, inertiaShare, restitution, friction, grip, rollingMS2));
+                Take(new FreeBallPlan(
+                    radiusM, massKg, inertiaShare, restitution, friction, grip, rollingMS2, drag, lift,
+                    bodyRestitution));
             if (!IsSteppedByOwner && Physics.bounceThreshold > SolverSettings.BounceThresholdMS * 1.01f)
                 Debug.LogWarning(
                     $"Footwork: nothing bounces under {Physics.bounceThreshold} m/s in this project. " +

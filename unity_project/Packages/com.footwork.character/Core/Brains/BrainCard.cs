@@ -6,7 +6,7 @@ namespace Footwork.Core
     /// <summary>A brain's character.json. Whatever this package cannot supply is refused by name.</summary>
     public sealed class BrainCard
     {
-        const int FormatVersion = 3;
+        const int FormatVersion = 4;
 
         public readonly RagdollPlan Plan;
         public readonly IReadOnlyList<Goal> Goals;

@@ -17,8 +17,10 @@ namespace Footwork.Core
             Vec3 exact = before.Position + (before.Velocity + now.Velocity) * (stepS / 2);
             bool flew = (now.Velocity - before.Velocity - gravity * stepS).Length < UntouchedMS
                 && (now.Position - exact).Length < gravity.Length * stepS * stepS;
-            if (flew) now.Position = exact;
-            return flew;
+            if (!flew) return false;
+            if (plan.FeelsAir) now.Velocity = Air.Flown(plan, before.Velocity, before.SpinRadS, gravity, stepS);
+            now.Position = before.Position + (before.Velocity + now.Velocity) * (stepS / 2);
+            return true;
         }
 
         /// <summary>One that is placed in mid bounce must start clear of the ground.</summary>
@@ -34,6 +36,8 @@ namespace Footwork.Core
             double speedMS = Math.Max(ball.Velocity.AtHeight(0).Length, plan.RadiusM * ball.SpinRadS.AtHeight(0).Length);
             // Left alone, a ball at rest can fall asleep.
             if (speedMS + plan.RadiusM * Math.Abs(ball.SpinRadS.Y) < 1e-5) return false;
+            if (plan.FeelsAir)
+                ball.Velocity += Air.AccelerationMS2(plan, ball.Velocity, ball.SpinRadS).AtHeight(0) * stepS;
             double kept = 1 - Math.Min(plan.RollingMS2 * stepS / Math.Max(speedMS, 1e-9), 1);
             double twirl = ball.SpinRadS.Y - Math.Clamp(ball.SpinRadS.Y, -TwirlRadS2 * stepS, TwirlRadS2 * stepS);
             ball.Velocity = (ball.Velocity * kept).AtHeight(ball.Velocity.Y);

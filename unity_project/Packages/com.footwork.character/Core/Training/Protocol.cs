@@ -19,7 +19,7 @@ namespace Footwork.Core
         internal static byte[] Hello() =>
             WithText(MessageKind.Hello,
                 $"{{\"protocol\":{Version},\"engine\":\"unity\",\"package_version\":\"{PackageVersion}\"," +
-                "\"features\":[\"ball\",\"hoop\"]}");
+                "\"features\":[\"ball\",\"hoop\",\"football\"]}");
 
         internal static byte[] Problem(string message) =>
             WithText(MessageKind.Problem, $"{{\"message\":{Json.Quote(message)}}}");

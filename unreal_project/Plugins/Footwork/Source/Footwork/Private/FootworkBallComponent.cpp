@@ -52,6 +52,9 @@ void UFootworkBallComponent::BeHandled(const Footwork::FreeBallSpec& Spec, int32
 	Friction = static_cast<float>(Spec.Friction);
 	Grip = static_cast<float>(Spec.Grip);
 	RollingDeceleration = static_cast<float>(Spec.RollingMS2 * Footwork::CmPerM);
+	BodyRestitution = static_cast<float>(Spec.BodyRestitution);
+	Drag = static_cast<float>(Spec.Drag);
+	Lift = static_cast<float>(Spec.Lift);
 	SetSphereRadius(static_cast<float>(Spec.RadiusM * Footwork::CmPerM) / GetShapeScale());
 	SetCollisionResponseToChannel(ECC_Pawn, ECR_Ignore); // or its player's capsule would kick it away
 	ApplyValues();
@@ -65,11 +68,11 @@ void UFootworkBallComponent::BeHandled(const Footwork::FreeBallSpec& Spec, int32
 void UFootworkBallComponent::ApplyValues()
 {
 	UPhysicalMaterial* Material = NewObject<UPhysicalMaterial>(this);
-	Material->Restitution = Restitution;
+	Material->Restitution = BodyRestitution > 0 ? BodyRestitution : Restitution;
 	Material->Friction = Material->StaticFriction = Grip;
 	Material->FrictionCombineMode = EFrictionCombineMode::Max;
-	// A ragdoll's Min overrules Average, so that a handled ball does not bounce off a hand.
-	Material->RestitutionCombineMode = bHandled ? EFrictionCombineMode::Average : EFrictionCombineMode::Max;
+	// A ragdoll's Min overrules Average, so that a handled ball does not bounce off a hand unless it should.
+	Material->RestitutionCombineMode = bHandled && BodyRestitution <= 0 ? EFrictionCombineMode::Average : EFrictionCombineMode::Max;
 	Material->bOverrideFrictionCombineMode = Material->bOverrideRestitutionCombineMode = true;
 	SetPhysMaterialOverride(Material);
 	SetMassOverrideInKg(NAME_None, BallMassKg);
@@ -84,18 +87,33 @@ void UFootworkBallComponent::ApplyValues()
 		FPhysicsInterface::SetMassSpaceInertiaTensor_AssumesLocked(Actor, FVector(MomentKgCm2));
 	});
 	if (!InSolver.IsValid()) InSolver = MakeShared<FFootworkSolverBall>(*this);
-	InSolver->Physics.Flight = {{RadiusCm / Footwork::CmPerM, BallMassKg, Share, Restitution, Friction, Grip, RollingDeceleration / Footwork::CmPerM}, -GetWorld()->GetGravityZ()};
+	InSolver->Physics.Flight = {{RadiusCm / Footwork::CmPerM, BallMassKg, Share, Restitution, Friction, Grip, RollingDeceleration / Footwork::CmPerM, Drag, Lift, BodyRestitution}, -GetWorld()->GetGravityZ()};
 }
 
 void UFootworkBallComponent::Show()
+{
+	const double RadiusCm = GetScaledSphereRadius();
+	const bool bFootball = (Drag > 0 || Lift > 0) && BodyRestitution > 0;
+	ShowSphere(FVector(0, 0, 0), RadiusCm, bFootball ? FLinearColor(0.92f, 0.92f, 0.89f) : FLinearColor(0.76f, 0.16f, 0.02f));
+	// For each patch, a smaller sphere just breaks the surface at a corner of an icosahedron.
+	for (int32 Patch = 0; bFootball && Patch < 12; ++Patch)
+	{
+		const double A = Patch % 2 == 0 ? 1 : -1, B = Patch % 4 < 2 ? 1.618 : -1.618;
+		const Footwork::Vec Corner = Patch < 4 ? Footwork::Vec{0, A, B} : Patch < 8 ? Footwork::Vec{A, B, 0} : Footwork::Vec{B, 0, A};
+		ShowSphere(Footwork::ToUnreal(Footwork::Unit(Corner) * (0.33 * RadiusCm)), 0.7 * RadiusCm, FLinearColor(0.01f, 0.01f, 0.02f));
+	}
+}
+
+void UFootworkBallComponent::ShowSphere(FVector Centre, double RadiusCm, FLinearColor Colour)
 {
 	UStaticMeshComponent* Look = NewObject<UStaticMeshComponent>(GetOwner());
 	Look->SetStaticMesh(SphereMesh);
 	Look->SetCollisionProfileName(TEXT("NoCollision"));
 	Look->SetupAttachment(this);
-	Look->SetRelativeScale3D(FVector(2 * GetScaledSphereRadius() / Footwork::BasicShapeSizeCm));
+	Look->SetRelativeLocation(Centre);
+	Look->SetRelativeScale3D(FVector(2 * RadiusCm / Footwork::BasicShapeSizeCm));
 	Look->RegisterComponent();
-	if (UMaterialInstanceDynamic* Coat = Look->CreateDynamicMaterialInstance(0, Paint)) Coat->SetVectorParameterValue(TEXT("Color"), FLinearColor(0.76f, 0.16f, 0.02f));
+	if (UMaterialInstanceDynamic* Coat = Look->CreateDynamicMaterialInstance(0, Paint)) Coat->SetVectorParameterValue(TEXT("Color"), Colour);
 }
 
 void UFootworkBallComponent::Launch(FVector Location, FVector Velocity, FVector Spin)

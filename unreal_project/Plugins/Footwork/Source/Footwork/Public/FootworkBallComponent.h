@@ -52,6 +52,18 @@ public:
 	UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Footwork", meta = (ClampMin = "0"))
 	float RollingDeceleration = 15;
 
+	/** Off a character, and in every other contact but with level ground or a hoop. At 0, a hand has to push it. */
+	UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Footwork", meta = (ClampMin = "0", ClampMax = "1"))
+	float BodyRestitution = 0;
+
+	/** 1 is a football's drag in real air. */
+	UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Footwork", meta = (ClampMin = "0"))
+	float Drag = 0;
+
+	/** 1 is the swerve that spin gives a real football. More curls it more. */
+	UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Footwork", meta = (ClampMin = "0"))
+	float Lift = 0;
+
 	/** Whatever blocks this channel is ground, except pawns and simulated bodies. */
 	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Footwork")
 	TEnumAsByte<ECollisionChannel> GroundChannel = ECC_PhysicsBody;
@@ -71,6 +83,7 @@ private:
 	/** Takes a brain's values in place of its own. It must be registered. */
 	void BeHandled(const Footwork::FreeBallSpec& Spec, int32 CollisionGroup);
 	void Show();
+	void ShowSphere(FVector Centre, double RadiusCm, FLinearColor Colour);
 	void ApplyValues();
 
 	// Held by the class's defaults, so that a build has them.

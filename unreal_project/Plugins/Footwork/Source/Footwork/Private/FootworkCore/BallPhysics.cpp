@@ -66,7 +66,7 @@ std::optional<EngineBody> BallPhysics::FlyAgain(const EngineBody& From, const En
 			return Sunk.PositionCm.Z < *GroundCm + Flight.RadiusCm() ? Flight.OffTheGround(Sunk, *GroundCm) : Sunk;
 		}
 	}
-	return bUntouched ? std::optional(Free) : std::nullopt;
+	return bUntouched ? std::optional(Flight.Flown(From, StepS)) : std::nullopt;
 }
 
 std::optional<EngineBody> BallPhysics::Rolled(EngineBody State, IGround& Ground, double StepS) const
@@ -75,6 +75,8 @@ std::optional<EngineBody> BallPhysics::Rolled(EngineBody State, IGround& Ground,
 	// One that lies still is left alone, so that it may sleep.
 	const bool bLiesStill = Length(Velocity) + Flight.RadiusCm() * Length(Spin) < UntouchedCmS;
 	if (bLiesStill || std::abs(Velocity.Z) >= SettlingCmS || !GroundUnder(State.PositionCm, RollsWithinCm, Ground)) return std::nullopt;
+	const Vec AirCmS2 = Flight.AirCmS2(Velocity, Spin);
+	Velocity = Velocity + Vec{AirCmS2.X, AirCmS2.Y, 0} * StepS;
 	const double SpeedCmS = std::max({std::hypot(Velocity.X, Velocity.Y), Flight.RadiusCm() * std::hypot(Spin.X, Spin.Y), 1e-7});
 	const double Kept = 1 - std::min(Flight.Ball.RollingMS2 * CmPerM * StepS / SpeedCmS, 1.0);
 	Velocity = {Velocity.X * Kept, Velocity.Y * Kept, Velocity.Z};

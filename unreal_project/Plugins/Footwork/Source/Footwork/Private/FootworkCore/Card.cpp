@@ -6,7 +6,7 @@ namespace Footwork
 {
 namespace
 {
-constexpr double NewestCardFormat = 3;
+constexpr double NewestCardFormat = 4;
 
 size_t BodyNamed(JsonFields& Read, const RagdollSpec& Ragdoll, const std::string& Name)
 {
@@ -214,8 +214,10 @@ bool ReadStart(const JsonValue& Source, size_t DofCount, StartState& Out, std::s
 bool ReadFreeBall(const JsonValue& Source, FreeBallSpec& Out, std::string& Problem)
 {
 	JsonFields Read;
+	const auto OrZero = [&](const char* Key, double Most) { return Source[Key].IsNull() ? 0 : Read.Within(Source, Key, 0, Most); };
 	Out = {Read.Positive(Source, "radius_m"), Read.Positive(Source, "mass_kg"), Read.Positive(Source, "inertia_share"), Read.Within(Source, "restitution", 0, 1),
-		Read.Within(Source, "friction", 0, 10), Read.Within(Source, "grip", 0, 10), Read.Within(Source, "rolling_m_s2", 0, 100)};
+		Read.Within(Source, "friction", 0, 10), Read.Within(Source, "grip", 0, 10), Read.Within(Source, "rolling_m_s2", 0, 100),
+		OrZero("drag", 100), OrZero("lift", 100), OrZero("body_restitution", 1)};
 	if (!Read.Problem.empty()) Read.Problem = "in 'free_ball', " + Read.Problem;
 	return Read.Finish(Problem);
 }

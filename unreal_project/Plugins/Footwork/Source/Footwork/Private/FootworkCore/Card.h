@@ -100,6 +100,10 @@ struct FreeBallSpec
 	double Restitution = 0.77, Friction = 0.8; // on the ground
 	double Grip = 1.2;                         // its friction on a character
 	double RollingMS2 = 0.15;                  // how fast it slows as it rolls
+	double Drag = 0, Lift = 0;                 // multiples of a football's published coefficients
+	double BodyRestitution = 0;                // on a character
+
+	bool FeelsAir() const { return Drag > 0 || Lift > 0; }
 };
 
 /** The free ball that a brain senses. */

@@ -1,4 +1,4 @@
-// A ball's flight and its bounces in closed form, as in env_bridge/embedded/bounces.py. Unreal's axes and units.
+// A ball's flight and its bounces, as in env_bridge/embedded/bounces.py and air.py. Unreal's axes and units.
 #pragma once
 
 #include "FootworkCore/Card.h"
@@ -15,13 +15,35 @@ struct Ballistics
 
 	double RadiusCm() const { return Ball.RadiusM * CmPerM; }
 
-	/** In free flight, `Seconds` later, or earlier if that is negative. The rotation is left to the engine. */
+	/** With no air, `Seconds` later, or earlier if that is negative. The rotation is left to the engine. */
 	EngineBody After(EngineBody State, double Seconds) const
 	{
 		const Vec GainedCmS{0, 0, -GravityCmS2 * Seconds};
 		State.PositionCm = State.PositionCm + (State.CentreVelocityCmS + GainedCmS * 0.5) * Seconds;
 		State.CentreVelocityCmS = State.CentreVelocityCmS + GainedCmS;
 		return State;
+	}
+
+	/** The acceleration by drag and the Magnus force. */
+	Vec AirCmS2(Vec VelocityCmS, Vec SpinRadS) const
+	{
+		constexpr double DensityKgM3 = 1.2, MostLift = 0.3, CrisisMS = 12.19, CrisisWidthMS = 1.309, LeastSpinRatio = 0.05, Tiny = 1e-12;
+		const double SpeedMS = Length(VelocityCmS) / CmPerM + Tiny, TurningRadS = Length(SpinRadS) + Tiny, SpinRatio = Ball.RadiusM * TurningRadS / SpeedMS;
+		const double Drag = SpeedMS > CrisisMS && SpinRatio > LeastSpinRatio ? 0.4127 * std::pow(SpinRatio, 0.3056) : 0.155 + 0.346 / (1 + std::exp((SpeedMS - CrisisMS) / CrisisWidthMS));
+		const double LiftS = Ball.Lift * std::min(SpinRatio, MostLift) / TurningRadS, AreaM2 = 180 / DegreesPerRad * Ball.RadiusM * Ball.RadiusM;
+		return (Cross(SpinRadS, VelocityCmS) * LiftS - VelocityCmS * (Ball.Drag * Drag)) * (DensityKgM3 * AreaM2 / (2 * Ball.MassKg) * SpeedMS);
+	}
+
+	/** As `After`, but through the air, by one step of the midpoint rule. */
+	EngineBody Flown(const EngineBody& State, double Seconds) const
+	{
+		EngineBody End = After(State, Seconds);
+		if (!Ball.FeelsAir()) return End;
+		const Vec HalfwayCmS = After(State, Seconds / 2).CentreVelocityCmS + AirCmS2(State.CentreVelocityCmS, State.SpinRadS) * (Seconds / 2);
+		const Vec GainedCmS = AirCmS2(HalfwayCmS, State.SpinRadS) * Seconds;
+		End.PositionCm = End.PositionCm + GainedCmS * (Seconds / 2);
+		End.CentreVelocityCmS = End.CentreVelocityCmS + GainedCmS;
+		return End;
 	}
 
 	/** Just after it meets a fixed surface. Friction at most stops the point of contact. */

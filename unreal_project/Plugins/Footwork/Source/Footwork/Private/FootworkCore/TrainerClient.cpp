@@ -40,7 +40,7 @@ bool TrainerClient::Handshake()
 	{
 		return Refuse("the trainer speaks version '" + Reply.Version + "' and this plugin " + CommunicationVersion + "; run 'footwork export --unreal' again");
 	}
-	Outbox.push_back(LittleEndian(SideHello) + "{\"protocol\":" + std::to_string(EditorProtocol) + ",\"engine\":\"unreal\",\"features\":[\"ball\",\"hoop\"],\"package_version\":" + QuoteJson(PluginVersion) + "}");
+	Outbox.push_back(LittleEndian(SideHello) + "{\"protocol\":" + std::to_string(EditorProtocol) + ",\"engine\":\"unreal\",\"features\":[\"ball\",\"hoop\",\"football\"],\"package_version\":" + QuoteJson(PluginVersion) + "}");
 	return Exchange(EncodeBareStatus(StatusOk), Reply) && Obey(Reply);
 }
 
