@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from animation.geometry.quaternions import rotate
-from animation.measures.dynamics import joint_torques_nm
+from animation.measures.dynamics import drive_torques_nm, joint_torques_nm
 from env_bridge.embedded.model import body_name, build_model
 from env_bridge.ragdoll import describe_ragdoll
 from tests.animation.made_clips import HUMANOID, KINEMATICS, dofs, pose_of, standing
@@ -64,3 +64,10 @@ def test_a_swinging_forearm_needs_what_mujoco_says():
         data.qacc[joint.dofadr] = -12.8 * np.sin(phase)
         mujoco.mj_rne(model, data, 1, torques_nm)
         assert ours_nm[frame] == pytest.approx(abs(torques_nm[joint.dofadr[0]]), abs=0.03)
+
+
+def test_the_drive_that_holds_a_raised_arm_pushes_it_further_up():
+    take, lifting = standing(12), dofs("left_upper_arm")[0]
+    for way in (1.0, -1.0):
+        take.joint_pos[:, lifting] = way * np.pi / 2
+        assert (way * drive_torques_nm(KINEMATICS, take)[:, lifting] > 1.0).all()
