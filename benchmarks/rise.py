@@ -8,6 +8,7 @@ score the brains of exports/.
 """
 
 import argparse
+import math
 import multiprocessing
 import sys
 import zlib
@@ -137,7 +138,7 @@ def transfer() -> Rows:
     trials = [("None", settings.physics_hz, Change())]
     for label, hz, change in trials + [(k, TRANSFER_HZ, each) for k, each in CHANGES.items()]:
         probe, bow_m = _under(file, hz, change)
-        way = way or float(bow_m.median().sign())  # as it bends where it trained
+        way = way or math.copysign(1.0, bow_m.mean())  # as it bends where it trained
         found = means(objective, probe)
         row = {
             "Physics": f"{hz:,} Hz",

@@ -30,19 +30,22 @@ def gaps(objective: Objective, responses: Tensor) -> Tensor:
 
 
 def sensitivity(objective: Objective, responses: Tensor) -> Tensor:
-    """[C]: each kernel's mean slope for one unit, over the attempts that fall short."""
+    """[C, N]: by how much one unit of each response moves its kernel."""
     with torch.enable_grad():
         varied = responses.clone().requires_grad_()
         (slope,) = torch.autograd.grad(objective.terms(varied).sum(), varied)
-    short = gaps(objective, responses) > 0.0
-    per_unit = slope.abs() * objective.unit / objective.weight.clamp(min=1e-12)
-    return (per_unit * short).sum(dim=1) / short.sum(dim=1).clamp(min=1)
+    return slope.abs() * objective.unit / objective.weight.clamp(min=1e-12)
 
 
 def excitation(objective: Objective, responses: Tensor) -> Tensor:
-    """[C]: sensitivity times the channel's weight, as a multiple of the mean weight."""
-    weight = objective.weight[:, 0]
-    return sensitivity(objective, responses) * weight / weight[weight > 0.0].mean()
+    """[C]: the typical sensitivity of the attempts that fall short, times the relative weight.
+
+    It is a geometric mean above a floor, so that one lucky attempt does not speak for the rest.
+    """
+    weight, short = objective.weight, gaps(objective, responses) > 0.0
+    each = sensitivity(objective, responses).double() * weight / weight[weight > 0.0].mean()
+    logarithm = ((each / STARVED_BELOW).log1p() * short).sum(dim=1) / short.sum(dim=1).clamp(min=1)
+    return STARVED_BELOW * logarithm.expm1().float()
 
 
 def need(wish: Objective, responses: Tensor) -> Tensor:
@@ -54,9 +57,9 @@ def need(wish: Objective, responses: Tensor) -> Tensor:
 def starved(objective: Objective, responses: Tensor) -> list[str]:
     """The rewarded channels that are mostly a unit off, and whose reward does not show the way."""
     is_off = (gaps(objective, responses) > 0.0) & (objective.distance(responses) > 1.0)
-    lacking = is_off.float().mean(dim=1) > 0.5
-    flat = (sensitivity(objective, responses) < STARVED_BELOW) & (objective.weight[:, 0] > 0.0)
-    return [name for name, is_so in zip(objective.channels, lacking & flat, strict=True) if is_so]
+    is_flat = (sensitivity(objective, responses) < STARVED_BELOW) & (objective.weight > 0.0)
+    shares = (is_off & is_flat).float().mean(dim=1)
+    return [name for name, share in zip(objective.channels, shares, strict=True) if share > 0.5]
 
 
 def progress(wish: Objective, before: Tensor, after: Tensor) -> float:

@@ -80,12 +80,12 @@ class Toy(Evolution):
         return self.history.log
 
 
-def test_sensitivity_is_the_kernels_slope_and_peaks_where_the_scale_is_the_distance():
+def test_excitation_is_the_kernels_slope_and_peaks_where_the_scale_is_the_distance():
     responses = torch.tensor([[0.158], [0.0]])
 
     def at(scale):
         wishes = {name: wish.model_copy(update={"scale": scale}) for name, wish in WISHES.items()}
-        return sensitivity.sensitivity(Objective(CHANNELS, wishes), responses)
+        return sensitivity.excitation(Objective(CHANNELS, wishes), responses)
 
     for scale in (0.02, 0.1, 0.158, 1.0):
         slope = 2 * 0.158 / scale**2 * math.exp(-((0.158 / scale) ** 2))
@@ -93,6 +93,12 @@ def test_sensitivity_is_the_kernels_slope_and_peaks_where_the_scale_is_the_dista
     assert at(0.158)[0] > max(at(0.15)[0], at(0.17)[0])
     assert sensitivity.starved(WISH, responses) == ["patch", "spin"]
     assert sensitivity.starved(WISH, torch.tensor([[0.0], [5.0]])) == []
+
+
+def test_one_lucky_attempt_does_not_hide_that_the_rest_are_starved():
+    responses = torch.tensor([[0.158] * 20, [-6.0] * 19 + [5.0]])
+    assert sensitivity.starved(WISH, responses) == ["patch", "spin"]
+    assert sensitivity.excitation(WISH, responses)[1] < sensitivity.STARVED_BELOW
 
 
 def test_progress_is_not_won_by_giving_up_a_channel_or_by_missing():
