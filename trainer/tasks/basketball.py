@@ -15,7 +15,7 @@ from trainer.brain.perception import Percept
 from trainer.brain.steering import Steering
 from trainer.config.skill import SkillSettings
 from trainer.tasks import drills
-from trainer.tasks.ball_steering import Repertoire
+from trainer.tasks.ball_steering import MOVE, Repertoire
 from trainer.tasks.ball_task import BallTask
 from trainer.tasks.dice import Dice
 from trainer.tasks.drills import drills_of
@@ -31,6 +31,7 @@ _ORDERS_S = 0.3, 3.0
 _LEAD_IN_S = 1.5  # half of those dribble for up to so long before the move is asked for
 # The share of orders that lead out of a dribble, or into one. More, and links take over practice.
 _CROSSING_SHARE = 0.12
+_OTHER_POSE_SHARE = 0.8
 _AIMED_SHARE, _SHOT_ABOVE_M = 0.8, 2.0
 _AIM_WITHIN_M = rotations.column([0.65, 0.3, 0.0])  # a move can begin only once a stride
 
@@ -97,6 +98,15 @@ class Basketball(BallTask):
             turn = torch.where(order < 0.0, turn, turn * dice.uniform(0.0, 1.0, count))
         state["motion"][ids], turn = move, turn * (move < 0.5)
         return torch.stack([turn, *[move] * bool(self.table.moves), torch.zeros(count)])
+
+    def posed_as(self, phase: Tensor, command: Tensor, dice: Dice) -> Tensor:
+        """The ball decides which take fetches it, whichever the player was standing as."""
+        if self.scoring or not self._lying.any():
+            return command
+        other = torch.multinomial(self._lying.float(), len(phase), True, generator=dice.generator)
+        posed, fetches = command.clone(), self._lying[command[MOVE].long()] & (phase == 0.0)
+        posed[MOVE] = other.where(fetches & dice.chance(_OTHER_POSE_SHARE, len(phase)), posed[MOVE])
+        return posed
 
     def after_start(self, world: "World", ids: Tensor, phase: Tensor, command: Tensor) -> None:
         super().after_start(world, ids, phase, command)

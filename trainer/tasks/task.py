@@ -85,6 +85,10 @@ class Task(ABC):
         """[n]: `phase`, or a moment near it if no episode can start there."""
         return phase
 
+    def posed_as(self, phase: Tensor, command: Tensor, dice: Dice) -> Tensor:
+        """[A, n]: the command of the pose that each is placed in, as it starts on `command`."""
+        return command
+
     def after_start(self, world: "World", ids: Tensor, phase: Tensor, command: Tensor) -> None:  # noqa: B027
         """May place props, now that `ids` are on the reference."""
 

@@ -8,6 +8,7 @@ from torch import Tensor
 from env_bridge.engine import BODY_STATE_SIZE, Engine, StartState
 from trainer.brain import rotations
 from trainer.brain.steering import Goal
+from trainer.devices import replayed
 from trainer.tasks import judging
 from trainer.tasks.clutter import Clutter
 from trainer.tasks.dice import Dice
@@ -29,6 +30,7 @@ class World:
     ) -> None:
         count = engine.count
         self.engine, self.perception, self.dice = engine, skill.perception, Dice(seed)
+        self._perceive = replayed(self.perception)
         self.task = skill.make_task(count, scoring)
         self.pushes = Pushes(push_newtons, count, engine.control_hz, scoring)
         self.memory = torch.zeros(count, sum(self.perception.memory_layout.values()))
@@ -64,7 +66,8 @@ class World:
         if anywhere and chosen_phase is not None:
             phase = torch.where(chosen_phase < 0.0, phase, chosen_phase)
         phase = self.task.starting_phase(self, phase, command)
-        pose, facing = self.perception.reference.at(phase, command), _AHEAD.expand(2, count)
+        pose = self.perception.reference.at(phase, self.task.posed_as(phase, command, dice))
+        facing = _AHEAD.expand(2, count)
         root = pose.root_state()
         if terrain := self.engine.terrain:
             course, along = ids % len(terrain.courses), None
@@ -107,7 +110,7 @@ class World:
             self.ball_force_n = state.ball_force_n.T
         self.ball_strike = None if state.ball_strike is None else state.ball_strike.T
         self.inputs = self._inputs(state.bodies.flatten(1).T)
-        self.seen = self.perception(self.inputs, self.memory)
+        self.seen = self._perceive(self.inputs, self.memory)
         self.on_ground, self.blew_up = state.on_ground.T, state.blew_up
         self.fell = judging.fallen(self.seen, self.on_ground) | state.blew_up
         self.clip_ended = (self.seen.phase >= 1.0) & (self.seen.reference.ends > 0.5)
@@ -130,7 +133,7 @@ class World:
         self.course = snapshot.get("course", self.course)
         self._clutter.due_s = snapshot.get("props_due", self._clutter.due_s)
         self._football.laid_m = snapshot.get("football", self._football.laid_m)
-        self.dice.generator.set_state(snapshot["dice"])
+        self.dice.generator.set_state(snapshot["dice"].cpu())
 
     def _inputs(self, bodies: Tensor) -> Tensor:
         """[N, I], from `bodies` [B * 13, N], as a game gathers them."""
