@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from animation.handling.ball import FreeBall
-from trainer.config.section import Section
+from trainer.config.section import Section, Share
 
 _Metres = Annotated[float, Field(ge=-50.0, le=50.0)]
 
@@ -34,5 +34,6 @@ class Kick(Section):
     spot_m: tuple[_Metres, _Metres] | None = None  # in the motion; null: in that foot's way
     patch_m: tuple[_Metres, _Metres, _Metres] | None = None  # on the foot; null: its inside
     moved_m: float = Field(default=0.05, ge=0.0, le=0.5)  # the ball, along and across, each way
+    cut_short: Share = 0.5  # of practice's episodes, those that end soon after the strike
     both_feet: bool = False
     ball: KickedBall = KickedBall()

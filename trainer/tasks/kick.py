@@ -34,9 +34,8 @@ _MISSED_AFTER_S, _NUDGED_M = 0.25, 0.02
 _TOO_LATE_S, _OUT_OF_THE_WAY_M = 0.1, 20.0  # an episode that starts so late has no ball to kick
 # A kick is paid at once, as much for each unit of weight as so many seconds of a full `goal`.
 _PAID_S, _CONTACT_WEIGHT = 0.3, 1.0
-# Most episodes of practice end soon after the kick, since standing is the easier part.
-_CUT_SHARE, _CUT_AFTER_S = 0.6, 0.4
-_ON_COURSE_M = 0.15
+_CUT_AFTER_S = 0.3
+_ON_COURSE_M, _DOWN_M = 0.15, 0.01
 
 
 class Kick(Task):
@@ -61,7 +60,9 @@ class Kick(Task):
         kinematics, motion = Kinematics(character), replace(motion, ball=None)
         if motion.loops:
             raise InputError(f"'{motion.name}' is a loop, and a kick ends. Set loop: false.")
-        if holds_last_pose(motion, kinematics):
+        pose = kinematics.forward(motion.root_pos[-1], motion.root_quat[-1], motion.joint_pos[-1])
+        is_down = kinematics.clearance(*pose)[kinematics.feet].max() < _DOWN_M
+        if is_down and holds_last_pose(motion, kinematics):
             return motion, []
         return brought_to_a_stand(kinematics, motion), []
 
@@ -86,7 +87,7 @@ class Kick(Task):
             foot, fastest_s = finding.fastest_low_foot(kinematics, motion, feet, radius_m / 2)
             moment_s = moment_s or fastest_s
         spot_m = kick.spot_m or finding.ball_spot_m(kinematics, motion, foot, moment_s, radius_m)
-        patch_m = kick.patch_m or finding.inside_of_toe_m(kinematics, foot)
+        patch_m = kick.patch_m or finding.inside_of_foot_m(kinematics, foot)
         found = {"foot": kinematics.names[foot], "moment_s": round(moment_s, 4)}
         for key, metres in (("spot_m", spot_m), ("patch_m", patch_m)):
             found[key] = tuple(round(float(each), 4) for each in metres)
@@ -128,7 +129,8 @@ class Kick(Task):
         self.state["launch"][:, ids], self.state["laid_m"][:, ids] = ball, ball[:2]
         self.state["responded"][ids] = too_late.float()
         if not self.scoring:
-            self.state["cut"][ids] = (world.dice.chance(_CUT_SHARE, len(ids)) & ~too_late).float()
+            cut = world.dice.chance(self.settings.kick.cut_short, len(ids))
+            self.state["cut"][ids] = (cut & ~too_late).float()
 
     def after_look(self, world: "World") -> None:
         if world.ball_strike is None or world.props is None:
