@@ -39,6 +39,7 @@ def run_sweep(
     seconds: float | None = None,
     push_newtons: float = 0.0,
     force: bool = False,
+    reports: bool = True,
     **flags: Any,
 ) -> dict[str, Any]:
     """Returns what `footwork sweep --json` prints, also when runs failed or it was stopped.
@@ -63,15 +64,15 @@ def run_sweep(
         for cell, _ in to_do:
             cell.scorecard = cell.error = None
             cell.state = "started" if cell.has_begun else "waiting"
-        sweep = _Sweep(folder, ledger, scoring)
+        sweep = _Sweep(folder, ledger, scoring, reports)
         sweep.run([(cell, run.config) for cell, run in to_do], jobs)
     return sweep.result()
 
 
 class _Sweep:
-    def __init__(self, folder: Path, ledger: Ledger, scoring: Scoring) -> None:
+    def __init__(self, folder: Path, ledger: Ledger, scoring: Scoring, reports: bool) -> None:
         self._folder, self._ledger, self._scoring = folder, ledger, scoring
-        self._lease = folder / _LEASE_FILE
+        self._lease, self._reports = folder / _LEASE_FILE, reports
 
     def run(self, to_do: list[tuple[Cell, RunConfig]], jobs: int) -> None:
         waiting, free = deque(to_do), list[Sequence[int]](share_out(jobs))
@@ -139,7 +140,8 @@ class _Sweep:
             cell.summary, cell.cores, cell.minutes = None, len(cores), ledger.minutes
         ledger.save(self._folder)
         _say(f"{'Training' if trains else 'Scoring'} {cell.name}")
-        return CellProcess(Job(config, ledger.minutes, trains, self._scoring), cores, self._lease)
+        job = Job(config, ledger.minutes, trains, self._scoring, self._reports)
+        return CellProcess(job, cores, self._lease)
 
     def _finish(self, cell: Cell, outcome: dict[str, Any]) -> None:
         if "scorecard" in outcome:

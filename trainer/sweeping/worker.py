@@ -36,6 +36,7 @@ class Job:
     minutes: float | None  # in all, with what the run has already used
     trains: bool
     scoring: "Scoring"
+    report: bool = True
 
 
 def work(job: Job, started_at: float) -> dict[str, Any]:
@@ -60,7 +61,7 @@ def work(job: Job, started_at: float) -> dict[str, Any]:
             job.config.checkpoint_settings.force = True
         elif saved and minutes:
             minutes = max(minutes - saved.state["record"]["wall_seconds"] / 60.0, _LEAST_MINUTES)
-        summary = train(job.config, minutes, started_at, last_exam=False)
+        summary = train(job.config, minutes, started_at, last_exam=False, report=job.report)
         if summary["ended_by"] == loop.INTERRUPTED:
             return {}
     scorecard = score_brain(run.brain_path(name), **job.scoring.model_dump())

@@ -49,6 +49,7 @@ def train(
     minutes: float | None = None,
     started_at: float | None = None,
     last_exam: bool = True,
+    report: bool = True,
 ) -> dict[str, Any]:
     """Returns the run's summary. `minutes` counts from `started_at`, on the monotonic clock.
 
@@ -112,7 +113,8 @@ def train(
             run.write_summary(summary)
             _say_outcome(path, record, exam, exam_push_n(learner.skill), progress)
             skill = learner.skill if best.state["skill"] == skill_to_text(learner.skill) else None
-            end_with_report(run, lambda: quick_report(config, skill, exam, stop_at + closing_s))
+            if report:
+                end_with_report(run, lambda: quick_report(config, skill, exam, stop_at + closing_s))
     if ending == loop.NO_EDITOR:
         raise InputError(str(training.gave_up))
     return summary
