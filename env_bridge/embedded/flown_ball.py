@@ -80,7 +80,7 @@ class FlownBall(SimulatedBall):
         gap_m, _ = obstacles.gaps(seen_m)
         limb_m_s = length(obstacles.velocities(batch.cvel, batch.subtree_com, flight.position_m))
         most_m_s = limb_m_s + length(flight.velocity)[:, None] + _WHIP_M_S2 * step_s / 2
-        return (gap_m > most_m_s * step_s).all(axis=1)
+        return (gap_m - most_m_s * step_s).min(axis=1, initial=np.inf) > 0.0
 
     def _substep(
         self,
@@ -90,7 +90,7 @@ class FlownBall(SimulatedBall):
         advance: Callable[[np.ndarray, int, bool], None],
     ) -> None:
         gap_m, way = self._obstacles.gaps(seen_m)
-        is_clear = (gap_m > 0.0).all(axis=1)
+        is_clear = gap_m.min(axis=1, initial=np.inf) > 0.0
         self._position_m[rows] = _AWAY_M
         if len(held := rows[~is_clear]):
             self._set(held, flight.only(held))
