@@ -43,8 +43,8 @@ def brought_to_a_stand(kinematics: Kinematics, motion: Motion) -> Motion:
         return start + share[:, None] * (end - start)
 
     def turned(body: int, share: Array) -> Array:
-        ends = (np.tile(each[body], (frames, 1)) for each in (body_quat, upright))
-        return quat.slerp(*ends, share)
+        start, end = (np.tile(each[body], (frames, 1)) for each in (body_quat, upright))
+        return quat.slerp(start, end, share)
 
     end_m = np.append(middle_m[:2], _STANDING_SHARE * kinematics.standing_root_height_m)
     root_quat, joint_pos = turned(0, halted), np.tile(last[2], (frames, 1))
