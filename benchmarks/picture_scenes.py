@@ -11,12 +11,14 @@ from trainer.evaluation.episodes import Episodes
 from trainer.evaluation.filming import take_of
 from trainer.evaluation.highlights import highlights
 from trainer.evaluation.showing import clear_the_stage, play_clip, straight_ahead, task_seconds
+from trainer.tasks.free_kick import scored_round_the_wall
 from trainer.tasks.hero_steering import MOVE
 from trainer.tasks.world import World
 
 Scene = tuple[Take, View]
 
 _TRIES, _BALL_S = 8, 2.8
+_AFTER_A_KICK_S, _TO_THE_GOAL_S = 1.3, 2.6
 _CROSSING_S, _STEERING_S, _TURNS_AT_S = 2.6, 3.2, 1.4
 _HERO_S, _HERO_FROM_S, _LEAPS_AT_S, _RUNS_ON_S = 14.0, 1.1, 1.9, 0.5
 
@@ -109,6 +111,18 @@ def kicking(file: BrainFile) -> Scene:
     return take_of(play_clip(file, 0, _BALL_S, 0, 0.0), file.skill, 0), "three_quarter"
 
 
+def shooting(file: BrainFile) -> Scene:
+    """From a second before the first kick that succeeds, until its ball has come down."""
+    settings = file.skill.settings
+    played = play_clip(file, _TRIES - 1, settings.episode_seconds, 0, 0.0)
+    strike_s, best = settings.kick.moment_s or 0.0, _best(played)
+    if settings.task == "free_kick" and played.outcome:
+        best = int(scored_round_the_wall(played.outcome).int().argmax())
+    after_s = _TO_THE_GOAL_S if settings.task == "free_kick" else _AFTER_A_KICK_S
+    first, last = (round((strike_s + by_s) * settings.control_hz) for by_s in (-1.0, after_s))
+    return take_of(played, file.skill, best, span=slice(max(first, 0), last)), "three_quarter"
+
+
 def _best(played: Episodes) -> int:
     """Of the episodes that did not fall, the first with the most successes over failures."""
     return int((played.attempts.sum(dim=1) - 100.0 * played.fell[:, -1]).argmax())
@@ -122,6 +136,8 @@ SCENES = {
     "select": choosing,
     "composite": choosing,
     "hero": hero,
+    "kick": shooting,
+    "free_kick": shooting,
     "basketball": handling,
     **{f"basketball_{game}": playing for game in ("heading", "circling", "throwing", "scoring")},
 }

@@ -14,6 +14,7 @@ from typing import Any
 
 from animation.filming.film import Film
 from animation.filming.floor import PLAIN
+from animation.filming.take import Take
 from benchmarks.doc_tables import write_table
 from benchmarks.picture_scenes import SCENES, kicking
 from benchmarks.runs import ROOT, markdown_table
@@ -22,12 +23,12 @@ from trainer.evaluation.filming import film_brain, play_take, usual_seconds, wri
 from trainer.runs.locating import find_brain
 
 IMAGES, PAGE = ROOT / "docs" / "images", ROOT / "docs" / "gallery.md"
-README_BYTES, GALLERY_BYTES = 840_000, 240_000
+README_BYTES, GALLERY_BYTES = 840_000, 135_000
 DIRECTED_BYTES, HERO_BYTES = 160_000, 400_000  # the hero's film is three times as long
 BALL_BYTES = 104_000
 _COLOURS, _DIRECTED_COLOURS, _DIRECTED_FPS = 64, 44, 14
-_GALLERY_PX, _DIRECTED_PX, _HERO_PX = (352, 264), (320, 216), (256, 184)
-_BALL_PX = 240, 184
+_GALLERY_PX, _DIRECTED_PX, _HERO_PX = (288, 216), (320, 216), (256, 184)
+_BALL_PX, _PITCH_PX = (240, 184), (400, 240)
 _FLOOR = replace(PLAIN, tile=1.2, tile_haze=0.15)  # fewer edges still
 _LOOP_S, _LONGEST_S, _LATEST_SHOVE_S = 3.0, 6.0, 1.5
 
@@ -51,10 +52,8 @@ def main(names: list[str]) -> None:
 def film_for_gallery(brain: Path, picture: Path) -> None:
     file = BrainFile(brain)
     settings, task = file.skill.settings, file.skill.settings.task
-    if not (scene := kicking if settings.senses == "onboard" else SCENES.get(task)):
-        film_within(GALLERY_BYTES, brain, picture, _GALLERY_PX, fps=16, **scene_for(brain))
-        return
-    take, view = scene(file)
+    scene = SCENES.get(task, kicking if settings.senses == "onboard" else None)
+    take, view = scene(file) if scene else (plain_take(file), "three_quarter")
     if settings.free_ball:  # in so small a picture, a caption would hide the head
         take = replace(take, scenery=replace(take.scenery, captions=()))
     if take.ends_in_fall:
@@ -67,8 +66,10 @@ def film_for_gallery(brain: Path, picture: Path) -> None:
     most_bytes, size_px = (
         (HERO_BYTES, _HERO_PX) if task == "hero" else (DIRECTED_BYTES, _DIRECTED_PX)
     )
-    if file.skill.settings.free_ball or scene is kicking:
-        most_bytes, size_px = BALL_BYTES, _BALL_PX
+    if scene is None:
+        most_bytes, size_px = GALLERY_BYTES, _GALLERY_PX
+    elif settings.free_ball or scene is kicking:
+        most_bytes, size_px = BALL_BYTES, _PITCH_PX if task == "free_kick" else _BALL_PX
     shrink_to(most_bytes, picture, size_px, write)
 
 
@@ -100,12 +101,11 @@ def shrink_to(
         size_px = (int(scale * size_px[0]), int(scale * size_px[1]))
 
 
-def scene_for(brain: Path) -> dict[str, Any]:
+def plain_take(file: BrainFile) -> Take:
     """A one-shot as it is. A loop with its exam's shove, early and across the view."""
-    file = BrainFile(brain)
     skill, target = file.skill, file.skill.settings.target
     if not skill.table.motions[0].loops:
-        return {"seconds": min(usual_seconds(skill, 0, 0.0), _LONGEST_S)}
+        return play_take(file, 0, min(usual_seconds(skill, 0, 0.0), _LONGEST_S), 0, 0.0)
     push_newtons = target.push_newtons if target else 0.0
 
     def shows_well(seed: int) -> bool:
@@ -116,7 +116,7 @@ def scene_for(brain: Path) -> dict[str, Any]:
         return abs(lens.axes[0] @ shove.force_n) > 0.6 * push_newtons
 
     seed = next(filter(shows_well, range(50)), 0) if push_newtons else 0
-    return {"seconds": _LOOP_S, "seed": seed, "push_newtons": push_newtons}
+    return play_take(file, 0, _LOOP_S, seed, push_newtons)
 
 
 def section(folder: Path) -> str:
