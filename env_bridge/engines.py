@@ -1,6 +1,8 @@
 """The engines, by name."""
 
 import contextlib
+from collections.abc import Callable
+from typing import TypeVar
 
 from animation.characters.description import Character
 from animation.errors import InputError, suggest
@@ -13,11 +15,22 @@ from env_bridge.embedded.engine import MujocoEngine
 from env_bridge.engine import Engine, Prop
 from env_bridge.physx.engine import PhysxEngine
 from env_bridge.terrain.terrain import Terrain
+from env_bridge.warp.opening import make_warp_engine
 
-ENGINES = {"mujoco": MujocoEngine, "physx": PhysxEngine}
+ENGINES: dict[str, Callable[[Character, int, int, int], Engine]] = {
+    "mujoco": MujocoEngine,
+    "physx": PhysxEngine,
+    "warp": make_warp_engine,
+}
 ENGINE_NAMES = (*ENGINES, *EDITORS)
 # What engines are made from: a name in `ENGINES`, or the open link to an editor.
 EngineSource = str | Editor
+_Source = TypeVar("_Source", bound=EngineSource)
+
+
+def exam_source(source: _Source) -> _Source | str:
+    """Warp has the embedded engine's physics, and that is the quicker with so few characters."""
+    return "mujoco" if source == "warp" else source
 
 
 def open_engine(

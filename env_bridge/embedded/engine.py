@@ -19,9 +19,10 @@ from env_bridge.embedded.ball import SimulatedBall
 from env_bridge.embedded.flown_ball import FlownBall
 from env_bridge.embedded.ground import Ground
 from env_bridge.embedded.hoop import SimulatedHoop
-from env_bridge.embedded.model import body_name, build_model, cone_centre, prop_name
+from env_bridge.embedded.layout import Layout
+from env_bridge.embedded.model import build_model, prop_name
 from env_bridge.embedded.motors import Governor
-from env_bridge.engine import BODY_STATE_SIZE, Engine, Prop, StartState, WorldState
+from env_bridge.engine import BODY_STATE_SIZE, SPEED_LIMIT, Engine, Prop, StartState, WorldState
 from env_bridge.ragdoll import describe_ragdoll
 from env_bridge.terrain.terrain import Terrain
 
@@ -33,8 +34,6 @@ _DIVERGED = [
     mujoco.mjtWarning.mjWARN_BADQACC.value,
     mujoco.mjtWarning.mjWARN_BADCTRL.value,
 ]
-# No limb moves at 500 m/s or 500 rad/s, so a simulation that says so has blown up.
-_SPEED_LIMIT = 500.0
 
 
 def _check_court(props: tuple[Prop, ...], terrain: Terrain | None) -> None:
@@ -92,9 +91,8 @@ class MujocoEngine(Engine):
         self._pushes: list[tuple[tuple[np.ndarray, np.ndarray], Array]] = []
         self._hoop = next((SimulatedHoop(prop, count) for prop in props if prop.is_fixture), None)
 
-        # MuJoCo numbers bodies and joints depth first; a description need not.
-        names = [body_name(index) for index in range(len(character.bodies))]
-        self._body_ids = np.array([model.body(name).id for name in names])
+        layout = Layout(model, kinematics)
+        self._body_ids, self._qvel_of_dof = layout.body_ids, layout.qvel_of_dof
         self._ball: SimulatedBall | None = None
         for index, prop in enumerate(props):
             if prop.ball:
@@ -103,25 +101,11 @@ class MujocoEngine(Engine):
                 self._ball = (
                     SimulatedBall(*parts) if is_plain else FlownBall(*parts, self._body_ids)
                 )
-        self._qvel_of_dof = np.zeros(kinematics.dof_count, dtype=int)
-        hinges, balls, centres = [], [], []
-        for index, body in enumerate(character.bodies):
-            if body.joint is None:
-                continue
-            dofs, joint = kinematics.dofs_of(index), model.joint(names[index])
-            self._qvel_of_dof[dofs] = joint.dofadr[0] + np.arange(len(dofs))
-            ctrl = model.actuator_ctrladr[model.actuator(names[index]).id]
-            if body.joint.kind == "hinge":
-                hinges.append((dofs[0], joint.qposadr[0], ctrl))
-            else:
-                balls.append((dofs[0], joint.qposadr[0], ctrl))
-                centres.append(quat.inverse(cone_centre(body.joint)))
-        self._hinge_dof, self._hinge_qpos, self._hinge_ctrl = np.array(hinges, int).reshape(-1, 3).T
+        self._hinge_dof, self._hinge_qpos = layout.hinge_dof, layout.hinge_qpos
+        self._ball_dof, self._ball_qpos = layout.ball_dof, layout.ball_qpos
+        self._hinge_ctrl, self._ball_ctrl = layout.hinge_ctrl, layout.ball_ctrl
+        self._from_cone_centre = layout.from_cone_centre
         self._governor = Governor(kinematics, self._hinge_dof)
-        ball_dof, ball_qpos, ball_ctrl = np.array(balls, int).reshape(-1, 3).T[:, :, None]
-        self._ball_dof = ball_dof + np.arange(3)
-        self._ball_qpos, self._ball_ctrl = ball_qpos + np.arange(4), ball_ctrl + np.arange(4)
-        self._from_cone_centre = np.array(centres).reshape(-1, 4)
         if ground:
             ground.attach(model, batch)
         self._forward(np.arange(count))
@@ -199,7 +183,7 @@ class MujocoEngine(Engine):
             self._applied[self._pushes.pop()[0]] = 0.0
         # On divergence MuJoCo resets a simulation by itself, and only a warning tells.
         warned = batch.warning[:, _DIVERGED, 1].any(axis=1)
-        too_fast = ~(np.abs(self._qvel).max(axis=1) < _SPEED_LIMIT)
+        too_fast = ~(np.abs(self._qvel).max(axis=1) < SPEED_LIMIT)
         self._blew_up |= warned | too_fast
         if self._blew_up.any():
             batch.reset(self._blew_up, stage=_WITH_VELOCITIES)

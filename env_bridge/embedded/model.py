@@ -46,6 +46,15 @@ def build_model(
     pool_sizes: tuple[int, ...] = (),
     field: HeightField | None = None,
 ) -> mujoco.MjModel:
+    return model_spec(ragdoll, props, pool_sizes, field).compile()
+
+
+def model_spec(
+    ragdoll: Ragdoll,
+    props: tuple[Prop, ...] = (),
+    pool_sizes: tuple[int, ...] = (),
+    field: HeightField | None = None,
+) -> mujoco.MjSpec:
     """The ground is the world body's geoms, which come first: a plane, a field or pools of blocks.
 
     `pool_sizes` has one for the character, and then one for each loose prop.
@@ -113,7 +122,7 @@ def build_model(
             if name not in names:
                 raise InputError(f"There is no body named '{name}'. {suggest(name, names)}")
             spec.add_exclude(bodyname1=body_name(names.index(name)), bodyname2=prop_name(index))
-    return spec.compile()
+    return spec
 
 
 def _add_ground(

@@ -14,7 +14,8 @@ _TINY = 1e-12
 
 
 def constant(values: object) -> Tensor:
-    return torch.tensor(np.array(values, order="C"), dtype=torch.float32)
+    """On the CPU even if a GPU run asks first, since exams and exports share it."""
+    return torch.tensor(np.array(values, order="C"), dtype=torch.float32, device="cpu")
 
 
 def column(values: object) -> Tensor:

@@ -8,7 +8,7 @@ from trainer.cli.commands import FindingError, Result, find_recipe
 from trainer.config.flags import RUN_FLAGS, SKILL_FLAGS
 
 _FLAGS = SKILL_FLAGS | {
-    "engine": SKILL_FLAGS["engine"]._replace(help="mujoco (the default) or physx"),
+    "engine": SKILL_FLAGS["engine"]._replace(help="mujoco (the default), warp or physx"),
     "initialize_from": RUN_FLAGS["initialize_from"],
     "results_dir": RUN_FLAGS["results_dir"],
     "run_id": RUN_FLAGS["run_id"]._replace(help="the sweep's folder name (default: sweep)"),

@@ -39,7 +39,7 @@ SKILL_FLAGS = {
     "character_height": Flag("skill.height_m", "M", "resize it to this many metres"),
     "scene": Flag("skill.scene", "FILE", "put it in this .scene file or Gaussian splat"),
     "scene_size": Flag("skill.scene.size_m", "M", "the longer side of that ground, in metres"),
-    "engine": Flag("skill.engine", "NAME", "mujoco (the default), physx, unity or unreal"),
+    "engine": Flag("skill.engine", "NAME", "mujoco (the default), warp (on a GPU), physx, unity or unreal"),
 }
 RUN_FLAGS = {
     "run_id": Flag("checkpoint_settings.run_id", "ID", "the run's folder name (default: ppo)"),

@@ -74,7 +74,7 @@ class Discriminator(nn.Module):
         state = self._optimiser.state
         state.update({name: snapshot[f"optimiser.{name}"] for name in state})
         self._new = snapshot["new"]
-        self._generator.set_state(snapshot["generator"])
+        self._generator.set_state(snapshot["generator"].cpu())
         return True
 
     def _descend(self) -> None:

@@ -60,8 +60,14 @@ class Optimiser:
             average.zero_()
 
     def descend(self, loss: Tensor, rate: float) -> None:
+        self.follow(self.slope_of(loss), rate)
+
+    def slope_of(self, loss: Tensor) -> Tensor:
+        """The gradient, laid out as `values`."""
         slopes = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
-        slope = torch.cat([each.flatten() for each in slopes])
+        return torch.cat([each.flatten() for each in slopes])
+
+    def follow(self, slope: Tensor, rate: float) -> None:
         if self._mirror:
             slope = 0.5 * (slope + self._mirror(slope))
         norm = slope.norm().item()

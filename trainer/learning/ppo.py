@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from trainer.config.behavior import Hyperparameters
+from trainer.devices import replayed
 from trainer.learning.optimiser import Optimiser
 from trainer.learning.policy import Policy
 
@@ -53,6 +54,7 @@ class Ppo:
         self.adaptive_rate = settings.learning_rate
         self.optimisers = {"policy": Optimiser(policy), "critic": Optimiser(critic)}
         self._low_precision = bfloat16 and has_fast_bfloat16()
+        self._slopes = replayed(self._policy_slope), replayed(self._critic_slope)
 
     def outputs(self, actor_inputs: Tensor) -> Tensor:
         """The policy network's, in the precision that it is trained in."""
@@ -77,6 +79,9 @@ class Ppo:
         wanted = size * max(1, round(settings.num_epoch * count / size))
         epochs = [torch.randperm(count, generator=generator) for _ in range(-(-wanted // count))]
         batches = list(torch.cat(epochs)[:wanted].split(size))
+        if not samples.actions.is_cpu:  # on a GPU, a second thread would only wait for the first
+            figures = {} if critic_only else self._improve_policy(samples, batches, progress)
+            return figures | self._fit_critic(samples, batches, progress)
         with ThreadPoolExecutor(1) as thread:
             critic = thread.submit(self._fit_critic, samples, batches, progress)
             figures = {} if critic_only else self._improve_policy(samples, batches, progress)
@@ -93,15 +98,11 @@ class Ppo:
             advantages = _standardised(advantages.clamp(-limit, limit))
         if samples.log_probabilities.dim() == 2:
             advantages = advantages[:, None]
+        columns = samples.actor_inputs, samples.actions, samples.log_probabilities, advantages
         for batch in batches:
-            output = self.outputs(samples.actor_inputs.index_select(0, batch))
-            actions = samples.actions.index_select(0, batch)
-            change = self.policy.log_probability(output, actions) - samples.log_probabilities[batch]
-            ratio, advantage = change.clamp(max=10.0).exp(), advantages[batch]
-            clipped = ratio.clamp(1.0 - epsilon, 1.0 + epsilon)
-            loss = -torch.minimum(ratio * advantage, clipped * advantage).mean()
-            total = loss - beta * self.policy.entropy(output) if beta else loss
-            self.optimisers["policy"].descend(total, rate)
+            rows = (each.index_select(0, batch) for each in columns)
+            slope, loss, output, ratio, change = self._slopes[0](*rows, epsilon, beta)
+            self.optimisers["policy"].follow(slope, rate)
         divergence = (ratio - 1.0 - change).mean().item()
         if adaptive and math.isfinite(divergence):
             low, high = _ADAPTIVE_RATE_RANGE
@@ -116,6 +117,28 @@ class Ppo:
             "Policy/Beta": beta,
         }
 
+    def _policy_slope(
+        self,
+        inputs: Tensor,
+        actions: Tensor,
+        log_probabilities: Tensor,
+        advantages: Tensor,
+        epsilon: float,
+        beta: float,
+    ) -> tuple[Tensor, ...]:
+        output = self.outputs(inputs)
+        change = self.policy.log_probability(output, actions) - log_probabilities
+        ratio = change.clamp(max=10.0).exp()
+        clipped = ratio.clamp(1.0 - epsilon, 1.0 + epsilon)
+        loss = -torch.minimum(ratio * advantages, clipped * advantages).mean()
+        total = loss - beta * self.policy.entropy(output) if self._settings.beta else loss
+        slope = self.optimisers["policy"].slope_of(total)
+        return slope, *(each.detach() for each in (loss, output, ratio, change))
+
+    def _critic_slope(self, inputs: Tensor, targets: Tensor) -> tuple[Tensor, ...]:
+        loss = nn.functional.mse_loss(self.values(inputs), targets)
+        return self.optimisers["critic"].slope_of(loss), loss.detach()
+
     def _fit_critic(
         self, samples: Samples, batches: list[Tensor], progress: float
     ) -> dict[str, float]:
@@ -123,9 +146,9 @@ class Ppo:
         if self._settings.learning_rate_schedule == "adaptive":
             rate *= _ADAPTIVE_CRITIC_FACTOR
         for batch in batches:
-            values = self.values(samples.critic_inputs.index_select(0, batch))
-            loss = nn.functional.mse_loss(values, samples.value_targets[batch])
-            self.optimisers["critic"].descend(loss, rate)
+            inputs = samples.critic_inputs.index_select(0, batch)
+            slope, loss = self._slopes[1](inputs, samples.value_targets[batch])
+            self.optimisers["critic"].follow(slope, rate)
         return {"Losses/Value Loss": loss.item()}
 
     def _target_kl(self, progress: float) -> float:

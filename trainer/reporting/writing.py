@@ -9,6 +9,7 @@ from typing import Any
 from animation.errors import InputError
 from animation.files.atomic import write_atomically
 from animation.files.validation import load_model
+from env_bridge.engines import exam_source
 from trainer.config.behavior import BehaviorSettings
 from trainer.config.settings import RunConfig
 from trainer.evaluation.brain_file import BrainFile
@@ -45,7 +46,9 @@ def quick_report(
     ((name, behavior),) = run.behaviors.items()
     hurried, path = deadline - time.monotonic() < _HURRY_WITHIN_S, run.folder.brain_path(name)
     if skill and isinstance(exam, ExamFigures):
-        trial = Trial(skill, exam.episodes, "exam", exam_push_n(skill), skill.settings.engine)
+        trial = Trial(
+            skill, exam.episodes, "exam", exam_push_n(skill), exam_source(skill.settings.engine)
+        )
     else:
         file = BrainFile(path)
         file.skill = skill = skill or file.skill  # which saves baking its motions again

@@ -7,10 +7,12 @@ import operator
 import torch
 from torch import Tensor
 
-from env_bridge.engines import EngineSource
-from trainer.brain.brain import ACTION_SCALE_RAD
+from env_bridge.engine import Engine
+from env_bridge.engines import EngineSource, exam_source
+from trainer.brain.brain import ACTION_SCALE_RAD, Brain
 from trainer.brain.sides import Sides, find_sides
 from trainer.config.behavior import BehaviorSettings
+from trainer.devices import placement_on, replayed
 from trainer.learning.advantages import estimate_advantages
 from trainer.learning.mirror import Mirror, weight_mirror
 from trainer.learning.networks import perceptron
@@ -38,7 +40,7 @@ class Learner:
         seed: int,
         source: EngineSource | None = None,
     ) -> None:
-        settings, layer_sizes = skill.settings, behavior.network_settings.layer_sizes()
+        settings = skill.settings
         self.skill, self.behavior, self.source = skill, behavior, source or settings.engine
         self._horizon = min(behavior.time_horizon, behavior.hyperparameters.buffer_size)
         self.count = behavior.hyperparameters.buffer_size // self._horizon
@@ -47,8 +49,19 @@ class Learner:
             self._horizon = behavior.hyperparameters.buffer_size // self.count
         self.generator = torch.Generator().manual_seed(seed)
         engine = build_stage(skill, self.source, self.count, seed, scoring=False)
+        self.exam_source = exam_source(self.source)
+        self._is_on_cpu = engine.device.type == "cpu"
+        # Whatever works on its practice or its networks does so within this.
+        self.placement = placement_on(engine.device)
+        with self.placement:
+            self._assemble(engine, seed)
+
+    def _assemble(self, engine: Engine, seed: int) -> None:
+        skill, behavior, settings = self.skill, self.behavior, self.skill.settings
+        layer_sizes = behavior.network_settings.layer_sizes()
         self.practice = Practice(skill, engine, seed)
         self.brain = skill.make_brain(layer_sizes, self.generator)
+        self._features, self._respond = replayed(self.brain.features), replayed(self.brain.respond)
         self.policy = self._make_policy()
         critic_inputs = len(self.brain.normaliser.mean) + self.practice.privileged_size
         critic = perceptron(critic_inputs, layer_sizes, 1, self.generator, 0.1)
@@ -65,6 +78,14 @@ class Learner:
     def engine_is_there(self) -> bool:
         """Whether an exam could start now, with no wait for anyone to press Play."""
         return isinstance(self.source, str) or self.source.connected
+
+    def brain_on_cpu(self) -> Brain:
+        """For exams and exports: the brain, or a copy if it is elsewhere. Not in `placement`."""
+        if self._is_on_cpu:
+            return self.brain
+        brain = self.skill.make_brain(self.behavior.network_settings.layer_sizes())
+        brain.load_state_dict(self.brain.state_dict())
+        return brain
 
     def accept_loaded_weights(self) -> None:
         """Weights that were trained without symmetry carry on without it."""
@@ -83,6 +104,10 @@ class Learner:
 
     def improve(self) -> dict[str, float]:
         """One round of gathering and learning. Returns figures for the curves."""
+        with self.placement:
+            return self._improve()
+
+    def _improve(self) -> dict[str, float]:
         least_rad = self.skill.settings.least_exploration_rad
         if least_rad and isinstance(self.policy, GaussianPolicy):
             self.policy.log_deviation.data.clamp_(min=math.log(least_rad / ACTION_SCALE_RAD))
@@ -109,7 +134,7 @@ class Learner:
     def _carry_out(self, action: Tensor, mean: Tensor) -> Outcome:
         brain, practice, wish_rad = self.brain, self.practice, self.brain.wish_rad(mean)
         steps = (
-            practice.step(*brain.respond(practice.world.seen, action), wish_rad)
+            practice.step(*self._respond(practice.world.seen, action), wish_rad)
             for _ in range(brain.holds_steps)
         )
         return functools.reduce(Outcome.then, steps)
@@ -133,7 +158,7 @@ class Learner:
         features, privileged, means, actions, outcomes = [], [], [], [], []
         for step in range(self._horizon + 1):
             seen = practice.world.seen
-            features.append(brain.features(seen))
+            features.append(self._features(seen))
             privileged.append(practice.privileged())
             if step < self._horizon:
                 means.append(self.ppo.outputs(brain.normaliser(features[-1])))

@@ -75,7 +75,7 @@ class TrainingLoop:
             while cloning_steps:
                 with self._surviving_the_editor(progress):
                     self._wait_for_engine()
-                    with self._on_the_clock():
+                    with self._on_the_clock(), learner.placement:
                         error_rad = pretrain(learner, cloning_steps, must_stop)
                     curves.write(learner.steps, {"Losses/Pretraining Loss": error_rad**2})
                     break
@@ -192,7 +192,8 @@ class TrainingLoop:
         """Returns whether the policy is now the best so far."""
         learner, record = self._learner, self._record
         began, target = time.monotonic(), self._target
-        figures, score = short_exam(learner.brain, learner.skill, learner.source)
+        brain = learner.brain_on_cpu()
+        figures, score = short_exam(brain, learner.skill, learner.exam_source)
         self._examined_step, record.survival = learner.steps, figures["survival"]
         measured = {f"Exam/{key}": value for key, value in figures.items() if value is not None}
         curves.write(learner.steps, measured)
@@ -201,9 +202,9 @@ class TrainingLoop:
         record.exam = record.met_target = None
         short_s = time.monotonic() - began
         if in_full and target and learner.steps >= target.min_steps and meets(figures, target):
-            file = BrainFile(Path("exam.onnx"), brain_bytes(learner.brain, learner.skill))
+            file = BrainFile(Path("exam.onnx"), brain_bytes(brain, learner.skill))
             file.skill = file.skill.in_scene_of(learner.skill)
-            exam = full_exam(file, learner.steps, target, learner.source)
+            exam = full_exam(file, learner.steps, target, learner.exam_source)
             if exam and meets(exam, target):
                 record.exam, record.met_target = exam, target.model_dump()
         # The full exam that ends a run is the check of its export; any other is training time.

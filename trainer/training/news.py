@@ -23,7 +23,7 @@ class News:
     def publish(self, figures: Mapping[str, float]) -> None:
         """Call it from the training's thread, with the figures of an update or an exam."""
         weights = self._learner.brain.state_dict()
-        self.weights = {name: tensor.clone() for name, tensor in weights.items()}
+        self.weights = {name: tensor.to("cpu", copy=True) for name, tensor in weights.items()}
         kept = {k: value for k, value in figures.items() if k.startswith((REWARD, EXAM_SURVIVAL))}
         if _FAILURES in figures:
             steps = PRACTICE_SECONDS * self.skill.settings.control_hz

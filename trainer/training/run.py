@@ -157,9 +157,10 @@ def _prepare(
         print(skill.demands_in_words())
     learner = Learner(skill, behavior, config.env_settings.seed, source)
     # An export that cannot work should fail now, not after the training.
-    to_onnx(learner.brain, {})
+    to_onnx(learner.brain_on_cpu(), {})
     first_brain = behavior.init_path or start.initialize_from
-    record = restore(learner, checkpoint) if checkpoint else Record()
+    with learner.placement:
+        record = restore(learner, checkpoint) if checkpoint else Record()
     if not stored:
         bring_in_player(learner.brain, settings)
     if checkpoint:
@@ -193,7 +194,7 @@ def _last_exam(
         if learner.engine_is_there:
             file = BrainFile(brain)
             file.skill = file.skill.in_scene_of(learner.skill)
-            return full_exam(file, step, None, learner.source)
+            return full_exam(file, step, None, learner.exam_source)
     except EngineLostError as lost:
         progress.say(f"{lost} The last exam is skipped.".strip())
     return None

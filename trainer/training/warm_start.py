@@ -17,7 +17,7 @@ _STATISTICS_WEIGHT = 200_000
 @torch.no_grad()
 def warm_start(learner: Learner, path: Path) -> None:
     """Inputs are matched by name. One that the other brain lacks starts with no influence."""
-    file, brain, settings = BrainFile(path), learner.brain, learner.skill.settings
+    file, brain, settings = BrainFile(path), learner.brain_on_cpu(), learner.skill.settings
     card, weights = describe(brain, settings.control_hz, settings.physics_hz), file.weights()
     way_out = (
         "Match it in the config, or leave out --initialize-from and the config's own "
@@ -59,6 +59,7 @@ def warm_start(learner: Learner, path: Path) -> None:
         own[: len(actor[name])] = actor[name][: len(own)]
         actor[name] = own
     brain.actor.load_state_dict(actor | {"0.weight": first_layer})
+    learner.brain.load_state_dict(brain.state_dict())
     learner.accept_loaded_weights()
     learner.let_critic_catch_up()
 
