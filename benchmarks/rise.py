@@ -46,7 +46,7 @@ from trainer.tasks.stage import props_of
 from trainer.tasks.world import World
 from trainer.threads import one_torch_thread
 
-BUDGET_SAMPLES = 800_000  # of every run, with its probes
+BUDGET_SAMPLES = 750_000  # of every run, with its probes
 RECIPE, SEEDS, SEED = "banana_kick", 5, 1
 ATTEMPTS, TRANSFER_HZ, DRAWN_FLIGHTS = 200, 1000, 12
 PAGE, PICTURE = ROOT / "docs" / "rise.md", ROOT / "docs" / "images" / "banana-flights.png"

@@ -6,15 +6,22 @@ checkpoint_settings:
 behaviors:
   Kicker:
     trainer_type: ppo
-    max_steps: 800000
+    max_steps: 750000
     time_horizon: 16
-    hyperparameters: {buffer_size: 4096, target_kl: 0.025, lambd: 0.9, advantage_clip: 3}
+    hyperparameters:
+      buffer_size: 4096
+      learning_rate: 0.0001
+      target_kl: 0.02
+      settling_share: 0.3
+      lambd: 0.9
+      advantage_clip: 3
     network_settings: {hidden_units: [128, 128]}
     reward_signals: {extrinsic: {gamma: 0.975}}
     skill:
       character: g1_23
       motions: [{file: cmu_bvh/10_01.bvh, start_s: 4.25, end_s: 5.2, loop: false}]
       task: kick
+      kick: {patch_m: [0.07, 0.036, -0.025]}   # beside the big toe
       senses: onboard
       control_hz: 50
       physics_hz: 200
@@ -33,4 +40,4 @@ behaviors:
       retry_failures: 0.3
       first_frame_starts: 0.7
       randomisation: {push_newtons: 10, gain_scale: [0.9, 1.1], friction: [0.7, 1.2]}
-      exam_interval: 800000
+      exam_interval: 750000
