@@ -5,8 +5,7 @@ from typing import Any
 from trainer.evaluation.episodes import Episodes
 from trainer.tasks.bending import bow_and_turn
 from trainer.tasks.free_kick import bends_as_told, scored_round_the_wall
-from trainer.tasks.kick import Kick
-from trainer.tasks.skill import Skill
+from trainer.tasks.skill import TASKS, Skill
 
 
 def kick_figures(episodes: Episodes, skill: Skill) -> dict[str, Any]:
@@ -14,7 +13,7 @@ def kick_figures(episodes: Episodes, skill: Skill) -> dict[str, Any]:
     outcome, ball = episodes.outcome, skill.settings.kick.ball
     assert outcome is not None
     correct = outcome["reliable"]
-    responses = dict(zip(Kick.channels, outcome["responses"], strict=True))
+    responses = dict(zip(TASKS[skill.settings.task].channels, outcome["responses"], strict=True))
     side = outcome["side"]
     bow_m, turn_rad = (correct * side * each for each in bow_and_turn(ball, outcome["launch"]))
     each = {

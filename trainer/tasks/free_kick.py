@@ -1,6 +1,6 @@
 """Curl a ball round a wall. docs/free-kick.md states the same criteria."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import torch
 from torch import Tensor
@@ -8,18 +8,19 @@ from torch import Tensor
 from animation.characters.description import Character
 from animation.motions.motion import Motion, MotionTable
 from env_bridge import pitch
-from env_bridge.engine import BODY_STATE_SIZE
+from env_bridge.engine import BODY_STATE_SIZE, STRIKE_FIELDS
 from trainer.config.skill import SkillSettings
 from trainer.tasks.ball_task import BALL
 from trainer.tasks.bending import bow_and_turn
-from trainer.tasks.dice import Dice
 from trainer.tasks.kick import Kick
+from trainer.tasks.responses import Channel
 
 if TYPE_CHECKING:
     from trainer.tasks.world import World
 
 PITCH = BALL + 1
 LEAST_BOW_M = 0.15
+_LATE_SHARE, _LATE_BY_S = 0.45, (0.15, 0.6)
 _TO_THE_GOAL_S = 3.2  # from the strike: time for a slow ball to bounce in
 
 
@@ -27,6 +28,10 @@ class FreeKick(Kick):
     """The wall and the goal are straight ahead. No reward knows of them, so practice has none."""
 
     props = (pitch.pitch_prop(),)
+    # A ball that is driven into the ground has no loft at all, so loft alone shows no way up.
+    channels: ClassVar[dict[str, Channel]] = Kick.channels | {
+        "under_rad": Channel("How far below its middle the ball was met", 0.15)
+    }
 
     @staticmethod
     def prepare(
@@ -46,6 +51,14 @@ class FreeKick(Kick):
         self._spot_m = self.steering.first_ball()[:3] * torch.tensor([[1.0], [1.0], [0.0]])
         if self.settings.kick.both_feet:
             self._spot_m[1] = 0.0  # between the two feet's spots
+
+    def starting_phase(self, world: "World", phase: Tensor, command: Tensor) -> Tensor:
+        """A strike is over in one step, so much of practice starts just before it."""
+        if self.scoring:
+            return phase
+        dice, steering = world.dice, self.steering
+        late = (steering.moment_s - dice.uniform(*_LATE_BY_S, len(phase))) / steering.seconds
+        return phase.where((phase == 0.0) | ~dice.chance(_LATE_SHARE, len(phase)), late.relu())
 
     def after_start(self, world: "World", ids: Tensor, phase: Tensor, command: Tensor) -> None:
         super().after_start(world, ids, phase, command)
@@ -75,6 +88,13 @@ class FreeKick(Kick):
 
     def kicked_well(self) -> Tensor:
         return super().kicked_well() & bends_as_told(self.state)
+
+    def _note_contact(self, ids: Tensor, strike: Tensor, side: Tensor) -> None:
+        super()._note_contact(ids, strike, side)
+        under_rad = strike.split([*STRIKE_FIELDS.values()])[2][2].clamp(-1.0, 1.0).asin()
+        self.state["responses"][-1, ids] = under_rad.where(
+            self.state["reliable"][ids] > 0.5, torch.nan
+        )
 
     def _note_launch(self, ids: Tensor, ball: Tensor, side: Tensor) -> None:
         super()._note_launch(ids, ball, side)

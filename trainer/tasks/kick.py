@@ -193,7 +193,7 @@ class Kick(Task):
         loft_rad = torch.atan2(velocity[2], rotations.length(velocity[:2]))
         bearing_rad = side * torch.atan2(velocity[1], velocity[0])
         measured = torch.stack([side * ball[12], rotations.length(velocity), loft_rad, bearing_rad])
-        state["responses"][3:, ids] = measured.where(correct > 0.5, torch.nan)
+        state["responses"][3:7, ids] = measured.where(correct > 0.5, torch.nan)
         state["launch"][:, ids], state["responded"][ids] = ball, 1.0
         worth = _CONTACT_WEIGHT + self.objective.reward(state["responses"][:, ids])
         state["earned"][ids] = correct * worth
