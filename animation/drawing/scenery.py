@@ -30,6 +30,7 @@ class Thing:
     opacity: float = 1.0
     is_framed: bool = False  # the camera keeps it in the picture
     has_front: bool = False  # the camera keeps to its +X side
+    is_distant: bool = False  # so the camera looks at it from behind the character
     followed_m: float = 0.0  # the camera makes room for it, up to so far from the character
     has_shadow: bool = True
 

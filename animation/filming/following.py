@@ -18,6 +18,7 @@ _FILL = 0.84  # of the picture's width and height, at the most
 _FOLLOWING_S, _TURNING_S = 0.45, 1.1
 # From the way that a thing faces. They put the camera to the right of one who comes up to it.
 _FROM_FRONT_DEG = {"front": 0.0, "three_quarter": 110.0, "side": 180.0}
+_FROM_AFAR_DEG = {"front": 180.0, "three_quarter": 50.0, "side": 180.0}
 _LEAST_STEERING_RAD = 0.5
 _RISING_LAG_M = 100.0  # as good as no limit: a wall underfoot must not jolt the camera
 # In sizes of the subject. The camera stands still for one that stays in place.
@@ -56,6 +57,8 @@ def camera_headings_rad(figure: Figure, take: Take, view: View) -> Array:
     """What counts as ahead [T]. The camera swings round slowly, and only for a real turn."""
     root_pos, steps = take.poses.body_pos[:, 0], len(take.times_s)
     for thing in take.scenery.things:
+        if thing.is_distant:
+            return np.full(steps, quat.yaw(thing.quat[0]) + math.radians(_FROM_AFAR_DEG[view]))
         if thing.has_front:  # a backboard would hide the rim
             return np.full(steps, quat.yaw(thing.quat[0]) + math.radians(_FROM_FRONT_DEG[view]))
         if thing.is_framed:  # seen from the side, a throw goes across the picture

@@ -72,7 +72,8 @@ def bake_brain(
             f"'{reference.name}' does not repeat, so it has no cycle. Leave out --loop, or train "
             "it with --set clips.loop=true."
         )
-    binding, meshes = _target(brain, skill, 0 if drill else index, skeleton, bones)
+    own = 0 if drill or skill.settings.kicks else index
+    binding, meshes = _target(brain, skill, own, skeleton, bones)
     if fps == "source" and not binding.fps:
         raise InputError(f"No frame rate is known for {binding.source}. Give --fps a number.")
     rate = (binding.fps if fps == "source" else fps) or control_hz

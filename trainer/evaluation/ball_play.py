@@ -6,6 +6,7 @@ from animation.handling.repertoire import skill_of
 from trainer.brain.steering import Goal
 from trainer.tasks.ball_steering import MOVE, TURN, Repertoire
 from trainer.tasks.drills import drills_of
+from trainer.tasks.kick_steering import CURLS
 from trainer.tasks.skill import Skill
 
 
@@ -15,6 +16,11 @@ def ball_skill(skill: Skill, command: Sequence[float]) -> str:
     move = round(command[MOVE]) if table.moves else 0
     motion = table.moves[move - 1] if move else table.motions[1 + round(command[TURN])]
     return skill_of(motion).replace("_", " ")
+
+
+def kick_in_words(skill: Skill, command: Sequence[float]) -> str:
+    """Empty for a brain that has only one kick."""
+    return f"curling {CURLS[command[0] < 0.0]}" if skill.settings.kick.both_feet else ""
 
 
 def circle_goals(skill: Skill) -> tuple[Goal, Goal] | None:
@@ -34,4 +40,4 @@ def drill_names(skill: Skill) -> list[str]:
 def throws_at_its_goal(skill: Skill) -> bool:
     """Its position is where the ball is to come down, and not a place to go to."""
     goals = skill.perception.steering.goals
-    return bool(skill.settings.free_ball) and any(goal.kind == "choice" for goal in goals)
+    return bool(skill.settings.handled_ball) and any(goal.kind == "choice" for goal in goals)

@@ -81,7 +81,7 @@ def film_brain(
     name = drill or skill.table.motions[index].name
     skin = None if shapes else find_skin(brain, skill.character)
     changes_clip = skill.settings.task in (*CHOOSING, "hero") or (
-        skill.settings.free_ball and not drill
+        skill.settings.handled_ball and not drill
     )
     with replacing(output) as partial:
         is_cut = not seconds and drill is not None

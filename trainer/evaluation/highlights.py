@@ -18,6 +18,7 @@ Steps = NDArray[np.intp]
 _POSES, _WIDE_POSES = 10, 4
 _SETTLING_S, _WIND_UP_S = 4.0, 1.2
 _KICK_S = 0.5  # shown before a football is met, and after
+_AROUND_A_STRIKE_S = np.array([-0.9, -0.55, -0.3, -0.15, -0.07, 0.0, 0.07, 0.2, 0.5, 1.0])
 _OBSTACLE_M, _GAP_AS_RISE = 2.5, 0.5  # the stretch that is shown, and what a gap's metre counts as
 
 
@@ -35,7 +36,11 @@ def highlights(episodes: Episodes, skill: Skill) -> tuple[Steps, Steps]:
     first = max(0, last - length)
     if is_aimed(skill):
         return _around_the_hit(episodes, skill, first, last)
-    if skill.settings.free_ball and not fell and len(flight := _ball_flight(episodes, end)):
+    if skill.settings.kicks and not fell:
+        strike = round((skill.settings.kick.moment_s or 0.0) * control_hz)
+        around = np.round(strike + control_hz * _AROUND_A_STRIKE_S).astype(np.intp)
+        return np.unique(around.clip(0, end)), none
+    if skill.settings.handled_ball and not fell and len(flight := _ball_flight(episodes, end)):
         first = max(0, flight[0] - round(_WIND_UP_S * control_hz))
         return _spread(first, flight[0], _POSES), _spread(flight[0], flight[-1], _WIDE_POSES)
     if not fell and (rolls := rolls_of(episodes, skill)) and len(kicks := rolls[0].struck_at):

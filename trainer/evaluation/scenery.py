@@ -16,9 +16,15 @@ from env_bridge.engine import Prop
 from env_bridge.splats.drawing import as_drawn
 from trainer.brain import rotations
 from trainer.brain.card import spans
-from trainer.evaluation.ball_play import ball_skill, circle_goals, throws_at_its_goal
+from trainer.evaluation.ball_play import (
+    ball_skill,
+    circle_goals,
+    kick_in_words,
+    throws_at_its_goal,
+)
 from trainer.evaluation.episodes import Episodes
 from trainer.tasks.aiming import HIT_WITHIN_M, Aiming
+from trainer.tasks.ball_task import BALL
 from trainer.tasks.hero_steering import DOWN_S, MOVE, HeroSteering
 from trainer.tasks.skill import Skill
 from trainer.tasks.stage import props_of
@@ -29,6 +35,7 @@ _TARGET_OPACITY, _BULL_M = 0.4, 0.035
 _LANE = 0.33  # to each side of the character's path, in its heights
 _VERDICT_S = 0.6
 _BALL_FOLLOWED_M = 1.5
+_TRAIL_EVERY_M, _TRAIL_DOT_M = 0.6, 0.05
 _DASHES, _DASH_RADIUS_M = 48, 0.015
 _GHOST_BALL_RGB, _GHOST_BALL_OPACITY = (232, 176, 138), 0.75
 _AROUND_M = np.outer([-0.3, 0.0, 0.3], [1.0, 0.0, 0.0])  # so that a wall is not the ground's level
@@ -54,6 +61,8 @@ def scenery_of(episodes: Episodes, skill: Skill, episode: int) -> Scenery:
         things += [_arrow(episodes, skill, episode, way) for way in ways]
     if circle_goals(skill):
         things += _circles(episodes, skill, episode)
+    if skill.settings.kicks and len(props):
+        things += _trail(props[BALL, :, :3])
     captions = _captions(episodes, skill, episode)
     if episodes.terrain is None:
         return Scenery(things=tuple(things), captions=captions)
@@ -89,7 +98,7 @@ def reference_things(
     episodes: Episodes, skill: Skill, episode: int, root_m: Array
 ) -> tuple[Thing, ...]:
     """The reference's own ball, if it has one, for a reference whose root is at `root_m` [T, 3]."""
-    if not (ball := skill.settings.free_ball):
+    if not (ball := skill.settings.handled_ball):
         return ()
     frame = skill.perception.reference.ball_at(episodes.phase[episode], episodes.command[episode].T)
     from_root_m = rotations.out_of_heading(episodes.facing[episode].T, frame.state[:3])
@@ -131,9 +140,21 @@ def _thing(prop: Prop, state: Array) -> Thing:
     """From its states [T, 13]."""
     shapes, colours = prop.drawn
     thing = Thing(shapes, np.array(colours), state[:, :3], quat.unit(state[:, 3:7]))
-    if prop.hoop:
-        return replace(thing, is_framed=True, has_front=True)
+    if prop.is_fixture:
+        return replace(thing, is_framed=True, has_front=True, is_distant=bool(prop.barriers))
     return replace(thing, followed_m=_BALL_FOLLOWED_M) if prop.ball else thing
+
+
+def _trail(path_m: Array) -> list[Thing]:
+    """Dots along a ball's path [T, 3], each there once the ball has gone by."""
+    flown_m = np.r_[0.0, np.linalg.norm(np.diff(path_m, axis=0), axis=1).cumsum()]
+    dot, unturned = (Sphere(radius_m=_TRAIL_DOT_M),), np.tile(_NO_TURN, (len(path_m), 1))
+    dots = []
+    for at_m in np.arange(_TRAIL_EVERY_M, flown_m[-1], _TRAIL_EVERY_M):
+        place_m = np.array([np.interp(at_m, flown_m, axis) for axis in path_m.T])
+        is_there = flown_m[:, None] > at_m + _TRAIL_EVERY_M / 2
+        dots.append(Thing(dot, GOAL_RGB, np.where(is_there, place_m, np.nan), unturned))
+    return dots
 
 
 def _circles(episodes: Episodes, skill: Skill, episode: int) -> list[Thing]:
@@ -196,7 +217,9 @@ def _captions(episodes: Episodes, skill: Skill, episode: int) -> tuple[str, ...]
     if isinstance(skill.perception.steering, HeroSteering):
         moves = ["", *(move.name.partition("_off_")[0].replace("_", " ") for move in table.moves)]
         return tuple("knocked down" if row[DOWN_S] else moves[round(row[MOVE])] for row in command)
-    if skill.settings.free_ball:
+    if skill.settings.kicks:
+        return tuple(kick_in_words(skill, row) for row in command)
+    if skill.settings.handled_ball:
         return tuple(ball_skill(skill, row) for row in command)
     if skill.settings.task in CHOOSING or skill.settings.best_of_clips:
         return tuple(table.motions[round(row[0])].name for row in command)

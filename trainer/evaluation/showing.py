@@ -14,6 +14,7 @@ from trainer.evaluation.scenery import CHOOSING, is_aimed
 from trainer.tasks.ball_steering import Repertoire
 from trainer.tasks.drills import drills_of
 from trainer.tasks.hero import SHORTEST_WITH_KNOCK_DOWN_S
+from trainer.tasks.kick_steering import CURLS
 from trainer.tasks.skill import Skill
 from trainer.tasks.world import World
 from trainer.threads import one_torch_thread
@@ -68,7 +69,7 @@ def keeping_to(skill: Skill, wanted: str | None) -> Director | None:
 def straight_ahead(skill: Skill) -> Director | None:
     """Holds a brain's stick along +X at its default speed, with no button pressed."""
     goals = skill.perception.steering.goals
-    if skill.settings.free_ball or not any(goal.kind == "direction" for goal in goals):
+    if skill.settings.handled_ball or not any(goal.kind == "direction" for goal in goals):
         return None
     rows = [[1.0, 0.0, 0.0] if g.kind == "direction" else [g.default or 0.0] for g in goals]
     return lambda _: torch.tensor([[value] for row in rows for value in row])
@@ -107,6 +108,8 @@ def task_seconds(skill: Skill) -> float | None:
 def clip_index(skill: Skill, wanted: str | None) -> int:
     if wanted is None:
         return 0
+    if skill.settings.kicks and skill.settings.kick.both_feet:
+        return _index_among(list(CURLS), wanted)
     task, has_choice = skill.settings.task, skill.settings.task in ("imitate", *CHOOSING)
     if not has_choice and len(skill.settings.motions) > 1:
         raise InputError(

@@ -17,7 +17,7 @@ from trainer.viewer.picking import pick
 from trainer.viewer.playback import Playback
 from trainer.viewer.playground import Playground
 from trainer.viewer.scenery import GHOST_PLACES, Scenery
-from trainer.viewer.stage import Stage
+from trainer.viewer.stage import DOWN_THE_PITCH, FROM_BEHIND, Stage
 from trainer.viewer.user_input import Ray, UserInput, looking
 
 _CROWDS = (1, 5, 20, 50, 100)
@@ -32,6 +32,7 @@ _CAMERA_LEVEL_SIZES = np.linspace(-0.5, 0.5, 21)[:, None] * [1.0, 0.0, 0.0]
 _ASLANT = quat.from_yaw(math.radians(45.0))
 # The room that a thrown ball needs, a game's goal, and a hoop.
 _THROWING_M, _GAME_M, _COURT_M = 2.0, 3.5, 5.0
+_KICK_AHEAD_SIZES = 1.8
 _MOST_LEAN_M, _LEANING_S = 3.0, 0.6
 _STATUS_PERIOD_S = 0.5
 _LONGEST_CATCH_UP_S = 0.05
@@ -43,7 +44,10 @@ class BrainView:
     ) -> None:
         self.playground = playground
         # From ahead, a backboard would hide the rim.
-        self.stage = Stage(server, title, playground.figure, playground.hoop is not None)
+        to_camera = FROM_BEHIND if playground.hoop is not None else None
+        if playground.kick:  # only from behind does a flight show its bend
+            to_camera = DOWN_THE_PITCH
+        self.stage = Stage(server, title, playground.figure, to_camera)
         self._scenery = Scenery(self.stage, playground, skin)
         self._owed_s, self._shown, self._grabbed_at_m = 0.0, playground.frame, 0.0
         self._mouse_m: Array | None = None  # in the scene, while it drags
@@ -101,6 +105,8 @@ class BrainView:
         """The camera looks between a character and what it aims at, or is about to cross."""
         if aiming := self.playground.aiming:
             return _SHARE_OF_AIM * aiming.spans.distance_m[1]
+        if self.playground.kick:
+            return _KICK_AHEAD_SIZES * self.stage.size_m
         crosses = isinstance(self.playground.world.task, Cross)
         return _COURSE_AHEAD_SIZES * self.stage.size_m * crosses
 

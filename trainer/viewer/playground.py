@@ -25,6 +25,7 @@ from trainer.viewer.ball_tour import BallTour
 from trainer.viewer.ball_watch import BallWatch
 from trainer.viewer.ghost import Ghost
 from trainer.viewer.held_goals import HeldGoals
+from trainer.viewer.kick_watch import KickWatch
 from trainer.viewer.land import Land
 from trainer.viewer.meddling import Meddling
 
@@ -148,6 +149,8 @@ class Playground:
         if len(due):
             if self.tour:
                 self.tour.move_on(due)
+            if self.kick:
+                self.kick.move_on(due)
             self._start(due)
         earlier = self.frame
         self._look()
@@ -188,7 +191,8 @@ class Playground:
         self.land, self._course_seed = Land(engine.terrain, count, self.figure.size_m), seed
         self.is_down, self._has_crossed = np.zeros(count, bool), np.zeros(count, bool)
         self._restart_in_s = np.full(count, np.inf)
-        self.ball = BallWatch(count, self.step_s) if self.skill.settings.free_ball else None
+        self.ball = BallWatch(count, self.step_s) if self.skill.settings.handled_ball else None
+        self.kick = KickWatch(count) if self.skill.settings.kicks else None
         steering, self.tour = self.skill.perception.steering, None
         if isinstance(steering, Repertoire) and self.throws_at_goal:
             self.tour = BallTour(steering, count, self.step_s)
@@ -201,7 +205,7 @@ class Playground:
         self._set_gain(ids, 1.0)
         world.start(ids, anywhere=False)
         self._first_goals[:, ids] = world.task.state["goals"][:, ids]
-        if self.tour or self._holds_a_choice:
+        if self.tour or self.kick or self._holds_a_choice:
             # The task has started them in the motion of its own choice.
             self._write_goals()
             world.look()
@@ -212,6 +216,8 @@ class Playground:
         self._has_crossed[rows] = False
         if self.ball:
             self.ball.start(rows)
+        if self.kick:
+            self.kick.start(rows)
         self.meddling.forget(rows.tolist())
         if 0 in rows:
             self._ghost = Ghost()
@@ -226,6 +232,8 @@ class Playground:
         goals = self.world.task.state["goals"]
         if self.tour:
             self.tour.write_into(goals)
+        if self.kick:
+            self.kick.write_into(goals)
         if self.hoop is not None:
             self._turn_the_hoop()
         self.goals.write_into(goals)
@@ -263,7 +271,7 @@ class Playground:
 
     def _count_attempts(self, results: Array) -> None:
         """Not of those that are about to start again, whom a task goes on judging."""
-        if not self.ball:  # a ball game gives one verdict, which may be on the fall
+        if not (self.ball or self.kick):  # a ball game gives one verdict, which may be on the fall
             results = results[np.isinf(self._restart_in_s)]
         self.attempts += int(np.count_nonzero(results))
         self.successes += int((results > 0.0).sum())
@@ -290,6 +298,8 @@ class Playground:
             self.successes += int(crossed.sum())
             self._has_crossed |= crossed
             left_s[crossed] = _HOLDING_S
+        elif self.kick:
+            left_s[self.kick.is_over(world) & np.isinf(left_s)] = 0.0
         elif self.ball:
             over = self.ball.is_over(world, self._holds_a_choice) & np.isinf(left_s)
             self.lost_balls += int((over & self.ball.is_lost).sum())

@@ -12,7 +12,7 @@ from trainer.viewer.cast import Cast
 from trainer.viewer.goal_marks import GoalMarks
 from trainer.viewer.land import Land
 from trainer.viewer.meddling import point_of
-from trainer.viewer.meshes import DISC, Copies, lathe
+from trainer.viewer.meshes import BALL, DISC, Copies, lathe
 from trainer.viewer.playground import Frame, Playground
 from trainer.viewer.shapes import Shapes
 from trainer.viewer.stage import Stage
@@ -21,7 +21,8 @@ GHOST_PLACES = ("Beside", "Overlaid", "Hidden")
 _GHOST_RGB, _GHOST_OPACITY = (120, 150, 205), 0.35
 _GHOST_BALL_RGB = (226, 140, 80)
 _CONTACT_RGB, _FORCE_RGB = (40, 200, 120), (226, 64, 72)
-_SHADE_RGB = (20, 30, 60)
+_SHADE_RGB, _TRAIL_RGB = (20, 30, 60), (255, 170, 20)
+_TRAIL_DOT_M = 0.045
 _SIGHT_M = 500.0
 _UP = np.array([0.0, 0.0, 1.0])
 # A point that is given twice makes a sharp edge.
@@ -45,6 +46,8 @@ class Scenery:
         self._shade = stage.marks("/shade", DISC, 0.19 * size_m, _SHADE_RGB, opacity=0.16)
         self._contacts = stage.marks("/contacts", DISC, 0.028 * size_m, _CONTACT_RGB)
         self._forces = stage.marks("/forces", lathe(_ARROW), 0.4 * size_m, _FORCE_RGB)
+        self._trail = stage.marks("/trail", BALL, _TRAIL_DOT_M, _TRAIL_RGB)
+        self._trail_shade = stage.marks("/trail_shade", DISC, _TRAIL_DOT_M, _SHADE_RGB, opacity=0.3)
         self._goals = GoalMarks(stage, playground)
         place = playground.skill.scene
         self.capture = Capture(stage, place, bool(playground.land.course)) if place else None
@@ -78,6 +81,10 @@ class Scenery:
         self._ghost.show(ghost[:0] if ghost_place == "Hidden" else ghost)
         contacts_m = playground.contacts_m(frame.bodies) if with_contacts else np.zeros((0, 3))
         self._lay_flat(self._contacts, contacts_m, 0.002)
+        if playground.kick:
+            trail_m = playground.kick.trail_m[:-1] + land.origins_m[0]  # the last is the ball's
+            self._trail.show(staged(trail_m))
+            self._lay_flat(self._trail_shade, trail_m, 0.003)
         self._goals.show(frame, with_heightmap)
         self._show_forces(bodies)
 

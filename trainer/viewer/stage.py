@@ -22,7 +22,8 @@ Callback = Callable[[Any], Coroutine[Any, Any, None]]
 
 # From the character towards the camera, as a view opens: ahead of it, to its right, and above.
 _TO_CAMERA = quat.unit(np.array([0.62, -0.78, 0.3]))
-_FROM_BEHIND = quat.unit(np.array([-0.5, -0.87, 0.05]))
+FROM_BEHIND = quat.unit(np.array([-0.5, -0.87, 0.05]))
+DOWN_THE_PITCH = quat.unit(np.array([-1.0, 0.0, 0.1]))
 _FIELD_OF_VIEW_RAD = math.radians(38.0)
 # These are in sizes of the character.
 _CAMERA_DISTANCE, _LONGEST_LAG = 2.6, 0.25
@@ -38,9 +39,9 @@ class Stage:
     """
 
     def __init__(
-        self, server: viser.ViserServer, title: str, figure: Figure, from_behind: bool = False
+        self, server: viser.ViserServer, title: str, figure: Figure, to_camera: Array | None = None
     ) -> None:
-        self._to_camera = _FROM_BEHIND if from_behind else _TO_CAMERA
+        self._to_camera = _TO_CAMERA if to_camera is None else to_camera
         self.server, self.size_m = server, figure.size_m
         self._height_m = figure.kinematics.height_m
         self._actions: queue.SimpleQueue[tuple[Callable[[Any], None], Any]] = queue.SimpleQueue()

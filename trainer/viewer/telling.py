@@ -3,8 +3,9 @@
 import numpy as np
 
 from animation.characters.mass import GRAVITY_M_S2
-from trainer.evaluation.ball_play import ball_skill
+from trainer.evaluation.ball_play import ball_skill, kick_in_words
 from trainer.tasks.crossing import Cross
+from trainer.tasks.free_kick import FreeKick
 from trainer.tasks.hero_steering import DOWN_S, MOVE, SPEED
 from trainer.viewer.playground import Playground
 
@@ -27,6 +28,8 @@ def doing(playground: Playground) -> str:
         return "Running" if runs else "Walking"
     if playground.is_down[0]:
         return ""
+    if playground.kick:
+        return as_label(kick_in_words(playground.skill, command) + _outcome(playground))
     if playground.ball:
         is_lost = playground.ball.is_lost[0]
         return "Ball lost" if is_lost else as_label(ball_skill(playground.skill, command))
@@ -47,11 +50,19 @@ def record(playground: Playground) -> list[str]:
         facts.append(f"{playground.successes} of {playground.attempts} hit")
     elif isinstance(playground.world.task, Cross):
         facts.append(f"{playground.successes} crossed")
+    elif playground.kick:
+        well = "bent as told" if isinstance(playground.world.task, FreeKick) else "kicked well"
+        facts.append(f"{playground.successes} of {playground.attempts} {well}")
     elif playground.tour:
         facts.append(f"{playground.lost_balls} ball{'s' * (playground.lost_balls != 1)} lost")
     elif playground.ball:
         facts.append(f"{playground.successes} of {playground.attempts} made")
     return facts
+
+
+def _outcome(playground: Playground) -> str:
+    task = playground.world.task
+    return ": goal" if isinstance(task, FreeKick) and task.state["scored"][0] else ""
 
 
 def as_label(name: str) -> str:
