@@ -85,7 +85,7 @@ class Trial:
     def motion(self) -> NDArray[np.intp]:
         """[E, T]: the table's clip or move. All strides count as 0, as do all aims."""
         table, command = self.skill.table, self.episodes.command.numpy().round().astype(np.intp)
-        if table.moves and (self.is_hero or self.skill.settings.free_ball):
+        if table.moves and (self.is_hero or self.skill.settings.handled_ball):
             move = command[..., MOVE if self.is_hero else BALL_MOVE]
             return np.where(move, table.grid_size - 1 + move, 0)
         if table.axes and table.axes[0].name == "clip":
