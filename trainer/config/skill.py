@@ -122,6 +122,7 @@ class Pretraining(Section):
     """Behaviour cloning of a balancing teacher, before PPO. `steps` counts gradient steps."""
 
     steps: Annotated[int | None, _READ_AUTO, _WRITE_AUTO] = Field(default=200, ge=0)
+    loads: bool = False  # the teacher also offsets each drive by the torque that the motion takes
 
 
 class Target(Section):
