@@ -20,7 +20,7 @@ def ball_skill(skill: Skill, command: Sequence[float]) -> str:
 
 def kick_in_words(skill: Skill, command: Sequence[float]) -> str:
     """Empty for a brain that has only one kick."""
-    return f"curling {CURLS[command[0] < 0.0]}" if skill.settings.kick.both_feet else ""
+    return f"curling {CURLS[int(command[0] < 0.0)]}" if skill.settings.kick.both_feet else ""
 
 
 def circle_goals(skill: Skill) -> tuple[Goal, Goal] | None:
