@@ -28,7 +28,7 @@ DIRECTED_BYTES, HERO_BYTES = 160_000, 400_000  # the hero's film is three times 
 BALL_BYTES = 104_000
 _COLOURS, _DIRECTED_COLOURS, _DIRECTED_FPS = 64, 44, 14
 _GALLERY_PX, _DIRECTED_PX, _HERO_PX = (288, 216), (320, 216), (256, 184)
-_BALL_PX, _PITCH_PX = (240, 184), (400, 240)
+_BALL_PX, _PITCH_PX = (240, 184), (480, 400)
 _FLOOR = replace(PLAIN, tile=1.2, tile_haze=0.15)  # fewer edges still
 _LOOP_S, _LONGEST_S, _LATEST_SHOVE_S = 3.0, 6.0, 1.5
 

@@ -30,14 +30,16 @@ behaviors:
       rewards: {imitation: 0.55, goal: 0.3, smoothness: 0.05, grip: 0.1}
       imitation: {heading: 0.1}
       responses:
+        patch_m: {target: 0, scale: 0.1, weight: 0.7}
         under_rad: {target: 0.42, scale: 0.45, weight: 2}
         spin_rad_s: {target: 25, scale: 18}
         speed_m_s: {target: 17, scale: 5, weight: 2}
         loft_rad: {target: 0.42, scale: 0.22, weight: 2}
-        bearing_rad: {target: -0.23, scale: 0.12, weight: 1.5}
+        bearing_rad: {target: -0.245, scale: 0.1, weight: 3}
       exploration_rad: 0.1
       least_exploration_rad: 0.04
       first_frame_starts: 0.1
       retry_failures: 0.2
       randomisation: {push_newtons: 20, gain_scale: [0.9, 1.1], friction: [0.8, 1.2]}
       exam_interval: 500000
+      target: null

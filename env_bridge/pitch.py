@@ -93,4 +93,4 @@ def _net() -> tuple[tuple[Shape, ...], tuple[Shape, ...]]:
         [(x, -y_m, 0.0), (x, -y_m, z_m), (x, y_m, z_m), (x, y_m, 0.0)]
         for x in spaced(back_m, front_m)[1:-1]
     ]
-    return sheets, wires(map(np.array, lines_m), 0.012)
+    return sheets, wires(map(np.array, lines_m), 0.016)

@@ -52,11 +52,12 @@ def test_the_player_and_its_coaches_still_earn_their_scorecards(request):
 def test_a_shipped_brain_is_its_recipes_and_still_earns_its_scorecard(name, tmp_path, request):
     brain, file, promised = opened(name, request)
     seconds = {"walk": 20, "balance": 20, "terrain_stairs": 20, "strike": 5, "g1_walk": 5}.get(
-        name, 10
+        name, promised["seconds"] if file.skill.settings.kicks else 10
     )
     scorecard = score_brain(brain, 20, seconds, seed=7, record=tmp_path / "record.npz")
     assert scorecard["survival"] >= (0.95 if promised["survival"] == 1.0 else 0.85)
     assert scorecard["success"] is None or scorecard["success"] >= 0.85
+    assert scorecard.get("scored_round_the_wall", 1.0) >= 0.7
     assert scorecard["pose_error_cm"] == pytest.approx(promised["pose_error_cm"], rel=0.2)
     assert scorecard["foot_slip_cm_s"] == pytest.approx(promised["foot_slip_cm_s"], 0.15, 1.0)
     record = np.load(tmp_path / "record.npz")

@@ -13,7 +13,9 @@ def bow_and_turn(ball: FreeBall, launch: Tensor) -> tuple[Tensor, Tensor]:
 
     The bow [N] is the flight's greatest distance from its chord, and the turn [N] is in radians.
     """
-    paths = torch.from_numpy(fly_to_landing(ball, launch.T.double().numpy())).float().permute(1, 2, 0)
+    paths = (
+        torch.from_numpy(fly_to_landing(ball, launch.T.double().numpy())).float().permute(1, 2, 0)
+    )
     moved_m, first, last = paths[:, :2] - paths[0, :2], paths[0, 3:5], paths[-1, 3:5]
     chord = moved_m[-1] / rotations.length(moved_m[-1]).clamp(min=1e-6)
     right_m = -(moved_m * rotations.left_of(chord)).sum(dim=1)

@@ -138,7 +138,10 @@ class BrainView:
             crowd = gui.add_dropdown("Characters", counts, initial_value=str(self.playground.count))
             crowd.on_update(later(lambda _: self._reset(int(crowd.value))))
             hint = "A ghost of the motion that the brain is following."
-            self._ghost = gui.add_dropdown("Reference", GHOST_PLACES, hint=hint)
+            place = "Hidden" if self.playground.kick else "Beside"  # where it would hide the flight
+            self._ghost = gui.add_dropdown(
+                "Reference", GHOST_PLACES, initial_value=place, hint=hint
+            )
             self._contacts = gui.add_checkbox("Contacts", True)
             self._heightmap = gui.add_checkbox(
                 "Heightmap",
