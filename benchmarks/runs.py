@@ -108,7 +108,9 @@ def markdown_table(rows: list[dict[str, str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def run_benchmarks(page: str, benchmarks: Sequence[Callable[[], Rows]], usage: str | None) -> int:
+def run_benchmarks(
+    page: str, benchmarks: Sequence[Callable[[], Rows]], usage: str | None, hardware: str = ""
+) -> int:
     """Runs those named on the command line, or all, and writes their tables into a page of docs."""
     by_name, missed = {each.__name__: each for each in benchmarks}, False
     if not set(sys.argv[1:]) <= set(by_name):
@@ -116,7 +118,7 @@ def run_benchmarks(page: str, benchmarks: Sequence[Callable[[], Rows]], usage: s
     for name in sys.argv[1:] or by_name:
         rows, met = zip(*by_name[name](), strict=True)
         verdict = "" if all(met) else " **A floor is missed.**"
-        table = f"{markdown_table(list(rows))}\n\n{machine()}{verdict}"
+        table = f"{markdown_table(list(rows))}\n\n{hardware or machine()}{verdict}"
         write_table(ROOT / "docs" / page, name, table)
         print(table, flush=True)
         missed = missed or not all(met)

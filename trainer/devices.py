@@ -20,6 +20,7 @@ _MAKERS = {
 }
 _WRITERS = {"__setitem__", "__iand__", "__ior__", "__ixor__"}  # the rest are named like `add_`
 _SMALL = 64  # numbers. Such a constant may be made anew in each call
+_HAS_GRAPHS = "cuda"
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _thread = threading.local()
 
@@ -36,8 +37,8 @@ def replayed(function: _Function) -> _Function:
     be in tuples and dataclasses. Other tensors that it reads may change, but only in place.
     """
     placement = getattr(_thread, "placement", None)
-    is_on_cuda = placement and placement.device.type == "cuda"
-    return cast(_Function, _Replay(function)) if is_on_cuda else function
+    has_graphs = placement and placement.device.type == _HAS_GRAPHS
+    return cast(_Function, _Replay(function)) if has_graphs else function
 
 
 class Placement(TorchFunctionMode):

@@ -16,7 +16,7 @@ from env_bridge.embedded.motors import Governor
 from env_bridge.engine import BODY_STATE_SIZE, Engine, StartState, WorldState
 from env_bridge.ragdoll import describe_ragdoll
 from env_bridge.warp import kernels
-from env_bridge.warp.model import build_warp_model, room_for_contacts
+from env_bridge.warp.model import build_warp_model, room_for_contacts, rounded_boxes
 
 # The model's arrays that `vary` scales. Each character has its own, as of friction and targets.
 _GAINS = ("actuator_gainprm", "actuator_biasprm", "jnt_stiffness", "dof_damping")
@@ -43,6 +43,8 @@ class WarpEngine(Engine):
     ) -> None:
         super().__init__(character, count, control_hz, physics_hz)
         self.device, self._warp_device = device, wp.device_from_torch(device)
+        # Torch's, so that its work and Warp's keep their order.
+        self._stream = wp.stream_from_torch(device) if device.type == "cuda" else None
         kinematics = Kinematics(character)
         model = build_warp_model(describe_ragdoll(character, control_hz, physics_hz))
         layout = Layout(model, kinematics)
@@ -56,10 +58,13 @@ class WarpEngine(Engine):
             body_of_id = np.full(model.nbody, -1)
             body_of_id[layout.body_ids] = np.arange(len(layout.body_ids))
             self._body_of_geom = wp.array(body_of_id[model.geom_bodyid], dtype=int)
+            core_m, radius_m = rounded_boxes(model)
+            self._shapes = wp.array(core_m, dtype=wp.vec3), wp.array(radius_m, dtype=float)
             self._targets = wp.zeros((count, kinematics.dof_count), dtype=float)
             self._states = wp.zeros((len(character.bodies), BODY_STATE_SIZE, count), dtype=float)
             self._on_ground = wp.zeros((len(character.bodies), count), dtype=bool)
             self._blew_up = wp.zeros(count, dtype=bool)
+            wp.synchronize_device()
         self._make_views()
         self._plain_gains = {name: self._stored[name][0].clone() for name in _GAINS}
         self._step, self._look = (
@@ -78,7 +83,7 @@ class WarpEngine(Engine):
             [self._joints, *(wp.from_torch(each, return_ctype=True) for each in given)],
             [data.qpos, data.qvel, data.qacc_warmstart, self._blew_up],
             device=self._warp_device,
-            stream=self._stream(),
+            stream=self._stream,
         )
 
     def vary(self, ids: Tensor, gain_scale: Tensor, friction: Tensor) -> None:
@@ -99,14 +104,14 @@ class WarpEngine(Engine):
         self._targets_view.copy_(joint_targets)
         self._root_force_n.add_(root_force_n.to(self.device))
         self._step()
-        if stream := self._stream():  # so that the step's time counts as the engine's
-            wp.synchronize_stream(stream)
+        if self._stream:  # so that the step's time counts as the engine's
+            wp.synchronize_stream(self._stream)
 
     def read(self) -> WorldState:
         self._look()
         bodies, on_ground, blew_up = (
             torch.empty(view.shape, dtype=view.dtype).copy_(view)
-            for view in (self._states_view, self._stored["on_ground"], self._stored["blew_up"])
+            for view in (self._states_view, self._on_ground_view, self._stored["blew_up"])
         )
         return WorldState(bodies.permute(2, 0, 1), on_ground.T, blew_up)
 
@@ -126,15 +131,15 @@ class WarpEngine(Engine):
             "warm_start": wp.to_torch(data.qacc_warmstart),
             **{name: wp.to_torch(getattr(model, name)) for name in _GAINS},
             "friction": wp.to_torch(model.geom_friction)[:, 0, 0],  # the ground's geom is first
-            "on_ground": wp.to_torch(self._on_ground),
             "blew_up": wp.to_torch(self._blew_up),
         }
+        self._on_ground_view = wp.to_torch(self._on_ground)
         self._applied = wp.to_torch(data.xfrc_applied)
         self._root_force_n = self._applied[:, self._root, :3]
         self._targets_view, self._states_view = map(wp.to_torch, (self._targets, self._states))
 
     def _launch_step(self) -> None:
-        model, data, contact = self._model, self._data, self._data.contact
+        model, data = self._model, self._data
         state = [data.qpos, data.qvel]
         wp.launch(
             kernels.drive,
@@ -145,13 +150,6 @@ class WarpEngine(Engine):
         for _ in range(self.physics_hz // self.control_hz):
             mjw.step(model, data)
         data.xfrc_applied.zero_()
-        self._on_ground.zero_()
-        wp.launch(
-            kernels.mark_ground_contacts,
-            data.naconmax,
-            [data.nacon, contact.geom, contact.worldid, contact.dist, self._body_of_geom],
-            [self._on_ground],
-        )
         wp.launch(
             kernels.settle,
             self.count,
@@ -171,16 +169,19 @@ class WarpEngine(Engine):
             [self._body_ids, data.xpos, data.xquat, data.cvel, data.subtree_com],
             [self._states],
         )
+        self._on_ground.zero_()
+        wp.launch(
+            kernels.feel_ground,
+            (model.ngeom, self.count),
+            [self._body_of_geom, *self._shapes, data.geom_xpos, data.geom_xmat],
+            [self._on_ground],
+        )
 
     def _recorded(self, launch: Callable[[], None]) -> Callable[[], None]:
         """A step is hundreds of small kernels. As one graph, they cost Python nothing."""
         with wp.ScopedDevice(self._warp_device), wp.ScopedCapture() as capture:
             launch()
-        return lambda: wp.capture_launch(capture.graph, self._stream())
-
-    def _stream(self) -> Any:
-        """Torch's, so that its work and Warp's keep their order. The CPU has none."""
-        return wp.stream_from_torch(self.device) if self.device.type == "cuda" else None
+        return lambda: wp.capture_launch(capture.graph, self._stream)
 
 
 def _joints_of(layout: Layout, governor: Governor) -> Any:

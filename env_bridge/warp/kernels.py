@@ -142,25 +142,20 @@ def settle(
 
 
 @wp.kernel
-def mark_ground_contacts(
-    contact_count: wp.array[int],
-    contact_geoms: wp.array[wp.vec2i],
-    contact_world: wp.array[int],
-    contact_gap_m: wp.array[float],
+def feel_ground(
     body_of_geom: wp.array[int],
+    core_m: wp.array[wp.vec3],
+    radius_m: wp.array[float],
+    geom_xpos: wp.array2d[wp.vec3],
+    geom_xmat: wp.array2d[wp.mat33],
     on_ground: wp.array2d[bool],
 ) -> None:
-    """A thread for each place in the contacts, which all the characters share.
-
-    `body_of_geom` is -1 for the ground, and `on_ground` is [B, N].
-    """
-    contact = wp.tid()
-    if contact < contact_count[0] and contact_gap_m[contact] <= 0.0:
-        geoms = contact_geoms[contact]
-        first = body_of_geom[geoms[0]]
-        second = body_of_geom[geoms[1]]
-        if wp.min(first, second) < 0:
-            on_ground[wp.max(first, second), contact_world[contact]] = True
+    """A thread for each shape of each character. `on_ground` is [B, N], and starts as False."""
+    geom, world = wp.tid()
+    up = geom_xmat[world, geom][2]
+    reach_m = wp.dot(wp.abs(up), core_m[geom]) + radius_m[geom]
+    if body_of_geom[geom] >= 0 and geom_xpos[world, geom][2] <= reach_m:
+        on_ground[body_of_geom[geom], world] = True
 
 
 @wp.kernel

@@ -1,7 +1,9 @@
 """The embedded engine's model, in the terms that MuJoCo Warp has."""
 
 import mujoco
+import numpy as np
 
+from animation.geometry.quaternions import Array
 from env_bridge.embedded.model import model_spec
 from env_bridge.ragdoll import Ragdoll
 
@@ -31,6 +33,15 @@ def build_warp_model(ragdoll: Ragdoll) -> mujoco.MjModel:
     spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_NATIVECCD.value
     spec.option.disableflags &= ~mujoco.mjtDisableBit.mjDSBL_MIDPHASE.value  # Warp has none
     return spec.compile()
+
+
+def rounded_boxes(model: mujoco.MjModel) -> tuple[Array, Array]:
+    """Each of G geoms as all within a radius [G] of a box with these half sizes [G, 3]."""
+    kind, size_m = model.geom_type[:, None], model.geom_size
+    is_box = kind == mujoco.mjtGeom.mjGEOM_BOX.value
+    is_capsule = kind == mujoco.mjtGeom.mjGEOM_CAPSULE.value
+    core_m = np.where(is_box, size_m, is_capsule * size_m[:, 1:2] * [0, 0, 1])
+    return core_m, np.where(is_box, 0.0, size_m)[:, 0]
 
 
 def room_for_contacts(model: mujoco.MjModel) -> dict[str, int]:
