@@ -173,7 +173,7 @@ class WarpEngine(Engine):
         wp.launch(
             kernels.feel_ground,
             (model.ngeom, self.count),
-            [self._body_of_geom, *self._shapes, data.geom_xpos, data.geom_xmat],
+            [self._body_of_geom, *self._shapes, data.geom_xpos, data.geom_xquat],
             [self._on_ground],
         )
 

@@ -4,8 +4,6 @@ Warp compiles these from their source, so they keep to its subset of Python. Its
 x, y, z, w, while those in every array here are w, x, y, z.
 """
 
-# mypy: disable-error-code="valid-type, index, attr-defined, type-arg, name-defined"
-
 import warp as wp
 
 from env_bridge.engine import SPEED_LIMIT
@@ -147,12 +145,13 @@ def feel_ground(
     core_m: wp.array[wp.vec3],
     radius_m: wp.array[float],
     geom_xpos: wp.array2d[wp.vec3],
-    geom_xmat: wp.array2d[wp.mat33],
+    geom_xquat: wp.array2d[wp.quat],
     on_ground: wp.array2d[bool],
 ) -> None:
     """A thread for each shape of each character. `on_ground` is [B, N], and starts as False."""
     geom, world = wp.tid()
-    up = geom_xmat[world, geom][2]
+    turn = geom_xquat[world, geom]
+    up = wp.quat_rotate_inv(wp.quat(turn[1], turn[2], turn[3], turn[0]), wp.vec3(0.0, 0.0, 1.0))
     reach_m = wp.dot(wp.abs(up), core_m[geom]) + radius_m[geom]
     if body_of_geom[geom] >= 0 and geom_xpos[world, geom][2] <= reach_m:
         on_ground[body_of_geom[geom], world] = True
