@@ -83,10 +83,10 @@ class Evolution:
         return False
 
     def probe(self) -> Probe:
-        learner = self._learner
+        learner, brain = self._learner, self._learner.brain_on_cpu()
         skill = learner.skill.with_settings(scoring_physics_hz=None)
-        engine = build_stage(skill, learner.source, self.settings.contexts, PROBE_SEED, True)
-        return run_probe(skill, lambda world: learner.brain.act(world.seen), engine, PROBE_SEED)
+        engine = build_stage(skill, learner.exam_source, self.settings.contexts, PROBE_SEED, True)
+        return run_probe(skill, lambda world: brain.act(world.seen), engine, PROBE_SEED)
 
     @property
     def _probe_samples(self) -> int:
