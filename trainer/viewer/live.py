@@ -87,7 +87,7 @@ class LiveView:
             process = self.process = _start(listener)
         with process:
             assert process.stdin
-            news, sent = self._news, 0
+            news = self._news
             setup = {
                 "listener": _hand_over(listener, process.pid),
                 "brain": str(self._brain.resolve()),
@@ -98,9 +98,7 @@ class LiveView:
             }
             write_packet(process.stdin, json.dumps(setup).encode())
             while process.poll() is None and not self._closing.is_set():
-                points = news.points[sent:]
-                sent += len(points)
-                write_packet(process.stdin, json.dumps(points).encode())
+                write_packet(process.stdin, json.dumps(news.points).encode())
                 write_packet(process.stdin, safetensors.torch.save(news.weights))
                 self._closing.wait(_NEWS_PERIOD_S)
 

@@ -61,7 +61,7 @@ def main() -> None:
             nonlocal watched_at
             watched_at, weights = time.monotonic(), None
             while not points or packets.qsize() >= 2:
-                points.extend(json.loads(packets.get()))
+                points[:] = json.loads(packets.get())
                 weights = packets.get()
             if weights:
                 brain.load_state_dict(safetensors.torch.load(weights))
