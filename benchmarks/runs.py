@@ -1,6 +1,7 @@
 """Trains as a designer does, by the command, and measures the whole process."""
 
 import contextlib
+import itertools
 import json
 import platform
 import subprocess
@@ -19,6 +20,10 @@ from env_bridge.cores import usable_cores
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "results" / "benchmarks"
+_KEPT_TO = (
+    "import runpy; from env_bridge.cores import keep_to; keep_to({}); "
+    "runpy.run_module('trainer', run_name='__main__')"
+)
 
 # A row of a table, and whether it meets its floors.
 Rows = Iterator[tuple[dict[str, str], bool]]
@@ -30,6 +35,7 @@ class Run:
     seconds: float  # from the command to its exit
     peak_megabytes: float
     summary: dict[str, Any]
+    began_at: float = 0.0  # in seconds since 1970, as its curves' points are
 
 
 @dataclass(frozen=True)
@@ -53,15 +59,20 @@ def sweep(recipe: str, run_id: str, *assignments: str, **options: Any) -> Sweep:
     return Sweep(by_setting, result["files"]["plot"])
 
 
-def measure(*arguments: str) -> tuple[str, float, float]:
-    """A `footwork` command's output, its seconds, and its peak megabytes with its children's."""
-    command = [sys.executable, "-m", "trainer", *arguments]
+def measure(*arguments: str, cores: Sequence[int] = ()) -> tuple[str, float, float]:
+    """A `footwork` command's output, its seconds, and its peak megabytes with its children's.
+
+    It is kept to `cores`, if any are given.
+    """
+    program = ["-c", _KEPT_TO.format(list(cores))] if cores else ["-m", "trainer"]
+    command = [sys.executable, *program, *arguments]
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
-        began, peak_bytes = time.monotonic(), 0
+        began, peak_bytes, looks = time.monotonic(), 0, itertools.count()
         process = psutil.Popen(command, cwd=ROOT, stdout=output)
         while process.poll() is None:
             with contextlib.suppress(psutil.NoSuchProcess):
-                family = (process, *process.children(recursive=True))
+                if next(looks) % 10 == 0:  # the search takes time from what is being timed
+                    family = (process, *process.children(recursive=True))
                 peak_bytes = max(peak_bytes, sum(each.memory_info().rss for each in family))
             time.sleep(0.1)
         seconds = time.monotonic() - began
@@ -71,12 +82,13 @@ def measure(*arguments: str) -> tuple[str, float, float]:
         return output.read(), seconds, peak_bytes / 1e6
 
 
-def train(recipe: str, run_id: str, seed: int, *flags: str) -> Run:
+def train(recipe: str, run_id: str, seed: int, *flags: str, cores: Sequence[int] = ()) -> Run:
     place = ["--results-dir", str(RESULTS), "--run-id", run_id, "--force", "--seed", str(seed)]
+    began_at = time.time()
     output, seconds, megabytes = measure(
-        "train", f"configs/{recipe}.yaml", *place, *flags, "--json"
+        "train", f"configs/{recipe}.yaml", *place, *flags, "--json", cores=cores
     )
-    return Run(RESULTS / run_id, seconds, megabytes, json.loads(output))
+    return Run(RESULTS / run_id, seconds, megabytes, json.loads(output), began_at)
 
 
 def score(brain: Path, *flags: str) -> dict[str, Any]:
@@ -116,10 +128,15 @@ def run_benchmarks(
     if not set(sys.argv[1:]) <= set(by_name):
         sys.exit(usage)
     for name in sys.argv[1:] or by_name:
-        rows, met = zip(*by_name[name](), strict=True)
-        verdict = "" if all(met) else " **A floor is missed.**"
-        table = f"{markdown_table(list(rows))}\n\n{hardware or machine()}{verdict}"
-        write_table(ROOT / "docs" / page, name, table)
-        print(table, flush=True)
-        missed = missed or not all(met)
+        missed |= not publish(page, name, by_name[name](), hardware)
     return int(missed)
+
+
+def publish(page: str, name: str, measured: Rows, hardware: str = "") -> bool:
+    """Writes and prints a table of a page of docs. Returns whether every row meets its floors."""
+    rows, met = zip(*measured, strict=True)
+    verdict = "" if all(met) else " **A floor is missed.**"
+    table = f"{markdown_table(list(rows))}\n\n{hardware or machine()}{verdict}"
+    write_table(ROOT / "docs" / page, name, table)
+    print(table, flush=True)
+    return all(met)

@@ -6,7 +6,6 @@ It rewrites the table in docs/ml-agents.md, and exits with 1 if the floor is mis
 """
 
 import re
-import socket
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from statistics import fmean
 
 from benchmarks.doc_tables import write_table
 from benchmarks.runs import RESULTS, ROOT, machine, markdown_table
+from tests.stand_ins.editor_process import free_port
 from tests.stand_ins.scene_player import CONFIG, build_player
 from trainer.stock.environment import stock_python
 
@@ -43,12 +43,11 @@ class Curve:
         return next(reached, float("inf"))
 
 
-def train(player: Path, scene: str, seed: int, *flags: str) -> Curve:
+def train(player: Path, scene: str, seed: int, *flags: str, config: Path = CONFIG) -> Curve:
     """Both trainers print their summaries in one form."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     run_id = f"{scene}{''.join(flags)}-{seed}"
-    command = [sys.executable, "-m", "trainer", "train", str(CONFIG), *flags, "--seed", str(seed)]
+    command = [sys.executable, "-m", "trainer", "train", str(config), *flags, "--seed", str(seed)]
     command += ["--results-dir", str(RESULTS), "--run-id", run_id, "--force"]
     command += ["--base-port", str(port), "--env", str(player), "--env-args", "--behaviors", scene]
     run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)

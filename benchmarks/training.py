@@ -25,27 +25,30 @@ OWN_FILES = {
 
 
 def walk() -> Rows:
-    for seed in SEEDS:
-        run = train("walk", f"walk-{seed}", seed)
-        plain, pushed, shoved = (score(run.folder, "--push", push) for push in ("0", "150", "300"))
-        speed, bare = (run.summary[f"{kind}samples_per_second"] for kind in ("", "engine_"))
-        row = {
-            "Seed": str(seed),
-            **_cost(run),
-            "Memory": f"{run.peak_megabytes:.0f} MB",
-            "Samples a second": f"{speed:,.0f}",
-            "Over the engine's": f"{speed / bare:.2f}",
-            "`success`": f"{plain['success']:.2f}",
-            **_quality(plain),
-            "Survives 150 N": f"{pushed['survival']:.2f}",
-            "300 N": f"{shoved['survival']:.2f}",
-        }
-        floors = [
-            _ended_within(run, 300) and run.peak_megabytes < 2000 and speed / bare >= 0.5,
-            plain["survival"] >= 0.95 and plain["success"] >= 0.9 and pushed["survival"] >= 0.8,
-            plain["pose_error_cm"] <= 5 and plain["foot_slip_cm_s"] <= 10,
-        ]
-        yield row, all(floors)
+    return (walk_row(train_walk(seed)) for seed in SEEDS)
+
+
+def train_walk(seed: int) -> Run:
+    return train("walk", f"walk-{seed}", seed)
+
+
+def walk_row(run: Run) -> tuple[dict[str, str], bool]:
+    plain, pushed, shoved = (score(run.folder, "--push", push) for push in ("0", "150", "300"))
+    row = {
+        "Seed": str(run.summary["seed"]),
+        **_cost(run),
+        "Memory": f"{run.peak_megabytes:.0f} MB",
+        "`success`": f"{plain['success']:.2f}",
+        **_quality(plain),
+        "Survives 150 N": f"{pushed['survival']:.2f}",
+        "300 N": f"{shoved['survival']:.2f}",
+    }
+    floors = [
+        _ended_within(run, 300) and run.peak_megabytes < 2000,
+        plain["survival"] >= 0.95 and plain["success"] >= 0.9 and pushed["survival"] >= 0.8,
+        plain["pose_error_cm"] <= 5 and plain["foot_slip_cm_s"] <= 10,
+    ]
+    return row, all(floors)
 
 
 def balance() -> Rows:

@@ -109,11 +109,16 @@ class Academy:
         """Unity exchanges only if it has."""
         return bool(self._message.unity_output.rl_output.agentInfos)
 
-    def exchange(self) -> Reply:
+    def take_request(self) -> UnityMessageProto:
+        """All that was recorded and told since the last one."""
         message, self._message = self._message, UnityMessageProto()
         message.header.status = OK
+        message.unity_output.rl_output.SetInParent()
+        return message
+
+    def exchange(self) -> Reply:
+        message = self.take_request()
         output = message.unity_output.rl_output
-        output.SetInParent()
         # Unity lists every behaviour that it has ever sent, with or without records.
         deciding = {
             key: [agent.id for agent in output.agentInfos[key].value if not agent.done]
@@ -151,17 +156,20 @@ class Academy:
             self._connection = grpc.insecure_channel(f"127.0.0.1:{self._port}", options)
             # What answered may have been the trainer trying the port, just before gRPC takes it.
             grpc.channel_ready_future(self._connection).result(patience_s)
-            self._stub = UnityToExternalProtoStub(self._connection)
+            self._exchange = UnityToExternalProtoStub(_TakingBytes(self._connection)).Exchange
 
     def _call(self, message: UnityMessageProto) -> UnityMessageProto:
+        return self.send(message.SerializeToString())
+
+    def send(self, content: bytes) -> UnityMessageProto:
+        """Takes a serialised request, and returns the answer unread."""
         try:
             if self._transport == "tcp":
-                content = message.SerializeToString()
                 self._connection.sendall(_LENGTH.pack(len(content)) + content)
                 (length,) = _LENGTH.unpack(self._stream.read(_LENGTH.size))
                 answer = UnityMessageProto.FromString(self._stream.read(length))
             else:
-                answer = self._stub.Exchange(message)
+                answer = self._exchange(content)
         except (grpc.RpcError, OSError, struct.error) as error:
             raise TrainerGoneError(str(error)) from None
         if answer.header.status != OK:
@@ -180,6 +188,16 @@ class Academy:
                 chosen = list(action.continuous_actions), list(action.discrete_actions)
                 reply.actions[key, agent_id] = chosen
         return reply
+
+
+class _TakingBytes:
+    """A channel on which the real stub takes requests that are already serialised."""
+
+    def __init__(self, channel: grpc.Channel) -> None:
+        self._channel = channel
+
+    def unary_unary(self, method, request_serializer, response_deserializer):
+        return self._channel.unary_unary(method, None, response_deserializer)
 
 
 def _frames(data: bytes) -> list[tuple[uuid.UUID, bytes]]:

@@ -1,4 +1,4 @@
-"""Wraps scene_editor.py as a program that `--env` can launch."""
+"""Wraps scene_editor.py, or another script, as a program that `--env` can launch."""
 
 import os
 import shlex
@@ -8,12 +8,12 @@ SCRIPT = Path(__file__).with_name("scene_editor.py")
 CONFIG = Path(__file__).with_name("scenes.yaml")
 
 
-def build_player(folder: Path, stock_python: Path) -> Path:
+def build_player(folder: Path, stock_python: Path, script: Path = SCRIPT) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     if os.name == "nt":
-        player, text = folder / "scene.bat", f'@"{stock_python}" "{SCRIPT}" %*\n'
+        player, text = folder / "scene.bat", f'@"{stock_python}" "{script}" %*\n'
     else:
-        command = shlex.join([str(stock_python), str(SCRIPT)])
+        command = shlex.join([str(stock_python), str(script)])
         player, text = folder / "scene.x86_64", f'#!/bin/sh\nexec {command} "$@"\n'
     player.write_text(text)
     player.chmod(0o755)

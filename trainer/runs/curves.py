@@ -51,17 +51,22 @@ class Curves:
 def read_curves(behavior_dir: Path) -> dict[str, Curve]:
     """By name, over all the times that the run was resumed, as TensorBoard shows them."""
     curves: dict[str, Curve] = {}
-    for file in sorted(behavior_dir.glob(f"{EVENTS_PREFIX}*")):
-        for event in _events(file.read_bytes()):
-            if event.session_log.status == SessionLog.START:
-                curves = {
-                    name: {step: value for step, value in curve.items() if step < event.step}
-                    for name, curve in curves.items()
-                }
-            for point in event.summary.value:
-                if point.HasField("simple_value") and math.isfinite(point.simple_value):
-                    curves.setdefault(point.tag, {})[event.step] = point.simple_value
+    for event in read_events(behavior_dir):
+        if event.session_log.status == SessionLog.START:
+            curves = {
+                name: {step: value for step, value in curve.items() if step < event.step}
+                for name, curve in curves.items()
+            }
+        for point in event.summary.value:
+            if point.HasField("simple_value") and math.isfinite(point.simple_value):
+                curves.setdefault(point.tag, {})[event.step] = point.simple_value
     return {name: dict(sorted(curve.items())) for name, curve in curves.items() if curve}
+
+
+def read_events(behavior_dir: Path) -> Iterator[Event]:
+    """In the order written. Each has its `wall_time`, in seconds since 1970."""
+    for file in sorted(behavior_dir.glob(f"{EVENTS_PREFIX}*")):
+        yield from _events(file.read_bytes())
 
 
 def _events(content: bytes) -> Iterator[Event]:
