@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
@@ -39,6 +40,29 @@ def perceptron(
     return nn.Sequential(*layers[:-1])
 
 
+@dataclass(frozen=True)
+class Moments:
+    """Of each column of `count` rows."""
+
+    count: int
+    mean: Tensor
+    variance: Tensor
+
+    @staticmethod
+    def of(values: Tensor) -> "Moments":
+        mean = values.mean(dim=0)
+        return Moments(len(values), mean, (values - mean).square_().mean(dim=0))
+
+    @staticmethod
+    def pooled(parts: list["Moments"]) -> "Moments":
+        count = sum(part.count for part in parts)
+        shares = torch.tensor([part.count / count for part in parts])
+        means = torch.stack([part.mean for part in parts])
+        mean = shares @ means
+        spreads = torch.stack([part.variance for part in parts]) + (means - mean).square()
+        return Moments(count, mean, shares @ spreads)
+
+
 class Normaliser(nn.Module):
     """Centres and scales by running statistics, kept in 64 bits so that long runs stay exact."""
 
@@ -63,13 +87,15 @@ class Normaliser(nn.Module):
 
     def update(self, values: Tensor, mirror: Mirror | None = None) -> None:
         """Takes in a batch [n, size], and with `mirror` its mirror image too."""
-        mean = values.mean(dim=0)
-        variance = (values - mean).square().mean(dim=0)
+        self.take_in(Moments.of(values), mirror)
+
+    def take_in(self, batch: Moments, mirror: Mirror | None = None) -> None:
+        mean, variance = batch.mean, batch.variance
         if mirror:
             apart = 0.5 * (mirror(mean) - mean)
             mean, variance = mean + apart, 0.5 * (variance + variance[mirror.order]) + apart**2
-        self.count += len(values)
-        share = len(values) / self.count
+        self.count += batch.count
+        share = batch.count / self.count
         shift = mean - self.running_mean
         self.running_mean += share * shift
         self.running_variance += share * (variance - self.running_variance + (1 - share) * shift**2)

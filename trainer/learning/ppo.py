@@ -54,6 +54,9 @@ class Ppo:
         self.adaptive_rate = settings.learning_rate
         self.optimisers = {"policy": Optimiser(policy), "critic": Optimiser(critic)}
         self._low_precision = bfloat16 and has_fast_bfloat16()
+        # What the first layers would round their inputs to anyway.
+        is_rounded = self._low_precision and self.optimisers["policy"].values.is_cpu
+        self.input_dtype = torch.bfloat16 if is_rounded else torch.float32
         self._slopes = replayed(self._policy_slope), replayed(self._critic_slope)
 
     def outputs(self, actor_inputs: Tensor) -> Tensor:

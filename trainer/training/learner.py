@@ -12,15 +12,16 @@ from env_bridge.engines import EngineSource, exam_source
 from trainer.brain.brain import ACTION_SCALE_RAD, Brain
 from trainer.brain.sides import Sides, find_sides
 from trainer.config.behavior import BehaviorSettings
-from trainer.devices import placement_on, replayed
+from trainer.devices import placement_on
 from trainer.learning.advantages import estimate_advantages
 from trainer.learning.mirror import Mirror, weight_mirror
-from trainer.learning.networks import perceptron
+from trainer.learning.networks import Moments, perceptron
 from trainer.learning.policy import ChoicePolicy, GaussianPolicy, Policy
 from trainer.learning.ppo import Ppo, Samples
-from trainer.tasks.practice import Outcome, Practice
+from trainer.tasks.practice import Practice
 from trainer.tasks.skill import Skill
 from trainer.tasks.stage import build_stage
+from trainer.training.rollouts import Gatherer, Rollout
 
 _CRITIC_CATCH_UP_UPDATES = 3
 # Rewards are scaled so that a perfect future is worth this, whatever gamma is.
@@ -61,12 +62,12 @@ class Learner:
         layer_sizes = behavior.network_settings.layer_sizes()
         self.practice = Practice(skill, engine, seed)
         self.brain = skill.make_brain(layer_sizes, self.generator)
-        self._features, self._respond = replayed(self.brain.features), replayed(self.brain.respond)
         self.policy = self._make_policy()
         critic_inputs = len(self.brain.normaliser.mean) + self.practice.privileged_size
         critic = perceptron(critic_inputs, layer_sizes, 1, self.generator, 0.1)
         critic.get_parameter(f"{len(critic) - 1}.bias").data += 0.5 * BEST_VALUE
         self.ppo = Ppo(self.policy, critic, behavior.hyperparameters)
+        self.gatherer = Gatherer(self.practice, self.brain, self.ppo)
         self.steps = 0
         self.critic_only_updates = 0
         self._feature_mirror: Mirror | None = None
@@ -93,10 +94,10 @@ class Learner:
         if not self.ppo.optimisers["policy"].untie_if_lopsided():
             self._feature_mirror = None
 
-    def normalise_by(self, features: Tensor) -> None:
-        """Takes `features` [n, size] into the statistics that scale the networks' inputs."""
+    def normalise_by(self, features: Moments) -> None:
+        """Takes `features` into the statistics that scale the networks' inputs."""
         if self.behavior.network_settings.normalize:
-            self.brain.normaliser.update(features, self._feature_mirror)
+            self.brain.normaliser.take_in(features, self._feature_mirror)
 
     def let_critic_catch_up(self) -> None:
         """A blank critic would steer a policy that already works in random directions."""
@@ -111,7 +112,9 @@ class Learner:
         least_rad = self.skill.settings.least_exploration_rad
         if least_rad and isinstance(self.policy, GaussianPolicy):
             self.policy.log_deviation.data.clamp_(min=math.log(least_rad / ACTION_SCALE_RAD))
-        samples, figures = self._gather()
+        rollout = self.gatherer.gather(self._horizon, self.generator)
+        samples, figures = self._appraise(rollout)
+        self.normalise_by(rollout.moments)
         if style := self.practice.style:
             figures |= style.discriminator.take_figures()
         progress = self.steps / self.behavior.max_steps
@@ -120,7 +123,7 @@ class Learner:
                 samples, progress, self.generator, self.critic_only_updates > 0
             )
         self.critic_only_updates = max(0, self.critic_only_updates - 1)
-        self.steps += self.count * self._horizon * self.brain.holds_steps
+        self.steps += rollout.log_probabilities.numel() * self.brain.holds_steps
         return figures
 
     def _make_policy(self) -> Policy:
@@ -130,14 +133,6 @@ class Learner:
         deviation_rad = skill.settings.exploration_rad or skill.demands.exploration_rad
         deviation = torch.full([brain.action_size], deviation_rad / ACTION_SCALE_RAD)
         return GaussianPolicy(brain.actor, deviation)
-
-    def _carry_out(self, action: Tensor, mean: Tensor) -> Outcome:
-        brain, practice, wish_rad = self.brain, self.practice, self.brain.wish_rad(mean)
-        steps = (
-            practice.step(*self._respond(practice.world.seen, action), wish_rad)
-            for _ in range(brain.holds_steps)
-        )
-        return functools.reduce(Outcome.then, steps)
 
     def _tie_sides(self, sides: Sides) -> None:
         terms = self.brain.terms.values()
@@ -153,22 +148,9 @@ class Learner:
         self.ppo.optimisers["critic"].tie(weight_mirror(self.ppo.critic, inputs, Mirror.of([1])))
 
     @torch.no_grad()
-    def _gather(self) -> tuple[Samples, dict[str, float]]:
-        brain, practice = self.brain, self.practice
-        features, privileged, means, actions, outcomes = [], [], [], [], []
-        for step in range(self._horizon + 1):
-            seen = practice.world.seen
-            features.append(self._features(seen))
-            privileged.append(practice.privileged())
-            if step < self._horizon:
-                means.append(self.ppo.outputs(brain.normaliser(features[-1])))
-                actions.append(self.policy.sample(means[-1], self.generator))
-                outcomes.append(self._carry_out(actions[-1], means[-1]))
-
-        outcome, seen_features = Outcome.stack(outcomes), torch.stack(features)
-        inputs = brain.normaliser(seen_features)
-        critic_inputs = torch.cat([inputs, torch.stack(privileged)], dim=2)
-        values = self.ppo.values(critic_inputs)
+    def _appraise(self, rollout: Rollout) -> tuple[Samples, dict[str, float]]:
+        brain, practice, outcome = self.brain, self.practice, rollout.outcome
+        values = self.ppo.values(rollout.inputs)
         signal = self.behavior.reward_signals.extrinsic
         value_scale = BEST_VALUE * max(1.0 - signal.gamma, 0.001)
         rewards = outcome.reward * signal.strength * value_scale
@@ -182,16 +164,15 @@ class Learner:
         def useful(steps: Tensor) -> Tensor:
             return steps.flatten(0, 1).index_select(0, rows)
 
-        taken = useful(torch.stack(actions))
+        critic_inputs = useful(rollout.inputs)
         samples = Samples(
-            actor_inputs=useful(inputs),
-            critic_inputs=useful(critic_inputs),
-            actions=taken,
-            log_probabilities=self.policy.log_probability(useful(torch.stack(means)), taken),
+            actor_inputs=critic_inputs[:, : len(brain.normaliser.mean)].contiguous(),
+            critic_inputs=critic_inputs,
+            actions=useful(rollout.actions),
+            log_probabilities=useful(rollout.log_probabilities),
             advantages=useful(advantages),
             value_targets=useful(advantages + values[:-1]),
         )
-        self.normalise_by(seen_features[:-1].flatten(0, 1))
         failures = (outcome.failed & ~outcome.timed_out).float().mean()
         terms = zip(practice.rewards.names, useful(outcome.terms).mean(dim=0), strict=True)
         figures = {f"Reward/{name}": mean for name, mean in terms} | {

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from trainer.brain.brain import ACTION_SCALE_RAD
+from trainer.learning.networks import Moments
 from trainer.tasks.skill import Skill
 from trainer.training.learner import Learner
 from trainer.training.teacher import Loads, Teacher
@@ -28,7 +29,7 @@ def pretrain(
     """Takes `steps` gradient steps. Returns the RMS error left, in radians."""
     brain = learner.brain
     features, actions = _record_teacher(learner)
-    learner.normalise_by(features)
+    learner.normalise_by(Moments.of(features))
     inputs = brain.normaliser(features)
     optimiser = learner.ppo.optimisers["policy"]
     for step in range(steps):
