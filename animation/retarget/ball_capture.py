@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.signal import find_peaks
 
 from animation.errors import InputError
 from animation.geometry.quaternions import Array
@@ -38,6 +37,8 @@ class Capture:
         return np.stack([each.min(axis=1) for each in gaps_m], axis=1)
 
     def bounces(self) -> NDArray[np.intp]:
+        from scipy.signal import find_peaks  # slow to import, and seldom needed
+
         return find_peaks(-self.ball_m[:, 2], -_BOUNCES_BELOW_M, prominence=_LEAST_BOUNCE_M)[0]
 
     def arcs(self) -> list[slice]:

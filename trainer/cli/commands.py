@@ -8,6 +8,7 @@ from typing import Any
 from animation.errors import InputError, suggest
 from trainer import bundled
 from trainer.cli.policy import find_policy, open_policy
+from trainer.cli.start_up import importing
 from trainer.cli.table import format_table
 from trainer.config.flags import FLAGS
 
@@ -24,11 +25,16 @@ class FindingError(Exception):
 
 
 def train(options: Namespace) -> Result:
-    from trainer.config.loading import load_config, merged_tree
-    from trainer.runs.folder import check_run
+    with importing():
+        from trainer.cluster.request import Workers
+        from trainer.config.loading import load_config, merged_tree
+        from trainer.runs.folder import check_run
 
     flags = {name: getattr(options, name) for name in FLAGS}
     recipe = options.config and find_recipe(options.config)
+    workers = Workers.asked(options.workers, options.ray_address)
+    if options.stock and workers:
+        raise InputError("--stock cannot use workers. Leave out --workers and --ray-address.")
     if options.stock:
         from trainer.stock.training import train_with_stock
 
@@ -40,14 +46,19 @@ def train(options: Namespace) -> Result:
     if config.checkpoint_settings.resume and config.choices:
         print("Resuming with", *dict.fromkeys(choice.source for choice in config.choices))
 
-    from trainer.training import run
+    with importing():
+        from trainer.training import run
 
-    return run.train(config, minutes=options.minutes, started_at=options.started_at)
+    return run.train(
+        config, minutes=options.minutes, started_at=options.started_at, workers=workers
+    )
 
 
 def evaluate(options: Namespace) -> Result:
     from trainer.cli.arguments import scene_of  # it imports this module
-    from trainer.runs.locating import find_brain
+
+    with importing():
+        from trainer.runs.locating import find_brain
 
     made_elsewhere = find_policy(options.brain, options)
     if options.set and not made_elsewhere:
@@ -55,7 +66,8 @@ def evaluate(options: Namespace) -> Result:
     brain = made_elsewhere or find_brain(options.brain)
     make_folders_for(options.record, options.sheet)
 
-    from trainer.evaluation import scoring
+    with importing():
+        from trainer.evaluation import scoring
 
     scorecard = scoring.score_brain(
         brain,

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
 
 from animation.geometry.quaternions import Array
 from trainer.evaluation.brain_file import BrainFile
@@ -70,6 +69,8 @@ def compare(
     objective: Objective, methods: dict[str, Sequence[Probe]], resamples: int = RESAMPLES
 ) -> dict[str, Standing]:
     """Each method has a probe for each of the same training seeds."""
+    from scipy import stats  # slow to import, and seldom needed
+
     score, regret = (  # [methods, seeds, N]
         np.array([[figure(objective, probe) for probe in each] for each in methods.values()])
         for figure in (scores, regrets)
@@ -111,6 +112,8 @@ def _middle(resampled: Array) -> Interval:
 
 
 def _students(values: Array) -> Interval | None:
+    from scipy import stats
+
     if len(values) < 2:
         return None
     half = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
