@@ -1,9 +1,10 @@
 """Checkpoints as safetensors files, which hold data alone, each with a checksum."""
 
+import contextlib
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from safetensors import SafetensorError
 
 from animation.errors import InputError
 from animation.files.atomic import write_atomically
+from animation.files.plain_json import from_json
 
 FORMAT_VERSION = 1
 _MAY_BE_UNMEASURED = "/responses"  # which is what NaN means there
@@ -25,6 +27,7 @@ class Checkpoint:
     step: int
     tensors: dict[str, torch.Tensor]
     state: dict[str, Any]  # JSON
+    path: Path | None = field(default=None, compare=False)  # that it was read from
 
     def group(self, group: str) -> dict[str, torch.Tensor]:
         """Copies of the tensors named `<group>/<name>`, by name."""
@@ -43,24 +46,43 @@ class CheckpointStore:
         self._behavior = behavior
         self._keep = keep
         self._best_path = self._path("best")
+        self._held: dict[Path, bytes] = {}
 
     def save(self, checkpoint: Checkpoint, best: bool = False) -> None:
         """Raises ValueError, and writes nothing, if any number is not finite."""
+        self.hold(checkpoint, best)
+        self.flush()
+
+    def hold(self, checkpoint: Checkpoint, best: bool = False) -> None:
+        """Keeps it for `flush`, in place of any that is still unwritten and not the best."""
         content = _encode(checkpoint)
+        unwritten_best = content if best else self._held.get(self._best_path)
         # Best first: after a kill in between, no checkpoint speaks of a best that is not there.
-        if best:
-            write_atomically(self._best_path, content)
-        write_atomically(self._path(str(checkpoint.step)), content)
+        self._held = {self._best_path: unwritten_best} if unwritten_best else {}
+        self._held[self._path(str(checkpoint.step))] = content
+
+    def flush(self) -> None:
+        """After an OSError, it can be called again."""
+        if not self._held:
+            return
+        for path, content in list(self._held.items()):
+            write_atomically(path, content)
+            del self._held[path]
         for old in self._numbered()[: -self._keep]:
-            old.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):  # Windows refuses while something reads it
+                old.unlink()
 
     def latest(self) -> Checkpoint | None:
-        """The one with the highest step, or the best if only that is left."""
+        """The one with the highest step, or the best if that is the newest."""
         files = self.files()
         if not files:
             return None
         way_out = f"fall back to {files[-2].name}" if len(files) > 1 else "start from step 0"
-        return _read(files[-1], way_out)
+        latest = _read(files[-1], way_out)
+        with contextlib.suppress(InputError):  # a damaged best is for `best` to name
+            if (best := self.best()) and best.step > latest.step:
+                return best
+        return latest
 
     def best(self) -> Checkpoint | None:
         if not self._best_path.exists():
@@ -86,9 +108,7 @@ def _encode(checkpoint: Checkpoint) -> bytes:
         name: tensor.detach().cpu().clone(memory_format=torch.contiguous_format)
         for name, tensor in checkpoint.tensors.items()
     }
-    for name, tensor in tensors.items():
-        if not (tensor.isfinite().all() or name.endswith(_MAY_BE_UNMEASURED)):
-            raise ValueError(f"'{name}' is not finite at step {checkpoint.step}; not saving it")
+    _check_finite(checkpoint)
     record = json.dumps({"step": checkpoint.step, "state": checkpoint.state}, allow_nan=False)
     metadata = {
         "format_version": str(FORMAT_VERSION),
@@ -96,6 +116,12 @@ def _encode(checkpoint: Checkpoint) -> bytes:
         "sha256": _checksum(record, tensors),
     }
     return safetensors.torch.save(tensors, metadata)
+
+
+def _check_finite(checkpoint: Checkpoint) -> None:
+    for name, tensor in checkpoint.tensors.items():
+        if not (tensor.isfinite().all() or name.endswith(_MAY_BE_UNMEASURED)):
+            raise ValueError(f"'{name}' is not finite at step {checkpoint.step}; not saving it")
 
 
 def _read(path: Path, after_deleting: str) -> Checkpoint:
@@ -112,9 +138,15 @@ def _read(path: Path, after_deleting: str) -> Checkpoint:
         if version == FORMAT_VERSION and metadata["sha256"] == _checksum(
             metadata["record"], tensors
         ):
-            record = json.loads(metadata["record"])
-            return Checkpoint(record["step"], tensors, record["state"])
-    except (SafetensorError, ValueError, KeyError, TypeError, RecursionError):
+            record = from_json(metadata["record"])
+            _check_finite(checkpoint := Checkpoint(record["step"], tensors, record["state"], path))
+            if (
+                type(step := checkpoint.step) is int
+                and 0 <= step < 2**63
+                and isinstance(checkpoint.state, dict)
+            ):
+                return checkpoint
+    except (SafetensorError, ValueError, KeyError, TypeError, RuntimeError):
         pass
     raise InputError(f"The checkpoint {path} is damaged. Delete it to {after_deleting}.")
 

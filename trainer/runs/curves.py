@@ -1,5 +1,7 @@
 """Training curves, as TensorBoard events."""
 
+import contextlib
+import io
 import math
 import time
 from collections.abc import Iterator, Mapping
@@ -18,14 +20,18 @@ Curve = dict[int, float]  # from samples so far to the value, in order
 
 
 class Curves:
-    """Writes on the caller's thread, so that a kill loses nothing and a full disk is noticed."""
+    """Writes at once, so that a kill loses nothing. What the disk refuses waits for `flush`."""
 
     def __init__(self, behavior_dir: Path, resume_step: int = 0) -> None:
-        behavior_dir.mkdir(parents=True, exist_ok=True)
+        # A kill may come between the points of a step, and a resumed run then writes them again.
+        self._resume_step = resume_step
+        self._written = {
+            name for name, curve in read_curves(behavior_dir).items() if resume_step in curve
+        }
         # TensorBoard reads a folder's files in the order of their names.
         seconds, nanoseconds = divmod(time.time_ns(), 10**9)
-        path = behavior_dir / f"{EVENTS_PREFIX}{seconds}.{nanoseconds:09}"
-        self._records = RecordWriter(path.open("ab"))
+        self._path = behavior_dir / f"{EVENTS_PREFIX}{seconds}.{nanoseconds:09}"
+        self._held = bytearray()
         self._append(Event(file_version="brain.Event:2"))
         # This hides what a killed run had logged beyond its last checkpoint.
         self._append(Event(step=resume_step + 1, session_log=SessionLog(status=SessionLog.START)))
@@ -35,17 +41,31 @@ class Curves:
         points = [
             Summary.Value(tag=name, simple_value=float(value))
             for name, value in values.items()
-            if math.isfinite(value)
+            if math.isfinite(value) and not (step == self._resume_step and name in self._written)
         ]
         self._append(Event(step=step, summary=Summary(value=points)))
 
+    def flush(self) -> None:
+        """After an OSError it can be called again, and completes any record that was cut off."""
+        if not self._held:
+            return
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with self._path.open("ab", buffering=0) as file:
+            try:
+                while self._held:
+                    del self._held[: file.write(self._held)]
+            except OSError as error:
+                raise OSError(error.errno, error.strerror, str(self._path)) from error
+
     def close(self) -> None:
-        self._records.close()
+        self.flush()
 
     def _append(self, event: Event) -> None:
         event.wall_time = time.time()
-        self._records.write(event.SerializeToString())
-        self._records.flush()
+        RecordWriter(record := io.BytesIO()).write(event.SerializeToString())
+        self._held += record.getvalue()
+        with contextlib.suppress(OSError):
+            self.flush()
 
 
 def read_curves(behavior_dir: Path) -> dict[str, Curve]:

@@ -1,17 +1,16 @@
 """A run's folder, `results/<run-id>/`, and who may write to it."""
 
 import contextlib
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
 from animation.errors import InputError
 from animation.files.atomic import PARTIAL_SUFFIX, write_atomically
-from animation.files.plain_json import to_json
+from animation.files.plain_json import from_json, to_json
 from animation.files.text import read_text
 from trainer.config.choices import read_earlier_run
 from trainer.config.loading import config_as_yaml
@@ -24,7 +23,7 @@ SUMMARY_VERSION = 1
 CHARACTER_FILE = "character.json"
 SKIN_FILE = "skin.safetensors"
 REPORT_FILE = "report.html"
-_LOCK_FILE = ".lock"
+_LOCK_FILE, _PARTIAL_FILES = ".lock", f".*{PARTIAL_SUFFIX}"
 # Long enough to outlast another command's look at the lock.
 _LOCK_PATIENCE_S = 0.1
 
@@ -59,7 +58,7 @@ class RunFolder:
         if not file.exists():
             return None
         try:
-            summary = json.loads(read_text(file))
+            summary = from_json(read_text(file))
             is_newer = summary["format_version"] > SUMMARY_VERSION
         except (InputError, ValueError, KeyError, TypeError):
             raise InputError(f"{file} is damaged. Delete it; --resume writes it again.") from None
@@ -77,22 +76,55 @@ def check_run(config: RunConfig) -> None:
     _check_start(config)
 
 
+class Reservation(contextlib.AbstractContextManager["Reservation"]):
+    """Keeps other runs out of a folder that exists, so that what is read from it stays true.
+
+    Nothing is created or cleared before `hold` or `open`, so bad input costs no earlier run.
+    """
+
+    def __init__(self, config: RunConfig) -> None:
+        self._config, self._run = config, RunFolder(config.checkpoint_settings.run_path)
+        self._lock, self._is_held = contextlib.ExitStack(), False
+
+    def __enter__(self) -> Self:
+        check_run(self._config)
+        if self._run.path.is_dir():
+            self.hold()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._lock.close()
+
+    def hold(self) -> None:
+        """Creates the folder if need be."""
+        if not self._is_held:
+            self._run.path.mkdir(parents=True, exist_ok=True)
+            with contextlib.ExitStack() as lock:
+                lock.enter_context(_locked(self._run.path))
+                _check_start(self._config)  # another run may have come and gone since
+                self._lock, self._is_held = lock.pop_all(), True
+
+    def open(self) -> RunFolder:
+        """Creates, resumes or clears the run."""
+        config, run = self._config, self._run
+        self.hold()
+        if config.checkpoint_settings.force:
+            _clear(run, config)
+        folders = [run.path, *map(run.behavior_dir, config.behaviors)]
+        for abandoned in (file for each in folders for file in each.glob(_PARTIAL_FILES)):
+            abandoned.unlink()
+        # First, so that whatever looks like a run also remembers its command line.
+        write_atomically(run.configuration_path, config_as_yaml(config).encode())
+        for folder in folders:
+            folder.mkdir(exist_ok=True)
+        return run
+
+
 @contextlib.contextmanager
 def open_run(config: RunConfig) -> Iterator[RunFolder]:
     """Creates, resumes or clears the run's folder, and keeps other runs out of it meanwhile."""
-    check_run(config)
-    run = RunFolder(config.checkpoint_settings.run_path)
-    run.path.mkdir(parents=True, exist_ok=True)
-    with _locked(run.path):
-        _check_start(config)  # another run may have come and gone since
-        if config.checkpoint_settings.force:
-            _clear(run, config)
-        for folder in (run.path, *map(run.behavior_dir, config.behaviors)):
-            folder.mkdir(exist_ok=True)
-            for abandoned in folder.glob(f".*{PARTIAL_SUFFIX}"):
-                abandoned.unlink()
-        write_atomically(run.configuration_path, config_as_yaml(config).encode())
-        yield run
+    with Reservation(config) as reservation:
+        yield reservation.open()
 
 
 def _check_start(config: RunConfig) -> None:
@@ -103,14 +135,17 @@ def _check_start(config: RunConfig) -> None:
             f"{blocker} is a file, where the run needs a folder. "
             "Choose another --run-id or --results-dir."
         )
-    if settings.resume and not path.is_dir():
+    # A run that was killed before it had written its config has not begun.
+    in_use = path.is_dir() and any(
+        entry.name != _LOCK_FILE and not entry.match(_PARTIAL_FILES) for entry in path.iterdir()
+    )
+    if settings.resume and not in_use:
         runs = sorted(file.parent.name for file in path.parent.glob(f"*/{CONFIGURATION_FILE}"))
         others = f" Runs there: {', '.join(runs)}." if runs else ""
         raise InputError(
             f"There is no run '{settings.run_id}' to resume in {path.parent}. "
             f"Check --run-id, or leave out --resume to start it.{others}"
         )
-    in_use = path.is_dir() and any(entry.name != _LOCK_FILE for entry in path.iterdir())
     if in_use and not (settings.resume or settings.force):
         raise InputError(
             f"The run '{settings.run_id}' already exists in {path.parent}. Add --resume to carry "

@@ -15,6 +15,7 @@ from trainer.scenes.brain import Layout, SceneBrain, at_scene_scale
 from trainer.scenes.cloning import Cloner
 from trainer.scenes.demos import Demo
 from trainer.scenes.figures import Figures
+from trainer.scenes.first_episodes import FirstEpisodes
 from trainer.scenes.trajectories import Batch, Flags, Floats, Trajectories
 
 SCORED_EPISODES = 100
@@ -48,7 +49,7 @@ class SceneLearner:
         # A decision's row: the policy's inputs, the action, and its parts' log-probabilities.
         self._columns = [features + sum(layout.branches), parts, parts]
         self.trajectories = Trajectories(features, sum(self._columns), behavior.time_horizon)
-        self.figures = Figures()
+        self.figures, self.first_episodes = Figures(), FirstEpisodes()
         self.steps = self.dropped_records = self.critic_only_updates = 0
         self.recent_rewards: deque[float] = deque(maxlen=SCORED_EPISODES)
         self.best_score: float | None = None
@@ -126,19 +127,21 @@ class SceneLearner:
             self.steps += steps
             return slots, episode_rewards, lengths
 
-        ended: list[float] = []
+        ended: list[tuple[float, int]] = []
         # An agent's terminal record comes before its next episode's first.
         if done.any():
             ids, first = np.unique(records.ids[done], return_index=True)
             _, episode_rewards, lengths = observe(np.flatnonzero(done)[first])
             trajectories.dismiss(source, ids)
-            ended = episode_rewards.tolist()
-            self.recent_rewards.extend(ended)
-            self.figures.add(REWARD_TAG, ended)
-            self.figures.add("Environment/Episode Length", lengths.tolist())
+            ended = list(zip(episode_rewards.tolist(), lengths.tolist(), strict=True))
         slots, usable = observe(np.flatnonzero(~done))[0], sound[~done]
         trajectories.decide(slots[usable], decisions[usable])
-        return ended
+        ended = self.first_episodes.release(source, records, ended)
+        totals = [reward for reward, _ in ended]
+        self.recent_rewards.extend(totals)
+        self.figures.add(REWARD_TAG, totals)
+        self.figures.add("Environment/Episode Length", [length for _, length in ended])
+        return totals
 
     @torch.no_grad()
     def _samples(self, batch: Batch) -> Samples:

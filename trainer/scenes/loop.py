@@ -11,6 +11,7 @@ from env_bridge.link import side_channels
 from env_bridge.link.link import WaitStopped
 from env_bridge.link.records import Actions, Request, behavior_name
 from trainer.config.settings import RunConfig
+from trainer.runs.backlog import Backlog
 from trainer.runs.curves import Curves
 from trainer.runs.progress import Progress
 from trainer.scenes import saving
@@ -32,6 +33,8 @@ class SceneLoop:
         self._wall_origin_s = started_at - self._clocks["wall_seconds"]
         self._cpu_origin_s = time.process_time() - self._clocks["cpu_seconds"]
         self._curves: dict[str, Curves] = {}
+        self.backlog = Backlog()
+        self.backlog.flushes = [self._flush]
         self._progress: Progress | None = None
         self._display = contextlib.ExitStack()
         # By worker, those that have yet to hear of a new lesson, and whether it needs a reset.
@@ -49,7 +52,7 @@ class SceneLoop:
         }
 
     def run(self, sources: list[Source], should_stop: Callable[[], bool], stop_at: float) -> None:
-        """Saves however it ends. `stop_at` is on the monotonic clock."""
+        """Saves however it ends; finish `backlog` after it. `stop_at` is on the monotonic clock."""
         try:
             with contextlib.suppress(WaitStopped):
                 for source in itertools.cycle(sources):
@@ -59,13 +62,12 @@ class SceneLoop:
                         self._serve(source, should_stop, stop_at)
                     else:
                         self._connect(source, sources, should_stop)
+                    self.backlog.retry()
         finally:
             self._hide_progress()
             for learner in self._learners.values():
                 self._write_curves(learner)
             self._save_all()
-            for curves in self._curves.values():
-                curves.close()
 
     def export(self) -> dict[str, int]:
         """Writes each behaviour's best brain and its latest. Returns the steps of the best."""
@@ -82,13 +84,20 @@ class SceneLoop:
     def _connect(self, source: Source, sources: list[Source], stop: Callable[[], bool]) -> None:
         for each in sources:
             each.launch()
-        if source.connect(stop):
+
+        def saving_meanwhile() -> bool:
+            self.backlog.retry()
+            return stop()
+
+        if source.connect(saving_meanwhile):
             window = self._config.engine_settings.model_dump(
                 exclude={"no_graphics", "no_graphics_monitor"}
             )
             messages = side_channels.engine_configuration(**window)
             source.link.send({}, messages + self.curriculum.messages(source.worker), reset=True)
             self._untold.pop(source.worker, None)
+            for learner in self._learners.values():
+                learner.first_episodes.expect(source)
 
     def _serve(self, source: Source, should_stop: Callable[[], bool], stop_at: float) -> None:
         began = time.monotonic()
@@ -96,7 +105,8 @@ class SceneLoop:
             self._hide_progress()
             self._dismiss_agents(source)
             self._save_all()
-            self.export()
+            with contextlib.suppress(OSError):  # the run's end exports again, and says why not
+                self.export()
             return
         known = len(self._learners)
         for key in request.agents:
@@ -144,6 +154,7 @@ class SceneLoop:
         for learner in self._learners.values():  # rewards of different lessons do not compare
             learner.best_score = None
             learner.recent_rewards.clear()
+            learner.first_episodes.forget()
         self._save_all()
 
     def _do_what_is_due(self, learner: SceneLearner, steps_before: int) -> None:
@@ -173,7 +184,15 @@ class SceneLoop:
         if (best := _is_best(learner)) and len(learner.recent_rewards) == SCORED_EPISODES:
             learner.best_score = learner.mean_reward
         of_the_run = self.clocks() | {"lessons": self.curriculum.numbers}
-        self._roster.store(learner.name).save(saving.make_checkpoint(learner, of_the_run), best)
+        self._roster.store(learner.name).hold(saving.make_checkpoint(learner, of_the_run), best)
+        self.backlog.write()
+
+    def _flush(self) -> None:
+        """Curves first, so that no checkpoint is ahead of them."""
+        for curves in self._curves.values():
+            curves.flush()
+        for name in self._learners:
+            self._roster.store(name).flush()
 
     def _write_curves(self, learner: SceneLearner) -> None:
         if (figures := learner.figures.take()) and learner.name in self._curves:

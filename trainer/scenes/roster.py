@@ -27,6 +27,7 @@ class Roster:
         self.of_the_run: dict[str, Any] = {}  # from the newest checkpoint
         self._fitting: dict[str, BehaviorSpec] = {}
         self._demos: dict[str, list[Demo]] = {}
+        self._stores: dict[str, CheckpointStore] = {}
         self._warnings: set[str] = set()
         for name in config.behaviors:
             self._demos_of(name)
@@ -36,8 +37,10 @@ class Roster:
             saving.find_start(self._start.initialize_from, Path(self._start.results_dir))
 
     def store(self, name: str) -> CheckpointStore:
-        keep = self._config.behaviors[name].keep_checkpoints
-        return CheckpointStore(self.run.behavior_dir(name), name, keep)
+        if name not in self._stores:
+            keep = self._config.behaviors[name].keep_checkpoints
+            self._stores[name] = CheckpointStore(self.run.behavior_dir(name), name, keep)
+        return self._stores[name]
 
     def warn(self, text: str) -> None:
         """Says each thing once."""

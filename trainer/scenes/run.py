@@ -7,7 +7,7 @@ from typing import Any
 from animation.errors import InputError
 from trainer.config.settings import RunConfig
 from trainer.reporting.writing import end_with_report, scene_report
-from trainer.runs.folder import check_run, open_run
+from trainer.runs.folder import Reservation
 from trainer.runs.interrupts import Interrupts
 from trainer.scenes.loop import SceneLoop
 from trainer.scenes.roster import Roster
@@ -24,35 +24,37 @@ def train_scene(config: RunConfig, minutes: float | None, started_at: float) -> 
     """Returns the run's summary. `minutes` counts from `started_at`, on the monotonic clock."""
     allowed_s = math.inf if minutes is None else 60.0 * minutes
     stop_at = started_at + allowed_s - min(_CLOSING_S, _CLOSING_SHARE * allowed_s)
-    check_run(config)
-    with one_torch_thread():
+    with Reservation(config) as reservation, one_torch_thread():
         # Whatever can be wrong before Play shows here, before the run's folder is touched.
         roster = Roster(config)
         loop = SceneLoop(config, roster, started_at)
-        with open_sources(config) as sources, open_run(config), Interrupts() as interrupts:
+        with open_sources(config) as sources, Interrupts() as interrupts:
+            reservation.open()
             try:
                 loop.run(
                     sources, lambda: interrupts.requested or time.monotonic() >= stop_at, stop_at
                 )
             except InputError:
                 if roster.learners:
-                    _finish(config, roster, loop, _FAULT)
+                    _finish(config, roster, loop, _FAULT, interrupts)
                 raise
             early = INTERRUPTED if interrupts.requested else OUT_OF_TIME
             ending = OUT_OF_STEPS if loop.is_finished else early
             if not roster.learners:
                 print("Nothing was trained: no agent has asked for a decision.")
             else:
-                print(ENDINGS[ending])
+                loop.backlog.finish(lambda: print(ENDINGS[ending]), interrupts)
                 named = config.behaviors.keys() | loop.curriculum.judged_behaviors
                 for name in sorted(named - roster.learners.keys()):
                     print(f"The config lists '{name}', but no agent of the scene had that name.")
-            return _finish(config, roster, loop, ending)
+            return _finish(config, roster, loop, ending, interrupts)
 
 
-def _finish(config: RunConfig, roster: Roster, loop: SceneLoop, ending: str) -> dict[str, Any]:
+def _finish(
+    config: RunConfig, roster: Roster, loop: SceneLoop, ending: str, interrupts: Interrupts
+) -> dict[str, Any]:
     behaviors = {}
-    for name, best_step in loop.export().items():
+    for name, best_step in loop.backlog.finish(loop.export, interrupts).items():
         learner, path = roster.learners[name], roster.run.brain_path(name)
         behaviors[name] = {
             "brain": path.name,
@@ -76,7 +78,7 @@ def _finish(config: RunConfig, roster: Roster, loop: SceneLoop, ending: str) -> 
         "behaviors": behaviors,
         "lessons": loop.curriculum.numbers,
     }
-    roster.run.write_summary(summary)
+    loop.backlog.finish(lambda: roster.run.write_summary(summary), interrupts)
     if behaviors:
         end_with_report(roster.run, lambda: scene_report(config))
     return summary

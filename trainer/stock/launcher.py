@@ -50,9 +50,14 @@ if _port := os.environ.get("FOOTWORK_STOCK_PORT"):
     UnityEnvironment.DEFAULT_EDITOR_PORT = int(_port)
 
 if __name__ == "__main__":
-    from mlagents.trainers.learn import main
+    from mlagents.trainers import learn
 
     if _lease := os.environ.get("FOOTWORK_STOCK_LEASE"):
+        # Footwork has checked the run's folder, and made it to hold its lock.
+        _check = learn.validate_existing_directories
+        learn.validate_existing_directories = lambda run, resume, _, *rest: _check(
+            run, resume, True, *rest
+        )
         signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         threading.Thread(target=_interrupt_once_deleted, args=[Path(_lease)], daemon=True).start()
-    main()
+    learn.main()

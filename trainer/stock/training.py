@@ -20,7 +20,7 @@ from env_bridge.link.link import UNITY_EDITOR_PORT
 from env_bridge.link.player import find_executable
 from env_bridge.link.transport import listen_on_loopbacks
 from trainer.config.stock import check_for_stock
-from trainer.runs.folder import check_run
+from trainer.runs.folder import Reservation, check_run
 from trainer.runs.interrupts import Interrupts
 from trainer.stock.environment import stock_python, stock_variables
 
@@ -47,7 +47,11 @@ def train_with_stock(tree: Tree, minutes: float | None = None) -> dict[str, Any]
             listener.close()
 
     stop_at = math.inf if minutes is None else time.monotonic() + 60.0 * minutes
-    with Interrupts() as interrupts, _launched(python, data, port) as (process, lease):
+    with (
+        _held(Reservation(config)),
+        Interrupts() as interrupts,
+        _launched(python, data, port) as (process, lease),
+    ):
 
         def has_ended() -> bool:
             if interrupts.requested or time.monotonic() >= stop_at:
@@ -65,6 +69,14 @@ def train_with_stock(tree: Tree, minutes: float | None = None) -> dict[str, Any]
         raise ChildProcessError("ML-Agents failed; its messages above say why")
     run = config.checkpoint_settings.run_path
     return {"trainer": "stock", "run": run, "models": sorted(run.glob("*.onnx"))}
+
+
+@contextlib.contextmanager
+def _held(reservation: Reservation) -> Iterator[None]:
+    """ML-Agents has no lock of its own."""
+    with reservation:
+        reservation.hold()
+        yield
 
 
 @contextlib.contextmanager

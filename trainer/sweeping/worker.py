@@ -18,11 +18,12 @@ from typing import TYPE_CHECKING, Any
 
 import psutil
 
-from env_bridge.cores import keep_to
+from env_bridge.cores import keep_to, limit_to
 
 if TYPE_CHECKING:
     from trainer.config.settings import RunConfig
     from trainer.sweeping.ledger import Scoring
+    from trainer.sweeping.luggage import Luggage
 
 _WATCH_INTERVAL_S = 0.1
 _LEAST_MINUTES = 1e-6  # trains nothing, and still exports
@@ -37,31 +38,33 @@ class Job:
     trains: bool
     scoring: "Scoring"
     report: bool = True
+    # On a cluster's node, which has none of the config's files, and does not say which cores.
+    luggage: "Luggage | None" = None
+    threads: int | None = None
 
 
 def work(job: Job, started_at: float) -> dict[str, Any]:
     """The run's `summary` and `scorecard`, or nothing if it was interrupted."""
     from trainer.evaluation.scoring import score_brain
-    from trainer.reporting.trends import TERMS
     from trainer.runs.checkpoints import CheckpointStore
-    from trainer.runs.curves import read_curves
-    from trainer.runs.folder import RunFolder
+    from trainer.runs.folder import REPORT_FILE, RunFolder
     from trainer.training import loop
     from trainer.training.run import train
+    from trainer.training.saving import is_half_cloned
 
     (name,) = job.config.behaviors
     run, minutes = RunFolder(job.config.checkpoint_settings.run_path), job.minutes
     summary = run.read_summary()
     has_ended = summary and summary["ended_by"] in loop.FINISHED
+    has_ended = has_ended and ((run.path / REPORT_FILE).is_file() or not job.report)
     if not (summary and run.brain_path(name).is_file()) or (job.trains and not has_ended):
         saved = CheckpointStore(run.behavior_dir(name), name).latest()
-        if saved and not any(tag.startswith(TERMS) for tag in read_curves(run.behavior_dir(name))):
-            # It was stopped while cloning, and resuming would leave the rest of that out.
-            job.config.checkpoint_settings.resume = False
-            job.config.checkpoint_settings.force = True
-        elif saved and minutes:
+        if saved and minutes and not is_half_cloned(saved):
             minutes = max(minutes - saved.state["record"]["wall_seconds"] / 60.0, _LEAST_MINUTES)
-        summary = train(job.config, minutes, started_at, last_exam=False, report=job.report)
+        loaded = job.luggage and job.luggage.unpack(job.config, run.path.parent.with_name("inputs"))
+        summary = train(
+            job.config, minutes, started_at, last_exam=False, report=job.report, loaded=loaded
+        )
         if summary["ended_by"] == loop.INTERRUPTED:
             return {}
     scorecard = score_brain(run.brain_path(name), **job.scoring.model_dump())
@@ -84,8 +87,11 @@ def watch(parent_pid: int, lease: Path) -> None:
 
 def main(parent_pid: str, lease: str, *cores: str) -> None:
     started_at = time.monotonic()
-    keep_to([int(core) for core in cores])
+    if cores:
+        keep_to([int(core) for core in cores])
     job = pickle.load(sys.stdin.buffer)
+    if job.threads:
+        limit_to(job.threads)
     threading.Thread(target=watch, args=[int(parent_pid), Path(lease)], daemon=True).start()
 
     from animation.errors import InputError

@@ -1,16 +1,16 @@
 """Trains until the target, the step limit, the time limit or Ctrl+C."""
 
 import contextlib
+import math
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import fmean
 
 from env_bridge.engine import EngineLostError, GaveUpError
 from trainer.config.skill import Target
 from trainer.evaluation.brain_file import BrainFile, brain_bytes
 from trainer.evolving.evolution import NO_GAIN, RADIUS_SPENT, Evolution
+from trainer.runs.backlog import Backlog
 from trainer.runs.checkpoints import CheckpointStore
 from trainer.runs.curves import Curves
 from trainer.runs.interrupts import Interrupts
@@ -53,9 +53,10 @@ class TrainingLoop:
         """An `evolution` takes over from the exams in choosing the best policy and the end."""
         self._evolution = evolution
         self._learner, self._record, self._store = learner, record, store
-        self._figures: defaultdict[str, list[float]] = defaultdict(list)
+        self.backlog = Backlog()
         self._wall_mark, self._cpu_mark = started_at, time.process_time()
-        self._examined_step = learner.steps if record.best_score is not None else None
+        if record.best_score is None:
+            record.examined_step = None
         self._saved_step: int | None = None
         self._exam_is_due = False
         self.gave_up: GaveUpError | None = None
@@ -64,37 +65,30 @@ class TrainingLoop:
     def run(
         self, folder: Path, progress: Progress, interrupts: Interrupts, stop_at: float, clone: bool
     ) -> str:
-        """Returns why it ended. `stop_at` is on the monotonic clock."""
-        learner = self._learner
+        """Returns why it ended. `stop_at` is on the monotonic clock. Finish `backlog` after it."""
+        learner, curves = self._learner, Curves(folder, self._learner.steps)
+        # Curves first, so that no checkpoint is ahead of them.
+        self.backlog.flushes, self.backlog.say = [curves.flush, self._store.flush], progress.say
 
         def must_stop() -> bool:
             return interrupts.requested or time.monotonic() >= stop_at
 
-        with contextlib.closing(Curves(folder, learner.steps)) as curves:
-            cloning_steps = cloning_steps_of(learner.skill) if clone else 0
-            while cloning_steps:
-                with self._surviving_the_editor(progress):
-                    self._wait_for_engine()
-                    with self._on_the_clock(), learner.placement:
-                        error_rad = pretrain(learner, cloning_steps, must_stop)
-                    curves.write(learner.steps, {"Losses/Pretraining Loss": error_rad**2})
-                    break
-                if must_stop() or self.gave_up:
-                    break
-            while not (ending := self._ending(interrupts, stop_at)):
-                with self._surviving_the_editor(progress):
-                    if self._evolution and self._evolution.is_due:
-                        self._evolve(self._evolution, curves, progress)
-                    else:
-                        self._round(curves, progress, must_stop)
-            self._write_curves(curves)
-            if self._saved_step != learner.steps:
-                self._save(best=False)  # before the last exam, which a second Ctrl+C may cut short
-            is_examined = self._evolution or self._examined_step == learner.steps
-            if not is_examined and learner.engine_is_there:
-                with self._surviving_the_editor(progress):
-                    if self._examine(curves, progress, in_full=False):
-                        self._save(best=True)
+        if clone:
+            self._clone(curves, progress, must_stop)
+        while not (ending := self._ending(interrupts, stop_at)):
+            with self._surviving_the_editor(progress):
+                if self._evolution and self._evolution.is_due:
+                    self._evolve(self._evolution, curves, progress)
+                else:
+                    self._round(curves, progress, must_stop)
+            self.backlog.retry()
+        self._write_curves(curves)
+        if self._saved_step != learner.steps:
+            self._save(best=False)  # before the last exam, which a second Ctrl+C may cut short
+        is_examined = self._evolution or self._record.examined_step == learner.steps
+        if not is_examined and learner.engine_is_there:
+            with self._surviving_the_editor(progress):
+                self._save(best=self._examine(curves, progress, in_full=False))
         return ending
 
     def update_clocks(self) -> None:
@@ -114,14 +108,31 @@ class TrainingLoop:
             return None
         return skill.settled(skill.settings.target, self._learner.steps)
 
+    def _clone(self, curves: Curves, progress: Progress, must_stop: Callable[[], bool]) -> None:
+        learner, record = self._learner, self._record
+
+        def is_cut_short() -> bool:
+            record.cloning_was_cut_short = must_stop()
+            return record.cloning_was_cut_short
+
+        while steps := cloning_steps_of(learner.skill):
+            with self._surviving_the_editor(progress):
+                self._wait_for_engine()
+                with self._on_the_clock(), learner.placement:
+                    error_rad = pretrain(learner, steps, is_cut_short)
+                curves.write(learner.steps, {"Losses/Pretraining Loss": error_rad**2})
+                return
+            if must_stop() or self.gave_up:
+                return
+
     def _evolve(self, evolution: Evolution, curves: Curves, progress: Progress) -> None:
         before = self._learner.steps
         with self._on_the_clock():
             accepted = evolution.advance(progress.say)
+            if accepted and evolution.history:
+                curves.write(self._learner.steps, evolution.history.log.latest.as_curves())
             if accepted or self._learner.steps != before:
                 self._save(best=accepted)
-        if accepted and evolution.history:
-            curves.write(self._learner.steps, evolution.history.log.latest.as_curves())
 
     def _round(self, curves: Curves, progress: Progress, must_stop: Callable[[], bool]) -> None:
         """One update and what falls due after it, or else only an exam that was cut short."""
@@ -131,8 +142,7 @@ class TrainingLoop:
         if not self._exam_is_due:
             with self._on_the_clock():
                 figures = learner.improve()
-                for name, value in figures.items():
-                    self._figures[name].append(value)
+                self._gather(figures)
                 if self._crossed(before, behavior.summary_freq):
                     self._write_curves(curves)
                 self.publish(figures)
@@ -162,7 +172,8 @@ class TrainingLoop:
                 progress.say(str(lost))
             if self._learner.steps and self._saved_step != self._learner.steps:
                 self._save(best=False)
-                progress.say(f"Saved step {self._learner.steps:,}.")
+                if not self.backlog.is_behind:
+                    progress.say(f"Saved step {self._learner.steps:,}.")
 
     @contextlib.contextmanager
     def _on_the_clock(self) -> Iterator[None]:
@@ -194,7 +205,7 @@ class TrainingLoop:
         began, target = time.monotonic(), self._target
         brain = learner.brain_on_cpu()
         figures, score = short_exam(brain, learner.skill, learner.exam_source)
-        self._examined_step, record.survival = learner.steps, figures["survival"]
+        record.examined_step, record.survival = learner.steps, figures["survival"]
         measured = {f"Exam/{key}": value for key, value in figures.items() if value is not None}
         curves.write(learner.steps, measured)
         self.publish(measured)
@@ -218,11 +229,17 @@ class TrainingLoop:
             record.best_score = score
         return best
 
+    def _gather(self, figures: dict[str, float]) -> None:
+        for name, value in figures.items():
+            if math.isfinite(value):
+                total, count = self._record.unplotted.get(name, (0.0, 0))
+                self._record.unplotted[name] = total + value, count + 1
+
     def _write_curves(self, curves: Curves) -> None:
-        if self._figures:
-            means = {name: fmean(values) for name, values in self._figures.items()}
+        if unplotted := self._record.unplotted:
+            means = {name: total / count for name, (total, count) in unplotted.items()}
             curves.write(self._learner.steps, means)
-            self._figures.clear()
+            unplotted.clear()
 
     def _save(self, best: bool) -> None:
         self.update_clocks()
@@ -230,5 +247,6 @@ class TrainingLoop:
         if (evolution := self._evolution) and evolution.history:
             checkpoint = evolution.history.added_to(checkpoint)
             best |= not evolution.settings.checks  # with no acceptance, the last policy ships
-        self._store.save(checkpoint, best)
+        self._store.hold(checkpoint, best)
+        self.backlog.write()
         self._saved_step = self._learner.steps

@@ -5,12 +5,14 @@ import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from animation.errors import InputError
 from env_bridge.engine import EngineLostError
 from env_bridge.engines import EngineSource
 from trainer.brain.export import to_onnx
+from trainer.cluster.gathering import check_spreadable, spread_out
+from trainer.cluster.request import Workers
 from trainer.config.behavior import BehaviorSettings
 from trainer.config.choices import read_earlier_run
 from trainer.config.settings import RunConfig
@@ -18,8 +20,9 @@ from trainer.evaluation.brain_file import BrainFile, write_brain
 from trainer.evolving.evolution import Evolution
 from trainer.evolving.history import History
 from trainer.reporting.writing import end_with_report, quick_report
+from trainer.runs.backlog import printing_what_fits
 from trainer.runs.checkpoints import Checkpoint, CheckpointStore
-from trainer.runs.folder import RunFolder, check_run, open_run
+from trainer.runs.folder import Reservation, RunFolder
 from trainer.runs.interrupts import Interrupts
 from trainer.runs.locating import find_brain
 from trainer.runs.progress import Progress
@@ -27,7 +30,7 @@ from trainer.runs.skins import copy_skin, write_skin
 from trainer.scenes import saving as scene_saving
 from trainer.scenes.run import train_scene
 from trainer.tasks.coaching import bring_in_player
-from trainer.tasks.skill import load_skill
+from trainer.tasks.skill import Skill, load_skill
 from trainer.tasks.storing import as_stored, skill_to_text
 from trainer.threads import one_torch_thread
 from trainer.training import loop
@@ -36,7 +39,15 @@ from trainer.training.editors import open_run_engine
 from trainer.training.exams import FULL_EPISODES, exam_push_n, full_exam, in_words
 from trainer.training.learner import Learner
 from trainer.training.news import News
-from trainer.training.saving import Record, as_the_run_began, restore, stored_brain, stored_skill
+from trainer.training.saving import (
+    Record,
+    as_the_run_began,
+    clocks_of,
+    is_half_cloned,
+    restore,
+    stored_brain,
+    stored_skill,
+)
 from trainer.training.warm_start import warm_start
 from trainer.viewer.live import LiveView
 
@@ -44,31 +55,48 @@ from trainer.viewer.live import LiveView
 _CLOSING_S, _CLOSING_SHARE = 9.5, 0.4
 
 
+class Loaded(NamedTuple):
+    """What a config's files hold, for a machine that does not have them."""
+
+    skill: Skill
+    player: Path | None  # a coach's
+
+
+@printing_what_fits()
 def train(
     config: RunConfig,
     minutes: float | None = None,
     started_at: float | None = None,
     last_exam: bool = True,
     report: bool = True,
+    workers: Workers | None = None,
+    loaded: Loaded | None = None,
 ) -> dict[str, Any]:
     """Returns the run's summary. `minutes` counts from `started_at`, on the monotonic clock.
 
     A caller that scores the brain itself can do without the `last_exam` at `max_steps`.
     """
     started_at = time.monotonic() if started_at is None else started_at
+    if workers:
+        check_spreadable(config)
     if not config.has_skill:
         return train_scene(config, minutes, started_at)
     allowed_s = math.inf if minutes is None else 60.0 * minutes
     closing_s = min(_CLOSING_S, _CLOSING_SHARE * allowed_s)
     stop_at = started_at + allowed_s - closing_s
     ((name, behavior),) = config.behaviors.items()
-    check_run(config)
     run = RunFolder(config.checkpoint_settings.run_path)
     store = CheckpointStore(run.behavior_dir(name), name, behavior.keep_checkpoints)
 
-    with one_torch_thread(), open_run_engine(config) as source:
+    with (
+        Reservation(config) as reservation,
+        one_torch_thread(),
+        open_run_engine(config) as source,
+        contextlib.ExitStack() as cluster,
+    ):
         # Whatever can be wrong with the input shows here, before the run's folder is touched.
-        learner, record, is_blank = _prepare(config, behavior, store, source)
+        learner, record, is_blank = _prepare(config, behavior, store, source, loaded)
+        spread = workers and cluster.enter_context(spread_out(learner, record, workers))
         evolution = None
         if learner.skill.settings.evolve:
             history = History.of(store.latest()) if config.checkpoint_settings.resume else None
@@ -78,7 +106,8 @@ def train(
             )
         training = loop.TrainingLoop(learner, record, store, started_at, evolution)
         left_s = None if minutes is None else stop_at - time.monotonic()
-        with open_run(config), Interrupts() as interrupts:
+        reservation.open()
+        with Interrupts() as interrupts:
             if learner.skill.skin:
                 write_skin(learner.skill.skin, learner.skill.character, run.path)
             with (
@@ -86,15 +115,17 @@ def train(
                 _audience(config, learner, run.brain_path(name), progress) as news,
             ):
                 training.publish = news.publish
+                if spread:
+                    spread.report_to(progress.say, lambda: interrupts.requested, stop_at)
                 if not isinstance(source, str):
                     source.say = progress.say
                     source.should_stop = lambda: interrupts.requested or time.monotonic() >= stop_at
                 ending = training.run(
                     run.behavior_dir(name), progress, interrupts, stop_at, is_blank
                 )
-                progress.say(loop.ENDINGS[ending])
             path = run.brain_path(name)
-            best = _export_best(store, path)
+            best = training.backlog.finish(lambda: _export_best(store, path), interrupts)
+            progress.say(loop.ENDINGS[ending])
             exam = record.exam if ending == loop.TARGET_MET else None
             is_unexamined = ending in loop.FINISHED and ending != loop.TARGET_MET
             if last_exam and is_unexamined and time.monotonic() < stop_at:
@@ -110,7 +141,7 @@ def train(
             if evolution and evolution.history:
                 log = evolution.history.log
                 summary |= {"stages": len(log.stages), "stages_kept": len(log.kept)}
-            run.write_summary(summary)
+            training.backlog.finish(lambda: run.write_summary(summary), interrupts)
             _say_outcome(path, record, exam, exam_push_n(learner.skill), progress)
             skill = learner.skill if best.state["skill"] == skill_to_text(learner.skill) else None
             if report:
@@ -144,7 +175,11 @@ def export_run(run: Path, output: Path | None = None) -> list[Path]:
 
 
 def _prepare(
-    config: RunConfig, behavior: BehaviorSettings, store: CheckpointStore, source: EngineSource
+    config: RunConfig,
+    behavior: BehaviorSettings,
+    store: CheckpointStore,
+    source: EngineSource,
+    loaded: Loaded | None,
 ) -> tuple[Learner, Record, bool]:
     """The learner, its counters so far, and whether its policy is still blank."""
     start = config.checkpoint_settings
@@ -152,17 +187,21 @@ def _prepare(
     checkpoint = store.latest() if start.resume else None
     settings = as_the_run_began(checkpoint, behavior.skill) if checkpoint else behavior.skill
     stored = stored_skill(checkpoint, settings) if checkpoint else None
-    skill = stored or as_stored(load_skill(settings, print))
+    skill = stored or as_stored(loaded.skill if loaded else load_skill(settings, print))
     if None in (settings.strength, settings.exploration_rad):
         print(skill.demands_in_words())
     learner = Learner(skill, behavior, config.env_settings.seed, source)
     # An export that cannot work should fail now, not after the training.
     to_onnx(learner.brain_on_cpu(), {})
     first_brain = behavior.init_path or start.initialize_from
-    with learner.placement:
-        record = restore(learner, checkpoint) if checkpoint else Record()
+    record = Record()
+    if checkpoint and is_half_cloned(checkpoint):
+        record, checkpoint = clocks_of(checkpoint), None  # cloning takes seconds, and begins again
+    elif checkpoint:
+        with learner.placement:
+            record = restore(learner, checkpoint)
     if not stored:
-        bring_in_player(learner.brain, settings)
+        bring_in_player(learner.brain, settings, loaded.player if loaded else None)
     if checkpoint:
         if store.best() is None:
             record.best_score = None

@@ -2,15 +2,19 @@
 
 import json
 import zlib
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from animation.errors import InputError
-from trainer.brain.brain import Brain
+from trainer.brain.brain import Brain, layer_sizes_of
+from trainer.brain.stored_layers import widths_of
 from trainer.config.skill import SkillSettings
 from trainer.runs.checkpoints import Checkpoint
+from trainer.runs.vetting import are_alike, reads_a_checkpoint, update_alike
 from trainer.tasks.skill import Skill, with_room_for
-from trainer.tasks.storing import skill_from_text, skill_to_text
+from trainer.tasks.storing import check_playable, skill_from_text, skill_to_text
 from trainer.training.learner import Learner
 
 # The blocks whose blanks a task fills in from the motions.
@@ -36,6 +40,10 @@ class Record:
     best_score: float | None = None
     exam: dict[str, Any] | None = None  # the full exam that met `met_target`
     met_target: dict[str, Any] | None = None
+    examined_step: int | None = None
+    cloning_was_cut_short: bool = False
+    # The sum and the count of each figure since the curves' last point.
+    unplotted: dict[str, tuple[float, int]] = field(default_factory=dict)
 
 
 def make_checkpoint(learner: Learner, record: Record) -> Checkpoint:
@@ -67,6 +75,23 @@ def make_checkpoint(learner: Learner, record: Record) -> Checkpoint:
     return Checkpoint(learner.steps, tensors, state)
 
 
+@reads_a_checkpoint
+def record_of(checkpoint: Checkpoint) -> Record:
+    stored = {"examined_step": checkpoint.step} | checkpoint.state["record"]
+    return TypeAdapter(Record).validate_python(stored)
+
+
+def is_half_cloned(checkpoint: Checkpoint) -> bool:
+    return record_of(checkpoint).cloning_was_cut_short
+
+
+def clocks_of(checkpoint: Checkpoint) -> Record:
+    """For a run that starts again from its first step, having used that much time."""
+    before = record_of(checkpoint)
+    return Record(wall_seconds=before.wall_seconds, cpu_seconds=before.cpu_seconds)
+
+
+@reads_a_checkpoint
 def as_the_run_began(checkpoint: Checkpoint, settings: SkillSettings) -> SkillSettings:
     """What the network sees and sets stays as it is, even if the recipe has since moved on."""
     if settings.coach:  # it has those from its player
@@ -79,25 +104,41 @@ def as_the_run_began(checkpoint: Checkpoint, settings: SkillSettings) -> SkillSe
     return settings.model_copy(update=kept)
 
 
+@reads_a_checkpoint
 def stored_skill(checkpoint: Checkpoint, settings: SkillSettings) -> Skill | None:
     """The run's own character and motions, unless `settings` now ask for others."""
     if not _has_same_sources(checkpoint, settings):
         return None
-    skill = skill_from_text(checkpoint.state["skill"])
+    skill = _skill_in(checkpoint)
     if coach := skill.settings.coach:
-        return replace(skill, settings=settings.with_player(skill.settings, coach.player_units))
-    found = {key: getattr(skill.settings, key) for key in (*_FILLED_IN, "strength")}
-    settings = settings.model_copy(update=found)
-    return replace(skill, settings=with_room_for(skill.table, settings))
+        settings = settings.with_player(skill.settings, coach.player_units)
+    else:
+        found = {key: getattr(skill.settings, key) for key in (*_FILLED_IN, "strength")}
+        settings = with_room_for(skill.table, settings.model_copy(update=found))
+    check_playable(skill := replace(skill, settings=settings))
+    return skill
 
 
+def _skill_in(checkpoint: Checkpoint) -> Skill:
+    """Raises ValueError if it declares another size of network than it holds."""
+    skill, weights = skill_from_text(checkpoint.state["skill"]), checkpoint.group("brain")
+    coach = skill.settings.coach
+    if checkpoint.state["layer_sizes"] != layer_sizes_of(weights) or (
+        coach and coach.player_units != widths_of(weights, "player.actor.")[1:-1]
+    ):
+        raise ValueError("its sizes are not those of its weights")
+    return skill
+
+
+@reads_a_checkpoint
 def stored_brain(checkpoint: Checkpoint) -> tuple[Brain, Skill]:
-    skill = skill_from_text(checkpoint.state["skill"])
+    skill = _skill_in(checkpoint)
     brain = skill.make_brain(checkpoint.state["layer_sizes"])
     brain.load_state_dict(checkpoint.group("brain"))
     return brain, skill
 
 
+@reads_a_checkpoint
 def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     ppo, state, own = learner.ppo, checkpoint.state, checkpoint.group("learner")
     assert learner.behavior.skill is not None
@@ -127,14 +168,14 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     learner.accept_loaded_weights()
     learner.generator.set_state(own["generator"].cpu())
     for name, optimiser in ppo.optimisers.items():
-        optimiser.state.update(checkpoint.group(f"{name}_optimiser"))
-    ppo.adaptive_rate, learner.steps = state["adaptive_rate"], checkpoint.step
-    learner.critic_only_updates = state["critic_only_updates"]
+        update_alike(optimiser.state, checkpoint.group(f"{name}_optimiser"))
+    ppo.adaptive_rate, learner.steps = float(state["adaptive_rate"]), checkpoint.step
+    learner.critic_only_updates = int(state["critic_only_updates"])
     style = learner.practice.style
     if style and not style.discriminator.restore(checkpoint.group("discriminator")):
         print("This run has no discriminator that fits skill.style, so a new one starts.")
 
-    record = Record(**state["record"])
+    record = record_of(checkpoint)
     same_skill = _has_same_sources(checkpoint, learner.behavior.skill)
     same_engine = before.engine == now.engine
     can_restore = same_engine and learner.practice.world.engine.snapshot()
@@ -142,8 +183,10 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     same_scene &= state.get("captured_ground") == _captured_ground(learner.skill)
     same_scene &= before.loose_props_in(scoring=False) == now.loose_props_in(scoring=False)
     if same_skill and same_scene and can_restore and state["characters"] == learner.count:
-        names = learner.practice.snapshot()
-        learner.practice.restore({name: checkpoint.group(f"practice_{name}") for name in names})
+        fresh = learner.practice.snapshot()
+        episodes = {name: checkpoint.group(f"practice_{name}") for name in fresh}
+        if all(are_alike(episodes[name], fresh[name]) for name in fresh):  # or else they start anew
+            learner.practice.restore(episodes)
     same_exam = same_skill and same_engine and same_scene
     if not same_exam:
         record.met_target = None
@@ -164,8 +207,8 @@ def _has_same_sources(checkpoint: Checkpoint, settings: SkillSettings) -> bool:
 
 def _captured_ground(skill: Skill) -> int | None:
     """A checksum of what a scene changes in the physics. None if it changes nothing."""
-    if skill.scene and (field := skill.scene.field):
-        return zlib.crc32(field.heights_m.tobytes() + repr((field.corner_m, field.cell_m)).encode())
+    if skill.scene and (grid := skill.scene.field):
+        return zlib.crc32(grid.heights_m.tobytes() + repr((grid.corner_m, grid.cell_m)).encode())
     return None if skill.settings.terrain == skill.settings.built_terrain else 0
 
 
