@@ -1,11 +1,27 @@
 """The one error that blames the input rather than the program."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+# What code raises on data of the wrong kind, shape or size.
+_MALFORMED = (
+    *(ArithmeticError, AssertionError, AttributeError, LookupError),
+    *(RuntimeError, StopIteration, TypeError, ValueError),
+)
 
 
 class InputError(Exception):
     """Bad input. The message names the cause and the way out; commands exit with status 2."""
+
+
+@contextlib.contextmanager
+def blaming_the_input(message: str) -> Iterator[None]:
+    """For a block that only takes stored data apart. `--debug` shows what it tripped over."""
+    try:
+        yield
+    except _MALFORMED as error:
+        raise InputError(message) from error
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -7,14 +7,18 @@ from pathlib import Path
 import torch
 
 from animation.errors import InputError
+from animation.files.tree import Tree
+from animation.files.validation import validate
 from animation.motions.motion import Axis, MotionTable
 from trainer.brain.composite import CompositeBrain, Expert
+from trainer.config.behavior import RewardSignals
 from trainer.config.choices import read_earlier_run
 from trainer.evaluation.brain_file import write_brain
 from trainer.learning.networks import perceptron
-from trainer.runs.checkpoints import CheckpointStore
+from trainer.runs.checkpoints import Checkpoint, CheckpointStore
 from trainer.runs.folder import RunFolder
 from trainer.runs.skins import copy_skin
+from trainer.runs.vetting import reads_a_checkpoint
 from trainer.tasks.practice import Practice
 from trainer.tasks.selecting import last_phases
 from trainer.tasks.skill import Skill
@@ -45,8 +49,8 @@ def compose(runs: Sequence[Path], path: Path, temperature: float) -> list[str]:
 def _expert_of(run: Path) -> tuple[Expert, Skill]:
     behaviors = read_earlier_run(run).behaviors
     name = next(iter(behaviors), "")
-    behavior = behaviors.get(name, {})
-    if not behavior.get("skill"):
+    behavior = Tree.of(behaviors.get(name), str(RunFolder(run).configuration_path))
+    if not behavior.plain_at(("skill",)):
         raise InputError(f"{run} trained an ML-Agents scene, not a skill. Leave it out.")
     store = CheckpointStore(RunFolder(run).behavior_dir(name), name)
     if (checkpoint := store.best() or store.latest()) is None:
@@ -58,11 +62,17 @@ def _expert_of(run: Path) -> tuple[Expert, Skill]:
             "it. Train that motion with configs/imitate.yaml and one --clip."
         )
     at_rest = Practice.privileged_at_rest(len(skill.kinematics.feet))
-    inputs = len(brain.normaliser.mean) + len(at_rest)
+    critic = _stored_critic(checkpoint, len(brain.normaliser.mean) + len(at_rest))
+    signals = behavior.find(("reward_signals",)) or Tree({}, behavior.origin)
+    best = BEST_VALUE * validate(signals, RewardSignals).extrinsic.strength
+    return Expert(brain, critic, at_rest, best), skill
+
+
+@reads_a_checkpoint
+def _stored_critic(checkpoint: Checkpoint, inputs: int) -> torch.nn.Sequential:
     critic = perceptron(inputs, checkpoint.state["layer_sizes"], 1, torch.Generator(), 1.0)
     critic.load_state_dict(checkpoint.group("critic"))
-    best = BEST_VALUE * behavior["reward_signals"]["extrinsic"]["strength"]
-    return Expert(brain, critic, at_rest, best), skill
+    return critic
 
 
 def _ragdoll_of(skill: Skill) -> tuple[object, int, int]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from animation.errors import InputError
 from animation.files.atomic import write_atomically
+from animation.files.plain_json import from_json
 from trainer import bundled
 from trainer.runs.assembly import BRAIN_FILE
 from trainer.runs.folder import CHARACTER_FILE
@@ -210,7 +211,7 @@ def _files(folder: Path) -> dict[str, Path]:
 def _read_record(path: Path) -> dict[str, str]:
     """With none to go by, every file that differs counts as the user's."""
     try:
-        record = json.loads(path.read_bytes())
+        record = from_json(path.read_bytes())
         return dict(record["sha256"]) if record["format_version"] == _RECORD_VERSION else {}
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return {}

@@ -28,6 +28,7 @@ from env_bridge.ragdoll import describe_ragdoll
 _LIMITS = np.repeat(np.array([1e5, 1.1, 500.0, 500.0], dtype=np.float32), [3, 4, 3, 3])
 _BALL_LIMITS = np.append(_LIMITS, np.full(3, 1e7, dtype=np.float32))  # and its forces, in newtons
 _POSE_SIZE = 7
+_LEAST_LARGEST_PART = 0.4  # of a rotation: a unit quaternion has a part of at least 0.5
 
 
 class EditorEngine(Engine):
@@ -164,6 +165,7 @@ class EditorEngine(Engine):
     ) -> NDArray[np.bool_]:
         """[N]: whether any of a character's `states` [N, K, F] is beyond `limits` [F]."""
         beyond = ~np.all(np.abs(states) < limits, axis=2)
+        beyond |= np.all(np.abs(states[..., 3:_POSE_SIZE]) < _LEAST_LARGEST_PART, axis=2)
         if beyond.any():
             index, part = np.argwhere(beyond)[0]
             cause = "an impossible state" if np.isfinite(states[index, part]).all() else "NaN"

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from animation.files.plain_json import from_json
 from env_bridge.editor.court import describe_court
 from env_bridge.engine import Prop
 from env_bridge.link.link import UNITY_EDITOR_PORT, UNREAL_EDITOR_PORT
@@ -22,6 +23,7 @@ HELLO, SETUP, PLACE, VARY, MARKERS, PROBLEM, PLACE_BALL, PLACE_HOOP = range(1, 9
 HEADER_FLOATS = 2  # of an observation: the generation, and the character's index
 BALL_FLOATS = 16  # that end it, with a ball: its state, and the three forces on it
 _SPACING_M = 4.0
+_MOST_JSON_BYTES = 2**20
 _INT32 = struct.Struct("<i")
 
 
@@ -75,10 +77,9 @@ def from_editor(payload: bytes) -> tuple[int, dict[str, Any]]:
     (kind,) = _INT32.unpack_from(payload)
     if kind not in (HELLO, PROBLEM):
         return kind, {}
-    try:
-        fields = json.loads(payload[_INT32.size :].decode())
-    except RecursionError:
-        raise ValueError("its JSON is nested too deeply") from None
+    if len(payload) > _MOST_JSON_BYTES:
+        raise ValueError(f"its JSON has over {_MOST_JSON_BYTES:,} bytes")
+    fields = from_json(payload[_INT32.size :].decode())
     if not isinstance(fields, dict):
         raise ValueError("its JSON is not an object")
     if kind == HELLO and not isinstance(fields.get("features", []), list):

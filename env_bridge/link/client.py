@@ -5,19 +5,21 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from google.protobuf.message import DecodeError
 
 from animation.errors import InputError
 from env_bridge.link import messages, wire
 from env_bridge.link.grpc_transport import grpc
 from env_bridge.link.records import AgentRecords, BehaviorSpec, SideMessage
 from env_bridge.link.side_channels import pack_frames, read_frames
+from env_bridge.link.transport import MOST_MESSAGE_BYTES
 
 _POLL_S, _FAREWELL_S = 0.1, 1.0
 _OPTIONS = (
     ("grpc.enable_http_proxy", 0),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 500),
-    ("grpc.max_receive_message_length", -1),
+    ("grpc.max_receive_message_length", MOST_MESSAGE_BYTES),
     ("grpc.use_local_subchannel_pool", 1),  # a connection of its own, by which it is known
 )
 
@@ -93,7 +95,11 @@ class Client:
         if rows and (len(rows) != awaited or set(map(len, rows)) != {size}):
             raise InputError(f"The trainer must send {awaited} actions of {size} numbers each.")
         actions = np.array(rows, np.float32) if rows else None
-        return Orders(orders.command == messages.RESET, actions, read_frames(orders.side_channel))
+        try:
+            side_messages = read_frames(orders.side_channel)
+        except ValueError as error:
+            raise _garbled(error) from None
+        return Orders(orders.command == messages.RESET, actions, side_messages)
 
     def _call(self, request: Any, wait_for_ready: bool = False) -> Any:
         if self._should_stop():
@@ -104,6 +110,8 @@ class Client:
             try:
                 reply = messages.UnityMessageProto.FromString(future.result(_POLL_S))
                 break
+            except DecodeError:
+                raise _garbled("it is cut off, or is not one of ML-Agents'") from None
             except grpc.FutureTimeoutError:
                 if self._should_stop():
                     future.cancel()
@@ -120,3 +128,9 @@ class Client:
         if not self._owes_farewell:
             raise TrainerGone(reply.header.message or "The trainer has finished.")
         return reply.unity_input
+
+
+def _garbled(cause: object) -> InputError:
+    return InputError(
+        f"The trainer's reply cannot be read: {cause}. Check that mlagents 1.1.0 has that port."
+    )

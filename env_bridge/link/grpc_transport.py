@@ -26,7 +26,9 @@ import grpc
 _LAST_REPLY_S = 1.0
 _OPTIONS = (
     ("grpc.so_reuseport", 0),  # or two trainers would share a port, and each get some of the calls
-    ("grpc.max_receive_message_length", -1),  # gRPC's own refusal would never reach the trainer
+    # Above the link's limit, since gRPC's own refusal never reaches the trainer.
+    ("grpc.max_receive_message_length", 2 * MOST_MESSAGE_BYTES),
+    ("grpc.compression_enabled_algorithms_bitset", 1),  # none: a small message stays small
 )
 
 

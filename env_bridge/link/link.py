@@ -28,6 +28,7 @@ __all__ = [
 
 UNITY_EDITOR_PORT, UNREAL_EDITOR_PORT = 5004, 5003
 _POLL_S, _PULSE_S, _SILENCE_S = 0.05, 0.5, 10.0
+_MOST_BEHAVIORS, _MOST_RECORDS = 1024, 2**18
 _SILENT = (
     "The editor is connected, but no agent asks for decisions. Check that it is not paused, and "
     "that each agent has a Decision Requester and the Behavior Type 'Default'."
@@ -63,13 +64,13 @@ class Link:
 
     def __init__(
         self,
-        transport: Literal["grpc", "tcp"],
+        transport: Literal["grpc", "tcp"] | Transport,
         port: int,
         seed: int = 0,
         num_areas: int = 1,
         notify: Callable[[str], None] = print,
     ) -> None:
-        self._transport = _open(transport, port)
+        self._transport = _open(transport, port) if isinstance(transport, str) else transport
         self.port = self._transport.port
         self.specs: dict[str, BehaviorSpec] = {}  # of this editor; may grow with any request
         self.refusal: str | None = None  # why an editor was last turned away
@@ -266,29 +267,41 @@ class Link:
         output = message.unity_output
         for brain in output.rl_initialization_output.brain_parameters:
             self._brains[brain.brain_name] = brain
+        listed = sorted(output.rl_output.agentInfos.items())
+        infos = {key: each.value for key, each in listed if each.value}
         try:
+            if len(self._brains) > _MOST_BEHAVIORS:
+                raise ValueError(f"it has over {_MOST_BEHAVIORS:,} behaviours")
+            if sum(map(len, infos.values())) > _MOST_RECORDS:
+                raise ValueError(f"it has over {_MOST_RECORDS:,} agents")
             side_messages = self._early_messages + read_frames(output.rl_output.side_channel)
+            wire.check_room((len(each), self._spec_of(key, each[0])) for key, each in infos.items())
         except ValueError as error:
             raise self._gone(str(error)) from None
-        agents = {
-            key: self._read_behavior(key, listed.value)
-            for key, listed in sorted(output.rl_output.agentInfos.items())
-            if listed.value
-        }
+        agents = {key: self._read_behavior(key, each) for key, each in infos.items()}
         self._early_messages = []
         self._awaited = {key: int((~records.done).sum()) for key, records in agents.items()}
         return Request(agents, side_messages)
 
+    def _spec_of(self, key: str, info: Any) -> BehaviorSpec:
+        if key not in self.specs:
+            if key not in self._brains:
+                raise self._unreadable(key, "its actions were never described")
+            try:
+                sensors = map(messages.ObservationProto.FromString, info.observations)
+                self.specs[key] = wire.read_spec(self._brains[key], list(sensors))
+            except (ValueError, DecodeError) as error:
+                raise self._unreadable(key, error) from None
+        return self.specs[key]
+
     def _read_behavior(self, key: str, infos: Sequence[Any]) -> AgentRecords:
         try:
-            if key not in self.specs:
-                if key not in self._brains:
-                    raise ValueError("its actions were never described")
-                sensors = map(messages.ObservationProto.FromString, infos[0].observations)
-                self.specs[key] = wire.read_spec(self._brains[key], list(sensors))
             return wire.read_records(infos, self.specs[key])
         except (ValueError, DecodeError) as error:
-            raise self._gone(f"the behaviour '{key}' cannot be read, since {error}") from None
+            raise self._unreadable(key, error) from None
+
+    def _unreadable(self, key: str, cause: object) -> EditorGone:
+        return self._gone(f"the behaviour '{key}' cannot be read, since {cause}")
 
     def _answer(self, reply: bytes) -> None:
         assert self._open_call

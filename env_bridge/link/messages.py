@@ -12,6 +12,7 @@ PACKAGE_VERSION = "1.1.0"  # the release of ML-Agents whose side of the link thi
 SERVICE, METHOD = "communicator_objects.UnityToExternalProto", "Exchange"
 CARRY_ON, CLOSE = 200, 400
 STEP, RESET, QUIT = range(3)
+_LONGEST_REASON = 2000
 
 _PROTO = Path(__file__).with_name("ml_agents.proto")
 
@@ -58,6 +59,8 @@ def versions_agree(theirs: str) -> bool:
 
 def farewell(reason: str = "") -> bytes:
     """The message with which either side ends the link."""
+    # A reason may quote the other side, whose text need be neither short nor Unicode.
+    reason = reason[:_LONGEST_REASON].encode(errors="replace").decode()
     return UnityMessageProto(header={"status": CLOSE, "message": reason}).SerializeToString()
 
 

@@ -14,6 +14,7 @@ STATS = UUID("a1d8f7b7-cec8-50f9-b78b-d3e165a78520")
 Aggregation = Literal["average", "latest", "sum", "histogram"]
 _AGGREGATIONS: tuple[Aggregation, ...] = ("average", "latest", "sum", "histogram")
 _FRAME_HEAD = struct.Struct("<16si")
+_MOST_FRAMES = 2**18
 
 
 class Stat(NamedTuple):
@@ -37,6 +38,8 @@ def read_frames(data: bytes) -> list[SideMessage]:
         if length < 0 or position > len(data):
             raise ValueError("its side-channel data is cut off")
         messages.append((UUID(bytes_le=channel), data[start:position]))
+        if len(messages) > _MOST_FRAMES:
+            raise ValueError(f"it sent over {_MOST_FRAMES:,} side-channel messages at once")
     return messages
 
 

@@ -5,7 +5,7 @@ bytes as the rows of a table. Whatever is less regular goes through protobuf, va
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,14 @@ from env_bridge.link.records import Actions, AgentRecords, BehaviorSpec, Observa
 _CONTINUOUS_SPACE = _GOAL_SIGNAL = 1
 _VARINT, _DELIMITED = 0, 2
 _FLOAT_DATA, _CONTINUOUS_ACTIONS, _DISCRETE_ACTIONS, _ONLY_FIELD = 4, 6, 7, 1
+_LONGEST_VARINT_BITS = 64
+# A few bytes can declare any size. These are far above any real scene's.
+_MOST_ACTIONS, _MOST_AXES, _MOST_MASK_CELLS = 2**16, 8, 2**26
+_IMAGE_AXES = 3
 
 
 def read_spec(brain: Any, observations: Sequence[Any]) -> BehaviorSpec:
-    """From a BrainParametersProto and one agent's ObservationProtos."""
+    """From a BrainParametersProto and one agent's ObservationProtos. May raise ValueError."""
     continuous = brain.action_spec.num_continuous_actions
     branches = tuple(brain.action_spec.discrete_branch_sizes)
     if not (continuous or branches):
@@ -36,7 +40,21 @@ def read_spec(brain: Any, observations: Sequence[Any]) -> BehaviorSpec:
         )
         for observation in observations
     )
+    if min((continuous, *branches)) < 0 or continuous + sum(branches) > _MOST_ACTIONS:
+        raise ValueError(f"it must have from 0 to {_MOST_ACTIONS:,} actions")
+    for sensor in sensors:
+        axes = len(sensor.shape)
+        is_flat_image = sensor.compressed and axes != _IMAGE_AXES
+        if is_flat_image or not 0 < axes <= _MOST_AXES or min(sensor.shape) < 0:
+            raise ValueError(f"its sensor '{sensor.name}' has an impossible shape")
     return BehaviorSpec(sensors, continuous, branches)
+
+
+def check_room(crowds: Iterable[tuple[int, BehaviorSpec]]) -> None:
+    """Raises ValueError if so many records of each kind need too much room for their actions."""
+    cells = sum(n * (spec.continuous_size + sum(spec.discrete_branches)) for n, spec in crowds)
+    if cells > _MOST_MASK_CELLS:
+        raise ValueError(f"its agents have over {_MOST_MASK_CELLS:,} actions between them")
 
 
 def read_records(infos: Sequence[Any], spec: BehaviorSpec) -> AgentRecords:
@@ -51,14 +69,18 @@ def read_records(infos: Sequence[Any], spec: BehaviorSpec) -> AgentRecords:
             if len(forbidden) != mask.shape[1]:
                 raise ValueError(f"a mask covers {len(forbidden)} of its {mask.shape[1]} actions")
             mask[row] = forbidden
+    ids = np.array([info.id for info in infos], np.int32)
+    done = np.array([info.done for info in infos], bool)
+    if len(set(asking := ids[~done].tolist())) < len(asking):
+        raise ValueError("one of its agents asks for two decisions at once")
     return AgentRecords(
-        ids=np.array([info.id for info in infos], np.int32),
+        ids=ids,
         observations=[
             _read_sensor(blobs, sensor)
             for blobs, sensor in zip(zip(*by_agent, strict=True), spec.observations, strict=True)
         ],
         rewards=np.array([info.reward for info in infos], np.float32),
-        done=np.array([info.done for info in infos], bool),
+        done=done,
         interrupted=np.array([info.max_step_reached for info in infos], bool),
         action_mask=mask,
         group_rewards=np.array([info.group_reward for info in infos], np.float32),
@@ -114,6 +136,8 @@ def read_varint(data: bytes, position: int) -> tuple[int, int]:
     while data[position] & 0x80:
         value |= (data[position] & 0x7F) << shift
         position, shift = position + 1, shift + 7
+        if shift > _LONGEST_VARINT_BITS:
+            raise ValueError("a number in it has no end")
     return value | data[position] << shift, position + 1
 
 

@@ -1,6 +1,5 @@
 """The whole controller. Training runs it piece by piece, and the ONNX file is its trace."""
 
-import re
 from typing import Literal
 
 import torch
@@ -9,12 +8,12 @@ from torch import Tensor, nn
 from trainer.brain.features import Feature, features_of
 from trainer.brain.perception import Percept, Perception
 from trainer.brain.rotations import column
+from trainer.brain.stored_layers import widths_of
 from trainer.learning.networks import Normaliser, perceptron
 
 ACTION_SCALE_RAD = 0.3  # for an output of 1 from the network
 SLOWEST_PACE, FASTEST_PACE = 0.7, 1.4
 _PACE_SCALE = 0.4  # likewise
-_LAYER_BIAS = re.compile(r"actor\.\d+\.bias")
 
 
 class Exportable(nn.Module):
@@ -99,7 +98,7 @@ class Brain(Exportable):
 
 def layer_sizes_of(weights: dict[str, Tensor]) -> list[int]:
     """The hidden layers of a brain with this `state_dict`."""
-    return [len(bias) for name, bias in weights.items() if _LAYER_BIAS.fullmatch(name)][:-1]
+    return widths_of(weights, "actor.")[1:-1]
 
 
 def pace_of(output: Tensor) -> Tensor:

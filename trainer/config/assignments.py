@@ -6,6 +6,8 @@ from animation.errors import InputError
 from animation.files.parsing import parse_tree
 from animation.files.tree import Tree
 
+MOST_KEY_PARTS = 40
+
 
 class Override(NamedTuple):
     key: tuple[str, ...]
@@ -17,4 +19,6 @@ def read_assignment(text: str) -> Override:
     name, equals, value = (part.strip() for part in text.partition("="))
     if not (equals and value and all(name.split("."))):
         raise InputError(f"{origin}: write it as KEY=VALUE, such as --set max_steps=1e6.")
+    if name.count(".") >= MOST_KEY_PARTS:
+        raise InputError(f"{origin[:80]}: no key has over {MOST_KEY_PARTS} parts. Shorten it.")
     return Override(tuple(name.split(".")), parse_tree(value, lambda line: origin))

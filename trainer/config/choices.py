@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from animation.errors import InputError
 from animation.files.tree import Tree
 from animation.files.validation import load_model
 from trainer.config.assignments import Override
-from trainer.config.settings import CONFIGURATION_FILE, Choice, RunConfig
+from trainer.config.settings import CONFIGURATION_FILE, Choice, FileName, RunConfig
 
 SEED = ("env_settings", "seed")
 _RESUMED = " (from the run being resumed)"
@@ -21,8 +21,17 @@ class EarlierRun(BaseModel):
     """The little that is needed of a stored config, so that the rest cannot get in the way."""
 
     format_version: Literal[1] = 1
-    behaviors: dict[str, Any] = {}
+    behaviors: dict[FileName, Any] = {}
     choices: list[Choice] = []
+
+    @field_validator("choices")
+    @classmethod
+    def _only_decide_what_is_learned(cls, choices: list[Choice]) -> list[Choice]:
+        """Or a run from elsewhere could name a program to launch, or a folder to write to."""
+        for choice in choices:
+            if not _decides_what_is_learned(choice.key):
+                raise ValueError(f"no run remembers '{'.'.join(choice.key)}'. Remove that entry")
+        return choices
 
 
 def read_earlier_run(run_path: Path) -> EarlierRun:
@@ -60,5 +69,9 @@ def worth_remembering(overrides: Sequence[Override], file: Tree, config: RunConf
             in_file=file.plain_at(key),
         )
         for key, value in overrides
-        if key in (SEED, _START) or (len(key) > 1 and key[0] in ("behaviors", "default_settings"))
+        if _decides_what_is_learned(key)
     ]
+
+
+def _decides_what_is_learned(key: tuple[str, ...]) -> bool:
+    return key in (SEED, _START) or (len(key) > 1 and key[0] in ("behaviors", "default_settings"))

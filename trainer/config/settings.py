@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from trainer.config.assignments import MOST_KEY_PARTS
 from trainer.config.behavior import BehaviorSettings
 from trainer.config.parameters import EnvironmentParameter
 from trainer.config.section import Section
@@ -14,7 +15,9 @@ from trainer.viewer.address import DEFAULT_PORT
 CONFIGURATION_FILE = "configuration.yaml"
 RANDOM_SEED = -1
 _LONGEST_NAME_BYTES = 100
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_WINDOWS_DEVICE = re.compile(
+    r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\..*)?", re.IGNORECASE
+)
 
 
 def _check_file_name(name: str) -> str:
@@ -93,7 +96,7 @@ class Choice(Section):
     """A value that did not come from the config file, kept so that `--resume` can repeat it."""
 
     source: str
-    key: tuple[str, ...] = Field(min_length=2)
+    key: tuple[str, ...] = Field(min_length=2, max_length=MOST_KEY_PARTS + 3)  # with its block
     value: Any
     in_file: Any
 

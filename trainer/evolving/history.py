@@ -9,6 +9,7 @@ from torch import Tensor
 from trainer.evolving.edits import Edit
 from trainer.evolving.probe import Probe
 from trainer.runs.checkpoints import Checkpoint
+from trainer.runs.vetting import reads_a_checkpoint
 
 CURVES = "Evolve/"
 _KEY, _PROBES = "evolution", ("first", "earlier", "accepted")
@@ -29,6 +30,7 @@ class Verdict(BaseModel):
     score: float  # under the recipe's own objective
     means: dict[str, float | None]
     fault: str | None  # why acceptance refuses it
+    upright: float | None = None  # the share of whole episodes with no fall, if it was asked
 
     @property
     def kept(self) -> bool:
@@ -98,6 +100,7 @@ class History:
         return Checkpoint(checkpoint.step, checkpoint.tensors | own, state)
 
     @staticmethod
+    @reads_a_checkpoint
     def of(checkpoint: Checkpoint | None) -> "History | None":
         if checkpoint is None or _KEY not in checkpoint.state:
             return None

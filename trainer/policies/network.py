@@ -1,18 +1,18 @@
 """Somebody else's ONNX file. It may keep its weights in other files, in its own folder."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
 from animation.errors import InputError
 from animation.files.text import read_bytes
 from animation.geometry.quaternions import Array
+from trainer.brain.onnx_files import open_session, tensors_in
 
 _MOST_WEIGHT_BYTES = 1_500_000_000  # a model in memory must stay under protobuf's 2 GB
 
@@ -28,12 +28,8 @@ class Network:
         if not model.graph.node or not model.graph.output:
             raise damaged
         _take_in_weights(model, path)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
         try:
-            self._session = onnxruntime.InferenceSession(
-                model.SerializeToString(), options, ["CPUExecutionProvider"]
-            )
+            self._session = open_session(model.SerializeToString())
         except Exception as error:  # its errors share no narrower base class
             raise InputError(f"ONNX Runtime cannot load {path}: {error}") from None
         self.output_names = [output.name for output in self._session.get_outputs()]
@@ -96,7 +92,7 @@ class Network:
 def _take_in_weights(model: onnx.ModelProto, path: Path) -> None:
     """So that ONNX Runtime is left no file to open."""
     folder, total = path.parent.resolve(), 0
-    for tensor in _tensors_in(model):
+    for tensor in tensors_in(model):
         if tensor.data_location != onnx.TensorProto.EXTERNAL:
             continue
         where = {entry.key: entry.value for entry in tensor.external_data}
@@ -129,17 +125,6 @@ def _elsewhere(path: Path, name: str) -> InputError:
         f"{path} points at {name!r}, which is not a file in its own folder. Export it again as "
         "one file, or with its weights beside it."
     )
-
-
-def _tensors_in(message: Message) -> Iterator[onnx.TensorProto]:
-    """Wherever they are: in nodes, branches, functions and sparse tensors too."""
-    if isinstance(message, onnx.TensorProto):
-        yield message
-        return
-    for field, value in message.ListFields():
-        if field.message_type:
-            for child in [value] if isinstance(value, Message) else value:
-                yield from _tensors_in(child)
 
 
 def _listed(names: Iterable[str]) -> str:

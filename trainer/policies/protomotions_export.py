@@ -14,7 +14,6 @@ from animation.characters.kinematics import Kinematics
 from animation.errors import InputError
 from animation.files.atomic import write_atomically
 from trainer.brain import export
-from trainer.brain.brain import layer_sizes_of
 from trainer.brain.onboard import FUTURE_STEPS, Sensed, anchor_of
 from trainer.brain.rotations import constant
 from trainer.brain.tracker import Tracker
@@ -63,8 +62,9 @@ class _Pipeline(nn.Module):
 def export_tracker(brain_path: Path, folder: Path) -> list[Path]:
     """Returns the ONNX file and its config."""
     file = BrainFile(brain_path)
-    skill, weights = file.skill, file.weights()
-    kinematics, brain = skill.kinematics, skill.make_brain(layer_sizes_of(weights))
+    skill, kinematics = file.skill, file.skill.kinematics
+    is_onboard = skill.settings.senses == "onboard"
+    brain = skill.make_brain(file.layer_sizes()) if is_onboard else None
     joints = [joint_name(kinematics.names[body]) for body in kinematics.dof_body]
     is_g1 = any(joints == [MOTORS[motor] for motor in own] for own in MOTORS_OF.values())
     if not (isinstance(brain, Tracker) and is_g1) or skill.settings.free_ball:
@@ -74,7 +74,7 @@ def export_tracker(brain_path: Path, folder: Path) -> list[Path]:
         )
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for --protomotions.")
-    brain.load_state_dict(weights, strict=False)  # a file has no running statistics
+    file.load_into(brain)
     config = _config(kinematics, joints, skill.settings.control_hz)
     examples = {each["name"]: torch.ones(2, *each["shape"][1:]) for each in config["policy_inputs"]}
     model = export.trace(_Pipeline(brain, kinematics), examples, _OUTPUTS)

@@ -78,19 +78,22 @@ def _load(settings: SkillSettings) -> "Skill":
 
 
 def _assemble(folder: Path, behavior: BehaviorSettings, skill: "Skill", path: Path) -> None:
+    from trainer.brain.brain import layer_sizes_of
     from trainer.evaluation.brain_file import write_brain
     from trainer.runs.skins import write_skin
     from trainer.runs.weights import read_weights
     from trainer.tasks.coaching import bring_in_player
 
     weights = read_weights(folder / WEIGHTS_FILE)
-    brain = skill.make_brain(behavior.network_settings.layer_sizes())
+    sizes = layer_sizes_of(weights)  # not the recipe's, which could be any size
+    brain = skill.make_brain(sizes)
     bring_in_player(brain, skill.settings)
     shapes = {name: values.shape for name, values in brain.state_dict().items()}
     # The normaliser's running sums serve only training, and are not stored.
     needed = {*dict(brain.actor.named_parameters("actor")), *weights}
     needed |= {"normaliser.mean", "normaliser.scale"}
-    if any(name not in weights or weights[name].shape != shapes.get(name) for name in needed):
+    fits = all(name in weights and weights[name].shape == shapes.get(name) for name in needed)
+    if not fits or sizes != behavior.network_settings.layer_sizes():
         raise InputError(
             f"{folder / WEIGHTS_FILE} does not fit the network that {RECIPE_FILE} describes. Put "
             f"back the recipe that it was trained with, or train anew: mlagents-learn "

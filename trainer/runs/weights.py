@@ -9,6 +9,8 @@ from torch import Tensor
 
 from animation.errors import InputError
 from animation.files.atomic import write_atomically
+from trainer.brain.brain import layer_sizes_of
+from trainer.brain.stored_layers import check_numbers
 from trainer.evaluation.brain_file import BrainFile
 
 FORMAT_VERSION = 1
@@ -32,8 +34,10 @@ def read_weights(path: Path) -> dict[str, Tensor]:
                 raise InputError(f"{path} comes from a newer Footwork. Upgrade Footwork.")
             tensors = {name: file.get_tensor(name).clone() for name in names}
         if metadata["sha256"] == _checksum(tensors):
+            check_numbers(tensors)
+            layer_sizes_of(tensors)  # refuses layers that do not fit each other
             return tensors
-    except (SafetensorError, ValueError, KeyError, TypeError):
+    except (SafetensorError, ValueError, KeyError, TypeError, RuntimeError):
         pass
     raise InputError(f"{path} is damaged, or holds no weights of Footwork's. Get the file again.")
 

@@ -1,5 +1,6 @@
 """Reads the `.demo` files that ML-Agents' Demonstration Recorder writes."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -72,12 +73,16 @@ def _decode(path: Path, data: bytes) -> Demo:
     if not steps:
         raise InputError(f"{path} holds no decision. Record for longer.")
     spec = wire.read_spec(brain, infos[0].observations)
+    wire.check_room([(len(steps), spec)])
     no_mask = [False] * sum(spec.discrete_branches)
     masks = [infos[step].action_mask[:] or no_mask for step in steps] if no_mask else []
     observations = [
         np.array([infos[step].observations[sensor].float_data.data[:] for step in steps], "f4")
         for sensor in range(len(spec.observations))
     ]
+    for values, sensor in zip(observations, spec.observations, strict=True):
+        if not sensor.compressed and values.shape[1] != math.prod(sensor.shape):
+            raise ValueError("a sensor's values do not fill its shape")
     chosen = np.array([actions[step + lag] for step in steps], np.float32)
     chosen = chosen.reshape(len(steps), spec.continuous_size + len(spec.discrete_branches))
     choices = chosen[:, spec.continuous_size :]

@@ -1,21 +1,25 @@
 """A behaviour's checkpoints, its brain file, and starting from another's."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import onnx
 import torch
 from google.protobuf.message import DecodeError
+from pydantic import BaseModel, NonNegativeInt
 from torch import Tensor
 
-from animation.errors import InputError
+from animation.errors import InputError, blaming_the_input
 from animation.files.atomic import write_atomically
+from animation.files.plain_json import from_json
 from trainer.brain import export
+from trainer.brain.onnx_files import check_is_a_plain_brain
+from trainer.brain.stored_layers import check_numbers, widths_of
 from trainer.config.settings import CONFIGURATION_FILE
 from trainer.runs.checkpoints import Checkpoint, CheckpointStore
 from trainer.runs.folder import RunFolder
 from trainer.runs.locating import find_brain
+from trainer.runs.vetting import reads_a_checkpoint, update_alike
 from trainer.scenes.brain import FORMAT_VERSION, Layout, SceneBrain, to_onnx
 from trainer.scenes.learner import SceneLearner
 
@@ -26,12 +30,37 @@ _STATISTICS_WEIGHT = 200_000
 _SCENE = "scene"
 
 
+class _OfTheRun(BaseModel, strict=True):
+    wall_seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    training_seconds: float = 0.0
+    lessons: dict[str, NonNegativeInt] = {}
+
+
+class _Counters(BaseModel, strict=True):
+    """What a resumed run takes from a checkpoint's state as it is."""
+
+    run: _OfTheRun
+    adaptive_rate: float
+    critic_only_updates: int
+    dropped_records: int
+    recent_rewards: list[float]
+    best_score: float | None
+
+
 def is_of_a_scene(checkpoint: Checkpoint) -> bool:
     return _SCENE in checkpoint.state
 
 
+@reads_a_checkpoint
 def stored_layout(checkpoint: Checkpoint) -> Layout:
-    return Layout.from_json(checkpoint.state[_SCENE])
+    layout = Layout.from_json(checkpoint.state[_SCENE])
+    outputs = (layout.continuous, *layout.branches)
+    declared = [sum(layout.sensors), *layout.layer_sizes, sum(outputs)]
+    widths = widths_of(checkpoint.group("brain"), "policy.network.0.layers.")
+    if declared != widths or min(*layout.sensors, *outputs) < 0:
+        raise ValueError("its sizes are not those of its weights")
+    return layout
 
 
 def make_checkpoint(learner: SceneLearner, of_the_run: dict[str, Any]) -> Checkpoint:
@@ -55,18 +84,20 @@ def make_checkpoint(learner: SceneLearner, of_the_run: dict[str, Any]) -> Checkp
     return Checkpoint(learner.steps, tensors, state)
 
 
+@reads_a_checkpoint
 def restore(learner: SceneLearner, checkpoint: Checkpoint) -> None:
-    state = checkpoint.state
+    _Counters.model_validate(state := checkpoint.state)
     _load_networks(learner, checkpoint)
     learner.generator.set_state(checkpoint.group("learner")["generator"])
     for name, optimiser in learner.optimisers.items():
-        optimiser.state.update(checkpoint.group(f"{name}_optimiser"))
+        update_alike(optimiser.state, checkpoint.group(f"{name}_optimiser"))
     learner.steps, learner.ppo.adaptive_rate = checkpoint.step, state["adaptive_rate"]
     learner.critic_only_updates = state["critic_only_updates"]
     learner.dropped_records, learner.best_score = state["dropped_records"], state["best_score"]
     learner.recent_rewards.extend(state["recent_rewards"])
 
 
+@reads_a_checkpoint
 def write_brain(checkpoint: Checkpoint, path: Path) -> None:
     brain = SceneBrain(stored_layout(checkpoint), torch.Generator())
     brain.load_state_dict(checkpoint.group("brain"))
@@ -117,23 +148,26 @@ def _check_fit(learner: SceneLearner, layout: Layout, source: Path) -> None:
         )
 
 
+@reads_a_checkpoint
 def _load_networks(learner: SceneLearner, checkpoint: Checkpoint) -> None:
     learner.brain.load_state_dict(checkpoint.group("brain"))
     learner.ppo.critic.load_state_dict(checkpoint.group("critic"))
 
 
 def _read_brain(path: Path) -> tuple[Layout, dict[str, Tensor]]:
+    foreign = (
+        f"{path} is not a brain that Footwork trained in an ML-Agents scene. Name one that "
+        "is, or carry on a run of ML-Agents' own trainer with --stock."
+    )
     try:
         model = onnx.load_from_string(path.read_bytes())
-        about = json.loads({e.key: e.value for e in model.metadata_props}[export.SCENE_KEY])
+    except DecodeError:
+        raise InputError(foreign) from None
+    with blaming_the_input(foreign):
+        about = from_json({e.key: e.value for e in model.metadata_props}[export.SCENE_KEY])
         if about["format_version"] > FORMAT_VERSION:
             raise InputError(f"{path} comes from a newer Footwork. Upgrade Footwork.")
-        if any(map(onnx.external_data_helper.uses_external_data, model.graph.initializer)):
-            raise InputError(f"{path} points at data in other files; a brain is one file.")
+        check_is_a_plain_brain(model, path)
         noise = {"policy.noise.log_deviation": torch.tensor(about["log_deviation"])}
-        return Layout.from_json(about["layout"]), export.stored_weights(model) | noise
-    except (DecodeError, KeyError, ValueError, TypeError):
-        raise InputError(
-            f"{path} is not a brain that Footwork trained in an ML-Agents scene. Name one that "
-            "is, or carry on a run of ML-Agents' own trainer with --stock."
-        ) from None
+        check_numbers(weights := export.stored_weights(model) | noise)
+        return Layout.from_json(about["layout"]), weights

@@ -1,6 +1,5 @@
 """sweep.json: which runs a sweep has, and how each came out."""
 
-import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from animation.errors import InputError
 from animation.files.atomic import write_atomically
-from animation.files.plain_json import to_json
+from animation.files.plain_json import from_json, to_json
 from animation.files.text import read_text
 from trainer.config.settings import FileName
 from trainer.sweeping.grid import Facts, Setting, brief
@@ -65,7 +64,7 @@ def read_ledger(folder: Path) -> Ledger:
     file = folder / LEDGER_FILE
     text = read_text(file)
     try:
-        data = json.loads(text)
+        data = from_json(text)
         if data["format_version"] > FORMAT_VERSION:
             raise InputError(f"{file} comes from a newer Footwork. Upgrade Footwork.")
         return Ledger.model_validate(data)

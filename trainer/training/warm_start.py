@@ -4,8 +4,7 @@ from pathlib import Path
 
 import torch
 
-from animation.errors import InputError
-from trainer.brain.brain import layer_sizes_of
+from animation.errors import InputError, blaming_the_input
 from trainer.brain.card import BrainCard, describe
 from trainer.evaluation.brain_file import BrainFile
 from trainer.training.learner import Learner
@@ -14,9 +13,14 @@ from trainer.training.learner import Learner
 _STATISTICS_WEIGHT = 200_000
 
 
-@torch.no_grad()
 def warm_start(learner: Learner, path: Path) -> None:
     """Inputs are matched by name. One that the other brain lacks starts with no influence."""
+    with blaming_the_input(f"{path} is damaged. Write it again with 'footwork export RUN'."):
+        _take_over(learner, path)
+
+
+@torch.no_grad()
+def _take_over(learner: Learner, path: Path) -> None:
     file, brain, settings = BrainFile(path), learner.brain_on_cpu(), learner.skill.settings
     card, weights = describe(brain, settings.control_hz, settings.physics_hz), file.weights()
     way_out = (
@@ -25,16 +29,16 @@ def warm_start(learner: Learner, path: Path) -> None:
     )
     if file.card.targets != card.targets:
         raise InputError(f"{path} drives other joints, of '{file.card.character.name}'. {way_out}")
-    if file.skill.settings.actions != settings.actions:
-        raise InputError(f"{path} has skill.actions: {file.skill.settings.actions}. {way_out}")
+    if file.settings.actions != settings.actions:
+        raise InputError(f"{path} has skill.actions: {file.settings.actions}. {way_out}")
     their_choices, choices = (
-        each.coach and each.coach.choices for each in (file.skill.settings, settings)
+        each.coach and each.coach.choices for each in (file.settings, settings)
     )
     if their_choices != choices:
         raise InputError(f"{path} and this run differ in skill.coach, or its choices. {way_out}")
     if "actor.0.weight" not in weights:
         raise InputError(f"{path} is a composite of several networks. Start from one of its runs.")
-    sizes = layer_sizes_of(weights)
+    sizes = file.layer_sizes()
     if sizes != learner.behavior.network_settings.layer_sizes():
         raise InputError(f"{path} has network_settings.hidden_units: {sizes}. {way_out}")
 

@@ -33,7 +33,8 @@ def observation(row, name="eye", layout="whole"):
 
 
 def read(blobs, size):
-    infos = ShallowList(value=[{"observations": [blob]} for blob in blobs]).value
+    agents = [{"id": number, "observations": [blob]} for number, blob in enumerate(blobs)]
+    infos = ShallowList(value=agents).value
     return wire.read_records(infos, BehaviorSpec((ObservationSpec((size,)),), 1)).observations[0]
 
 
