@@ -103,8 +103,10 @@ class Ppo:
             advantages = advantages[:, None]
         columns = samples.actor_inputs, samples.actions, samples.log_probabilities, advantages
         for batch in batches:
-            rows = (each.index_select(0, batch) for each in columns)
-            slope, loss, output, ratio, change = self._slopes[0](*rows, epsilon, beta)
+            inputs, actions, before, gains = (each.index_select(0, batch) for each in columns)
+            slope, loss, output, ratio, change = self._slopes[0](
+                inputs, actions, before, gains, epsilon, beta
+            )
             self.optimisers["policy"].follow(slope, rate)
         divergence = (ratio - 1.0 - change).mean().item()
         if adaptive and math.isfinite(divergence):
