@@ -30,6 +30,11 @@ def keep_to(cores: Sequence[int]) -> None:
         psutil.Process().cpu_affinity(list(cores))
 
 
+def limit_to(threads: int) -> None:
+    """For a process that was promised so many cores, and not told which."""
+    _kept_to[:] = _core_numbers()[:threads]
+
+
 def _core_numbers() -> list[int]:
     if _kept_to:
         return list(_kept_to)

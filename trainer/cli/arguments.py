@@ -94,6 +94,15 @@ def add_scoring(parser: "argparse._ActionsContainer") -> None:
     )
 
 
+def add_workers(parser: argparse.ArgumentParser, workers_help: str) -> None:
+    parser.add_argument("--workers", metavar="N", type=number(int, 1, 4096), help=workers_help)
+    parser.add_argument(
+        "--ray-address",
+        metavar="HOST:PORT",
+        help="put the workers on this Ray cluster, which you trust (default: on this machine)",
+    )
+
+
 def add_set(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set",

@@ -13,6 +13,7 @@ from trainer.cli.arguments import (
     add_scoring,
     add_set,
     add_shared,
+    add_workers,
     number,
     output,
 )
@@ -97,6 +98,7 @@ def _add_train(parser: argparse.ArgumentParser) -> None:
         "--minutes", metavar="M", type=number(float, 0.001, 1e6), help="stop and export by then"
     )
     add_flags(parser, flags.SKILL_FLAGS | flags.RUN_FLAGS)
+    add_workers(parser, "share the characters among this many processes, through Ray")
     add_shared(parser, commands.train)
     add_flags(parser.add_argument_group("other flags of ML-Agents"), flags.LIMITED_FLAGS)
     no_effect = "Accepted, and without effect on the embedded engine."

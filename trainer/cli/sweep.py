@@ -3,7 +3,15 @@
 import argparse
 from pathlib import Path
 
-from trainer.cli.arguments import add_flags, add_push, add_scoring, add_set, add_shared, number
+from trainer.cli.arguments import (
+    add_flags,
+    add_push,
+    add_scoring,
+    add_set,
+    add_shared,
+    add_workers,
+    number,
+)
 from trainer.cli.commands import FindingError, Result, find_recipe
 from trainer.config.flags import RUN_FLAGS, SKILL_FLAGS
 
@@ -42,6 +50,7 @@ def add_sweep(parser: argparse.ArgumentParser) -> None:
         default=1,
         help="train this many side by side, each on its share of the cores (default: %(default)s)",
     )
+    add_workers(parser, "train this many side by side through Ray, in place of --jobs")
     add_set(parser)
     add_flags(parser, _FLAGS)
     add("--force", action="store_true", help="train every run afresh")
@@ -56,6 +65,7 @@ def add_sweep(parser: argparse.ArgumentParser) -> None:
 def sweep(options: argparse.Namespace) -> Result:
     recipe = find_recipe(options.config)
 
+    from trainer.cluster.request import Workers
     from trainer.sweeping.sweep import run_sweep
     from trainer.sweeping.tables import as_text
 
@@ -66,6 +76,7 @@ def sweep(options: argparse.Namespace) -> Result:
         seeds=options.seeds,
         minutes=options.minutes,
         jobs=options.jobs,
+        workers=Workers.asked(options.workers, options.ray_address),
         episodes=options.episodes,
         seconds=options.seconds,
         push_newtons=options.push,

@@ -11,12 +11,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from trainer.cluster.edition import PACKAGES_ROOT
 from trainer.sweeping.worker import Job
 
 LOG_FILE = "train.log"
 # -P, or a folder called trainer in the user's project would be imported instead.
 COMMAND = [sys.executable, "-P", "-m", "trainer.sweeping.worker"]
-_PACKAGES = Path(__file__).resolve().parents[2]
 
 
 class CellProcess:
@@ -24,7 +24,7 @@ class CellProcess:
         self.cores = cores
         self._log = job.config.checkpoint_settings.run_path / LOG_FILE
         self._output = tempfile.TemporaryFile()  # noqa: SIM115 (`close` does)
-        paths = filter(None, (os.environ.get("PYTHONPATH"), str(_PACKAGES)))
+        paths = filter(None, (os.environ.get("PYTHONPATH"), str(PACKAGES_ROOT)))
         environment = os.environ | {
             "OMP_NUM_THREADS": "1",
             "PYTHONIOENCODING": "utf-8",

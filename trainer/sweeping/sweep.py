@@ -4,6 +4,7 @@ import contextlib
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,17 @@ from filelock import FileLock, Timeout
 from animation.errors import InputError
 from animation.files.atomic import write_atomically
 from env_bridge.cores import share_out
+from trainer.cluster.connection import connected
+from trainer.cluster.gathering import check_spreadable
+from trainer.cluster.remote import Cluster
+from trainer.cluster.request import Workers
 from trainer.config.settings import RunConfig
 from trainer.runs.folder import RunFolder, open_run
 from trainer.runs.interrupts import Interrupts
 from trainer.sweeping import planning, tables
 from trainer.sweeping.grid import Grid, read_varied
 from trainer.sweeping.ledger import LEDGER_FILE, Cell, Ledger, Scoring
+from trainer.sweeping.nodes import RemoteCell
 from trainer.sweeping.plot import plot_svg
 from trainer.sweeping.processes import CellProcess
 from trainer.sweeping.worker import Job
@@ -40,14 +46,20 @@ def run_sweep(
     push_newtons: float = 0.0,
     force: bool = False,
     reports: bool = True,
+    workers: Workers | None = None,
     **flags: Any,
 ) -> dict[str, Any]:
     """Returns what `footwork sweep --json` prints, also when runs failed or it was stopped.
 
     `assignments` and `flags` are as `load_config` takes them, and `vary` as `--vary` does.
     """
+    if workers and jobs != 1:
+        raise InputError("With --workers or --ray-address, each worker is a job. Leave out --jobs.")
     grid = Grid(recipe, assignments, flags, read_varied(vary))
     wanted = planning.wanted_runs(grid, seeds)
+    if workers:
+        for run in wanted:
+            check_spreadable(run.config)
     folder = wanted[0].config.checkpoint_settings.run_path
     scoring = Scoring(episodes=episodes, seconds=seconds, push_newtons=push_newtons)
     planning.earlier_ledger(folder, force)  # refuses a folder that is not ours, before any lock
@@ -64,19 +76,38 @@ def run_sweep(
         for cell, _ in to_do:
             cell.scorecard = cell.error = None
             cell.state = "started" if cell.has_begun else "waiting"
-        sweep = _Sweep(folder, ledger, scoring, reports)
-        sweep.run([(cell, run.config) for cell, run in to_do], jobs)
+        with _places(jobs, workers, len(to_do)) as (cluster, shares):
+            sweep = _Sweep(folder, ledger, scoring, reports, cluster)
+            sweep.run([(cell, run.config) for cell, run in to_do], shares)
     return sweep.result()
 
 
+@contextlib.contextmanager
+def _places(
+    jobs: int, workers: Workers | None, runs: int
+) -> Iterator[tuple[Cluster | None, Sequence[Sequence[int]]]]:
+    """The cluster, if any, and the cores of each run that trains at one time."""
+    if not (workers and runs):
+        yield None, share_out(jobs)
+        return
+    with connected(replace(workers, count=workers.count and min(workers.count, runs))) as cluster:
+        if not cluster.free_cores:
+            _say("The cluster has no free core just now, so the runs wait for one.")
+        count = min(workers.count or max(1, cluster.free_cores), runs)
+        yield cluster, [range(cluster.threads)] * count
+
+
 class _Sweep:
-    def __init__(self, folder: Path, ledger: Ledger, scoring: Scoring, reports: bool) -> None:
+    def __init__(
+        self, folder: Path, ledger: Ledger, scoring: Scoring, reports: bool, cluster: Cluster | None
+    ) -> None:
+        self._cluster = cluster
         self._folder, self._ledger, self._scoring = folder, ledger, scoring
         self._lease, self._reports = folder / _LEASE_FILE, reports
 
-    def run(self, to_do: list[tuple[Cell, RunConfig]], jobs: int) -> None:
-        waiting, free = deque(to_do), list[Sequence[int]](share_out(jobs))
-        running: list[tuple[Cell, CellProcess]] = []
+    def run(self, to_do: list[tuple[Cell, RunConfig]], shares: Sequence[Sequence[int]]) -> None:
+        waiting, free = deque(to_do), list(shares)
+        running: list[tuple[Cell, CellProcess | RemoteCell]] = []
         cores = "1 core" if len(free[0]) == 1 else f"{len(free[0])} cores"
         how = f", {len(free)} at a time on {cores} each" if to_do else ""
         _say(f"{self._folder}: {len(to_do)} of {len(self._ledger.cells)} runs to do{how}.")
@@ -128,7 +159,9 @@ class _Sweep:
             "cells": [described(cell) for cell in cells],
         }
 
-    def _start(self, cell: Cell, config: RunConfig, cores: Sequence[int]) -> CellProcess:
+    def _start(
+        self, cell: Cell, config: RunConfig, cores: Sequence[int]
+    ) -> CellProcess | RemoteCell:
         start, ledger = config.checkpoint_settings, self._ledger
         start.results_dir, start.run_id = str(self._folder), cell.name
         if not cell.has_begun or not start.run_path.is_dir():
@@ -141,6 +174,8 @@ class _Sweep:
         ledger.save(self._folder)
         _say(f"{'Training' if trains else 'Scoring'} {cell.name}")
         job = Job(config, ledger.minutes, trains, self._scoring, self._reports)
+        if self._cluster:
+            return RemoteCell(job, self._cluster, self._lease)
         return CellProcess(job, cores, self._lease)
 
     def _finish(self, cell: Cell, outcome: dict[str, Any]) -> None:
