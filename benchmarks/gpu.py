@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from benchmarks.runs import ROOT, Rows, machine, run_benchmarks, score, train
+from benchmarks.runs import ROOT, Rows, machine, run_benchmarks, train
 from trainer.config.loading import load_config
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.scoring import score_brain
@@ -68,11 +68,13 @@ def walk() -> Rows:
         flags = ["--engine", "warp", "--no-view", *(f"--set={each}" for each in assignments)]
         for seed in SEEDS:
             run = train("walk", f"gpu-walk-{seed}", seed, *flags)
-            plain, pushed = (score(run.folder, "--push", push) for push in ("0", "150"))
+            brain = run.folder / run.summary["brain"]
+            plain, pushed = (score_brain(brain, push_newtons=push) for push in (0.0, 150.0))
             row = {
                 "Recipe": recipe,
                 "Seed": str(seed),
                 "Command to exit": f"{run.seconds:.0f} s",
+                "Training": f"{run.summary['samples'] / run.summary['samples_per_second']:.0f} s",
                 "Samples": f"{run.summary['samples'] / 1e6:.2f} M",
                 "`success`": f"{plain['success']:.2f}",
                 **_quality(plain),

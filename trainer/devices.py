@@ -14,6 +14,8 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+from env_bridge.warp.capturing import no_collection
+
 _MAKERS = {
     *(torch.empty, torch.zeros, torch.ones, torch.full, torch.eye, torch.tensor, torch.as_tensor),
     *(torch.arange, torch.linspace, torch.rand, torch.randn, torch.randint, torch.randperm),
@@ -131,7 +133,7 @@ class _Replay:
         # A first call copies the constants over, which a graph cannot do.
         self._function(*_refilled(arguments, iter(inputs)))
         graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, capture_error_mode="thread_local"):
+        with no_collection(), torch.cuda.graph(graph, capture_error_mode="thread_local"):
             result = self._function(*_refilled(arguments, iter(inputs)))
             outputs = [each.contiguous() for each in _tensors_in(result)]
         return graph, inputs, result, outputs

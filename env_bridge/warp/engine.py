@@ -1,5 +1,6 @@
 """MuJoCo Warp behind the engine interface."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,7 @@ from env_bridge.embedded.motors import Governor
 from env_bridge.engine import BODY_STATE_SIZE, Engine, StartState, WorldState
 from env_bridge.ragdoll import describe_ragdoll
 from env_bridge.warp import kernels
+from env_bridge.warp.capturing import no_collection
 from env_bridge.warp.model import build_warp_model, room_for_contacts, rounded_boxes
 
 # The model's arrays that `vary` scales. Each character has its own, as of friction and targets.
@@ -179,9 +181,9 @@ class WarpEngine(Engine):
 
     def _recorded(self, launch: Callable[[], None]) -> Callable[[], None]:
         """A step is hundreds of small kernels. As one graph, they cost Python nothing."""
-        with wp.ScopedDevice(self._warp_device), wp.ScopedCapture() as capture:
+        with no_collection(), wp.ScopedDevice(self._warp_device), wp.ScopedCapture() as capture:
             launch()
-        return lambda: wp.capture_launch(capture.graph, self._stream)
+        return functools.partial(wp.capture_launch, capture.graph, self._stream)
 
 
 def _joints_of(layout: Layout, governor: Governor) -> Any:

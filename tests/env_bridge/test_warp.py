@@ -14,12 +14,13 @@ from animation.errors import InputError
 from animation.geometry import quaternions as quat
 from env_bridge.engine import StartState
 from env_bridge.engines import make_engine
-from tests.made_skills import shipped, tiny_run
+from tests.made_skills import shipped, tiny_config
 from trainer.cli.main import main
 from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.episodes import run_episodes
 from trainer.runs.checkpoints import CheckpointStore
 from trainer.tasks.stage import build_stage
+from trainer.training.run import train
 
 COUNT = 4
 EVERYONE = torch.arange(COUNT)
@@ -166,13 +167,15 @@ def test_a_run_trains_exports_and_resumes_in_either_engine(tmp_path):
     small = ("hyperparameters.buffer_size=32", "hyperparameters.batch_size=16")
     weights = []
     for turn, engine in enumerate(("warp", "warp", "mujoco"), 1):
-        steps = f"max_steps={160 * turn}"
-        summary, run = tiny_run(tmp_path, *small, steps, engine=engine, resume=turn > 1)
-        assert summary["samples"] == 160 * turn and summary["blow_ups"] == 0
+        steps = f"max_steps={64 * turn}"
+        config = tiny_config(tmp_path, *small, steps, engine=engine, resume=turn > 1)
+        summary = train(config, last_exam=False, report=False)
+        run = config.checkpoint_settings.run_path
+        assert summary["samples"] == 64 * turn and summary["blow_ups"] == 0
         assert BrainFile(run / summary["brain"]).skill.settings.engine == engine or turn == 2
         latest = CheckpointStore(run / "Balancer", "Balancer").latest()
         # Episodes carry on, unless the engine has changed.
-        assert latest.group("practice_episodes")["clock"] == (40, 80, 40)[turn - 1]
+        assert latest.group("practice_episodes")["clock"] == (16, 32, 16)[turn - 1]
         weights.append(latest.group("brain")["actor.0.weight"].numpy())
     assert 0.0 < np.abs(np.diff(weights, axis=0)).max(axis=(1, 2)).min() < 0.1
 

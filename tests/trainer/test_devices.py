@@ -98,6 +98,6 @@ def test_a_run_elsewhere_is_examined_exported_and_resumed_anywhere(
             tmp_path, *settings, f"max_steps={steps}", engine=engine, resume=steps > 64
         )
         with pretend_gpu if engine == "warp" else contextlib.nullcontext():
-            assert train(config, last_exam=False)["samples"] == steps
+            assert train(config, last_exam=False, report=False)["samples"] == steps
         brain = BrainFile(config.checkpoint_settings.run_path / "Balancer.onnx")
         assert brain.skill.settings.engine == engine or steps == 96
