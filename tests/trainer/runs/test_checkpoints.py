@@ -81,3 +81,10 @@ def test_a_newer_format_is_named(store, monkeypatch):
         store.save(at(1), best=True)
     with pytest.raises(InputError, match="version 99, from a newer Footwork"):
         store.best()
+
+
+def test_a_kill_between_the_best_and_its_twin_resumes_from_the_best(store, tmp_path):
+    for step in (1, 2):
+        store.save(at(step), best=True)
+    (tmp_path / "Walker-2.safetensors").unlink()
+    assert store.latest().step == 2

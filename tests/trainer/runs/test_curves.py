@@ -1,7 +1,9 @@
+import errno
 import math
 
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 
+from tests.failing_disk import FailingDisk
 from trainer.runs.curves import Curves
 
 
@@ -25,3 +27,18 @@ def test_a_resumed_curve_replaces_what_came_after_its_checkpoint(tmp_path):
             curves.write(step, {"reward": value})
         curves.close()
     assert shown_by_tensorboard(tmp_path, "reward") == [(10, 1.0), (20, 1.0), (25, 2.0)]
+
+
+def test_a_point_at_the_checkpoint_is_not_written_twice(tmp_path):
+    Curves(tmp_path).write(10, {"reward": 1.0})
+    Curves(tmp_path, 10).write(10, {"reward": 1.0, "exam": 2.0})
+    assert shown_by_tensorboard(tmp_path, "reward") == [(10, 1.0)]
+    assert shown_by_tensorboard(tmp_path, "exam") == [(10, 2.0)]
+
+
+def test_a_record_that_a_full_disk_cut_off_is_completed(tmp_path, monkeypatch):
+    curves, disk = Curves(tmp_path), FailingDisk(monkeypatch, tmp_path)
+    for step, disk.error in enumerate((None, errno.ENOSPC, errno.ENOSPC, None), start=1):
+        curves.write(step, {"reward": step})
+    assert disk.room == 0
+    assert shown_by_tensorboard(tmp_path, "reward") == [(1, 1), (2, 2), (3, 3), (4, 4)]

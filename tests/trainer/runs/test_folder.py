@@ -154,3 +154,12 @@ def test_an_unreadable_summary_is_named(tmp_path, text, cause):
     Path("summary.json").write_text(text)
     with pytest.raises(InputError, match=rf"summary\.json .*{cause}"):
         RunFolder(tmp_path).read_summary()
+
+
+def test_a_run_that_was_killed_before_it_had_a_config_starts_by_the_same_command():
+    Path("results/ppo").mkdir(parents=True)
+    Path("results/ppo/.cut-off.partial").touch()
+    with pytest.raises(InputError, match="leave out --resume"):
+        start(resume=True)
+    start()
+    assert files_in(Path("results/ppo")) == {"configuration.yaml"}

@@ -136,3 +136,21 @@ def test_the_mixed_policy_agrees_with_torchs_distributions():
     )
     entropy = sum(each.entropy().mean() for each in (normal, first, second))
     assert torch.allclose(policy.entropy(output), entropy, atol=1e-5)
+
+
+def test_after_a_restart_short_episodes_wait_for_the_long_ones_that_began_with_them():
+    probe = Probe()
+    probe.learner.first_episodes.expect(0)
+    probe.send((1, 0, 0, ""), (2, 0, 0, ""))
+    assert probe.send((1, 0, -1, "done"), (1, 0, 0, ""), (2, 0, 4, ""))[1] == []
+    assert probe.learner.mean_reward is None
+    assert probe.send((2, 0, 5, "done"), (2, 0, 0, ""))[1] == [-1, 9]
+    assert probe.send((1, 0, 3, "done"))[1] == [3]
+
+
+def test_an_endless_episode_holds_the_others_back_only_so_long():
+    probe = Probe()
+    probe.learner.first_episodes.expect(0)
+    probe.send((1, 0, 0, ""), (2, 0, 0, ""))
+    counts = [len(probe.send((1, 0, 1, "done"), (1, 0, 0, ""))[1]) for _ in range(21)]
+    assert counts == [0] * 19 + [20, 1]

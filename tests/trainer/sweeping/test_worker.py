@@ -9,7 +9,6 @@ from tests.made_skills import TINY, tiny_config
 from trainer.bundled import CONFIGS
 from trainer.evaluation import scoring
 from trainer.runs.checkpoints import Checkpoint, CheckpointStore
-from trainer.runs.curves import Curves
 from trainer.runs.locating import find_brain, find_run
 from trainer.sweeping import processes
 from trainer.sweeping.ledger import Scoring
@@ -36,25 +35,20 @@ def test_a_cell_is_an_ordinary_run_scored_as_eval_scores_it(tmp_path):
     assert cell["scorecard"]["strength"] == 1.5
 
 
-@pytest.mark.parametrize(
-    ("tag", "minutes", "afresh"),
-    [("Reward/pose", 0.5, False), ("Losses/Pretraining Loss", 2.0, True)],
-)
+@pytest.mark.parametrize(("cloning", "minutes"), [(False, 0.5), (True, 2.0)])
 def test_a_half_done_run_gets_the_time_left_unless_it_was_still_cloning(
-    tmp_path, monkeypatch, tag, minutes, afresh
+    tmp_path, monkeypatch, cloning, minutes
 ):
     config = tiny_config(tmp_path)
     (name,) = config.behaviors
+    record = {"wall_seconds": 90.0, "cloning_was_cut_short": cloning}
     folder = config.checkpoint_settings.run_path / name
-    CheckpointStore(folder, name).save(Checkpoint(5, {}, {"record": {"wall_seconds": 90.0}}))
-    curves = Curves(folder)
-    curves.write(5, {tag: 1.0})
-    curves.close()
+    CheckpointStore(folder, name).save(Checkpoint(5, {}, {"record": record}))
     given = []
     stopped = {"ended_by": "interrupted"}
-    monkeypatch.setattr(run, "train", lambda *job, last_exam: given.extend(job) or stopped)
+    monkeypatch.setattr(run, "train", lambda *job, **_: given.extend(job) or stopped)
     assert work(Job(config, 2.0, True, Scoring()), 0.0) == {}
-    assert (given[1], given[0].checkpoint_settings.force) == (minutes, afresh)
+    assert (given[1], given[0].checkpoint_settings.force) == (minutes, False)
 
 
 @pytest.mark.parametrize(("loses", "status"), [("lease", 7), ("parent", 1)])
