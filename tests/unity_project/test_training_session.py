@@ -10,11 +10,14 @@ import torch
 from scipy.spatial.transform import Rotation
 
 from animation.characters.description import Character
+from animation.handling.ball import FreeBall
+from env_bridge.court import ball_prop
 from env_bridge.editor import protocol
 from env_bridge.editor.engine import EditorEngine
 from env_bridge.embedded.engine import MujocoEngine
 from env_bridge.engine import StartState
 from env_bridge.ragdoll import describe_ragdoll
+from tests.mutations import cases, damaged_bytes, damaged_json
 from tests.unity_project.worlds import TO_UNITY
 from unity_project.tools.record_self_test import PROBE
 
@@ -113,11 +116,12 @@ def test_says_hello_builds_at_rest_and_drops_the_actions_of_a_setup(core):
         (struct.pack("<ii", 3, 2**31 - 1), "Place message has 8 bytes"),
         (struct.pack("<iii2f", 4, 1, 2, 1.0, 1.0), "names character 2, but there are 2"),
         (struct.pack("<iii13f", 7, 1, 0, *[1.0] * 13), "but its setup has no ball"),
+        (setup(2**31 - 1), "count must be from 0 to 16384"),
         (setup(1)[:-9], "setup is not valid JSON"),
         (setup(1).replace(b'"protocol": 1', b'"protocol": 3'), "trainer speaks protocol 3"),
         (setup(1).replace(b'"sphere"', b'"\\"m\\u00e9sh\\n"'), "kind is '\"mésh\n', not sphere"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_message_is_reported_to_the_trainer(core, payload, complaint):
     wire = Wire(core)
@@ -125,6 +129,18 @@ def test_a_bad_message_is_reported_to_the_trainer(core, payload, complaint):
     wire.exchange(payload)
     [problem] = wire.problems()
     assert complaint in problem
+    assert len(wire.exchange(setup(3))) == 3
+
+
+def test_any_damaged_message_is_obeyed_or_reported_and_the_next_setup_works(core):
+    wire, whole = Wire(core), setup(2, props=[ball_prop(FreeBall())])
+    core.NewStillSession((0, -9.81, 0))
+    place = protocol.for_characters(protocol.PLACE, np.arange(2), np.ones((2, 13 + 2 * 4)))[1]
+    for die in cases(100):
+        fields = damaged_json(json.loads(whole[4:]), die)
+        wire.exchange(whole[:4] + json.dumps(fields).encode(), place)
+        wire.exchange(whole, damaged_bytes(die.choice((whole, place)), die))
+    assert len(set(wire.problems())) > 20
     assert len(wire.exchange(setup(3))) == 3
 
 

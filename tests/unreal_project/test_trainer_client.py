@@ -3,7 +3,7 @@
 import json
 import socket
 import struct
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import pytest
@@ -18,7 +18,9 @@ from env_bridge.engine import EngineLostError, StartState
 from env_bridge.engines import make_engine
 from env_bridge.link import messages
 from env_bridge.link.link import Actions, Link
+from env_bridge.link.side_channels import pack_frames
 from env_bridge.ragdoll import describe_ragdoll
+from tests.mutations import cases, damaged_json, damaged_message
 from tests.unreal_project.building import printed_by, refusal_of
 from tests.unreal_project.probe import PROBE
 
@@ -180,3 +182,34 @@ def test_a_bad_reply_ends_the_link_with_its_cause(host, reply, named):
             connection.sendall(reply)
             connection.shutdown(socket.SHUT_WR)
             assert named in refusal_of(process)
+
+
+def test_any_damaged_reply_is_obeyed_or_ends_the_link_with_a_cause(host):
+    def reply(*side_messages):
+        message = messages.UnityMessageProto(header={"status": messages.CARRY_ON})
+        message.unity_input.rl_input.side_channel = pack_frames(side_messages)
+        return message
+
+    (channel, setup), causes = setup_message(free_ball=BALL), set()
+    step = reply(protocol.for_characters(protocol.VARY, np.array([0]), np.ones((1, 2))))
+    step.unity_input.rl_input.agent_actions["Probe?team=0"].value.add(continuous_actions=[0] * 7)
+    for die in cases(24):
+        if die.random() < 0.5:
+            fields = damaged_json(json.loads(setup[4:]), die)
+            first, second = (
+                (channel, setup[:4] + json.dumps(fields).encode()),
+                step.SerializeToString(),
+            )
+        else:
+            first, second = (channel, setup), damaged_message(step, die)
+        replies = messages.welcome(0, 1), reply(first).SerializeToString(), second
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            server.settimeout(60)
+            process = host.start("editor", port=server.getsockname()[1])
+            with server.accept()[0] as connection:
+                with suppress(OSError):  # it may have left already
+                    connection.sendall(b"".join(map(framed, (*replies, messages.farewell()))))
+                    connection.shutdown(socket.SHUT_WR)
+                causes.add(errors := process.communicate(timeout=60)[1])
+        assert process.returncode == (2 if errors else 0), errors
+    assert "" in causes and len(causes) > 5

@@ -152,6 +152,8 @@ static class Commands
 
     public static void NewSession(Vec3 gravity) =>
         session = new TrainingSession(origin => new RemoteWorld(origin), gravity);
+    public static void NewStillSession(Vec3 gravity) =>
+        session = new TrainingSession(_ => new StillWorld(), gravity);
     public static bool[] TakeTurns(double[] clockS) => clockS.Select(session.TakeTurn).ToArray();
 
     /// <summary>Takes a reply, and gives the next request.</summary>

@@ -2,9 +2,11 @@ using System;
 using Footwork.Core;
 
 /// <summary>A world and a network that do nothing and allocate nothing, so that any garbage is the core's.</summary>
-sealed class StillWorld : IGameWorld, ICourt, IArticulation, IGroundRays, IBall, IFreeBall, INetwork
+sealed class StillWorld : IGameWorld, IPrivateWorld, ICourt, IArticulation, IGroundRays, IBall, IFreeBall, INetwork
 {
     readonly float[] targets, memory;
+
+    public StillWorld() { }
 
     /// <summary>Its last memory is 1: a thrower holds its ball, and a hero is down.</summary>
     public StillWorld(BrainCard card)
@@ -30,5 +32,8 @@ sealed class StillWorld : IGameWorld, ICourt, IArticulation, IGroundRays, IBall,
     public void ScaleDrives(double stiffness, double damping) { }
     public void BeginStep(Vec3 rootForceN) { }
     public void AddImpulse(int link, Vec3 impulseNs, Vec3 point) { }
+    public void Step(double seconds) { }
+    public void SetGroundFriction(double friction) { }
+    public void ShowGoal(Vec3 position) { }
     public void Dispose() { }
 }

@@ -11,6 +11,7 @@ namespace Footwork.Core
     {
         // After a pause or a slow frame, carry on from the present rather than race to catch up.
         const double LongestLagS = 0.1;
+        const int MostTrainees = 16384;
 
         public readonly Queue<byte[]> Inbox = new Queue<byte[]>(), Outbox = new Queue<byte[]>();
         public readonly List<Trainee> Trainees = new List<Trainee>();
@@ -106,6 +107,7 @@ namespace Footwork.Core
             if (SolverSettings.GravityProblem(plan.GravityMS2, gravity) is string problem)
                 Report($"{problem} In Unity, run Footwork > Check Physics Settings.");
             int count = setup["count"].Int;
+            if (count < 0 || count > MostTrainees) throw setup["count"].Wrong($"must be from 0 to {MostTrainees}");
             int columns = (int)Math.Ceiling(Math.Sqrt(count));
             double spacingM = setup["spacing_m"].Number, middle = (columns - 1) / 2.0;
             for (int i = 0; i < count; i++)
