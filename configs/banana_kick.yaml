@@ -11,7 +11,7 @@ behaviors:
     hyperparameters:
       buffer_size: 4096
       learning_rate: 0.0001
-      target_kl: 0.02
+      target_kl: 0.01
       settling_share: 0.3
       lambd: 0.9
       advantage_clip: 3
@@ -21,18 +21,18 @@ behaviors:
       character: g1_23
       motions: [{file: cmu_bvh/10_01.bvh, start_s: 4.25, end_s: 5.2, loop: false}]
       task: kick
-      kick: {patch_m: [0.07, 0.036, -0.025]}   # beside the big toe
+      kick: {patch_m: [0.07, 0.036, -0.025], cut_short: 0.25}   # beside the big toe
       senses: onboard
       control_hz: 50
       physics_hz: 200
       early_termination: auto
       rewards: {imitation: 0.55, goal: 0.3, smoothness: 0.05, grip: 0.1}
       responses:                   # what the ball should do
-        patch_m: {target: 0, scale: 0.02, within: 0.04}
-        slip_m_s: {target: 4, scale: 0.7, within: 1}
-        spin_rad_s: {target: 15, scale: 12, within: 3}
-        speed_m_s: {target: 6.5, scale: 1}
-        loft_rad: {target: 0.35, scale: 0.2, weight: 0.5}
+        patch_m: {target: 0, scale: 0.02, weight: 2, within: 0.04}
+        slip_m_s: {target: 4, scale: 0.7, weight: 2, within: 1}
+        spin_rad_s: {target: 15, scale: 12, weight: 2, within: 3}
+        speed_m_s: {target: 6.5, scale: 1, weight: 2}
+        loft_rad: {target: 0.35, scale: 0.2, weight: 1}
         alignment: {target: 1, scale: 0.3, weight: 0, within: 0.4}
       evolve: {contexts: 192}
       exploration_rad: 0.09

@@ -30,6 +30,7 @@ class Evolve(Section):
     least_gain: float = Field(default=0.01, ge=0.0)
     least_progress: float = 0.02  # in the channels' units
     least_reliability: Share = 0.9
+    least_upright: Share = 0.9
 
     @property
     def checks(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from trainer.config.skill_responses import Evolve
+from trainer.evaluation.episodes import run_episodes
 from trainer.evolving import sensitivity
 from trainer.evolving.edits import by_excitation, by_learning_progress, candidates
 from trainer.evolving.history import History, Log, Option, Stage, Verdict
@@ -20,6 +21,7 @@ BUDGET_SPENT, RADIUS_SPENT, NO_GAIN = "max_steps", "radius", "no_gain"
 _GROWTH, _SHRINKAGE = 1.5, 0.5
 _PLAIN_REFUSALS = 2  # training on with no edit may fail this often, since PPO is noisy
 _RUNNERS_UP = 3
+_WHOLE_EPISODES = 48
 _PREMISES: dict[str, Any] = {
     **dict.fromkeys(("responses", "task", "kick", "ball"), True),
     **dict.fromkeys(("engine", "control_hz", "physics_hz"), True),
@@ -88,6 +90,22 @@ class Evolution:
         engine = build_stage(skill, learner.exam_source, self.settings.contexts, PROBE_SEED, True)
         return run_probe(skill, lambda world: brain.act(world.seen), engine, PROBE_SEED)
 
+    def share_upright(self) -> float:
+        """A probe ends at the response, so a few whole episodes show what comes after it."""
+        learner, brain = self._learner, self._learner.brain_on_cpu()
+        skill = learner.skill.with_settings(scoring_physics_hz=None)
+        played = run_episodes(
+            skill,
+            lambda world: brain.act(world.seen),
+            min(_WHOLE_EPISODES, self.settings.contexts),
+            skill.settings.episode_seconds,
+            PROBE_SEED,
+            learner.exam_source,
+            0.0,
+        )
+        learner.steps += int(played.alive.sum())
+        return 1.0 - float(played.fell[:, -1].float().mean())
+
     @property
     def _probe_samples(self) -> int:
         assert self.history is not None
@@ -116,7 +134,8 @@ class Evolution:
     def _begin(self, say: Callable[[str], None]) -> None:
         probe = self.probe()
         self._learner.steps += self._cost(probe)
-        start = self._verdict(probe, 0.0, None)
+        upright = self.share_upright() if self.settings.checks else None
+        start = self._verdict(probe, 0.0, None, upright)
         log = Log(premises=self._premises, radius=self.settings.radius, start=start)
         self.history = History(log, probe, probe, probe, remember(self._learner))
         starved = ", ".join(sensitivity.starved(self._wish, probe.responses)) or "none"
@@ -182,8 +201,13 @@ class Evolution:
         least = min(settings.least_reliability, history.accepted.reliability)
         if settings.checks and probe.reliability < least:
             fault = "too unreliable"
-        verdict = self._verdict(probe, progress, fault)
-        if fault and stage.probes < settings.tries and self._samples_left > 0:
+        upright = self.share_upright() if settings.checks and not fault else None
+        has_tries_left = stage.probes < settings.tries
+        if upright is not None and upright < min(settings.least_upright, log.latest.upright or 0.0):
+            # The edit has worked, and balance takes longer to learn than a response.
+            fault, has_tries_left = f"{1.0 - upright:.0%} of its episodes end in a fall", True
+        verdict = self._verdict(probe, progress, fault, upright)
+        if fault and has_tries_left and self._samples_left > 0:
             stage.probe_at, outcome = learner.steps + settings.stage_samples, "Training on"
         elif fault:
             stage.verdict, outcome = verdict, "Undone"
@@ -201,7 +225,9 @@ class Evolution:
         )
         return verdict.kept
 
-    def _verdict(self, probe: Probe, progress: float, fault: str | None) -> Verdict:
+    def _verdict(
+        self, probe: Probe, progress: float, fault: str | None, upright: float | None
+    ) -> Verdict:
         return Verdict(
             step=self._learner.steps,
             progress=progress,
@@ -209,6 +235,7 @@ class Evolution:
             score=float(scores(self._wish, probe).mean()),
             means=means(self._wish, probe),
             fault=fault,
+            upright=upright,
         )
 
 

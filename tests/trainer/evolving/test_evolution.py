@@ -63,6 +63,9 @@ class Toy(Evolution):
     def is_reliable(self):
         return True
 
+    def share_upright(self):
+        return 1.0
+
     def probe(self):
         self.probes += 1
         reliable = torch.full([9], float(self.is_reliable()))
@@ -169,6 +172,21 @@ def test_an_unreliable_stage_is_undone_until_the_radius_runs_out_unless_unchecke
     assert Clumsy(method="unchecked").run().latest.means["spin"] > 12.0
 
 
+def test_a_stage_that_falls_after_its_response_is_undone_unless_it_always_fell():
+    class Toppling(Toy):
+        def share_upright(self):
+            return 1.0 if self.probes == 1 else 0.5
+
+    class Unsteady(Toy):
+        def share_upright(self):
+            return 0.5
+
+    log = Toppling().run()
+    assert len(log.stages) == 1 and log.stages[0].probes > 2  # it trains on, to the budget's end
+    assert not log.kept and log.stages[0].verdict.fault == "50% of its episodes end in a fall"
+    assert Unsteady().run().latest.means["spin"] > 12.0
+
+
 class Bowing(Imitate):
     """Where the root is after three steps. The second character never gets that far."""
 
@@ -229,6 +247,7 @@ def test_a_resumed_run_is_the_unbroken_one_and_ships_what_was_accepted(tmp_path,
     learners = []
     monkeypatch.setattr(sensitivity, "progress", every_second_fails)
     monkeypatch.setattr(Learner, "improve", interrupted)
+    monkeypatch.setattr(Evolution, "share_upright", lambda _: 1.0)
     summary, straight = tiny_run(tmp_path, *EVOLVING, run_id="straight")
     assert (summary["stages"], summary["stages_kept"]) == (3, 2)
     assert summary["samples"] == 6 * 256 + 4 * 8 * 3 + 256
@@ -253,6 +272,18 @@ def test_a_resumed_run_is_the_unbroken_one_and_ships_what_was_accepted(tmp_path,
     assert first[:, 1].isnan().all() and first[1, 0] != other[1, 0]
     accepted = History.of(ours).accepted.responses
     torch.testing.assert_close(first[:, 0], accepted[:, 0], atol=0.02, rtol=0)
+
+
+@pytest.mark.usefixtures("bowing")
+def test_whole_episodes_show_a_fall_and_count_against_the_budget(tmp_path):
+    (behavior,) = tiny_config(tmp_path, *EVOLVING).behaviors.values()
+    settings = dict(behavior.skill) | {"episode_seconds": 0.2}
+    learner = Learner(skill().with_settings(**settings), behavior, 0)
+    evolution = Evolution(learner, 0)
+    assert evolution.share_upright() == 1.0 and learner.steps == 8 * 6
+    learner.skill = learner.skill.with_settings(episode_seconds=3.0)
+    learner.brain.actor[-1].bias.data += 5.0
+    assert evolution.share_upright() == 0.0
 
 
 @pytest.mark.usefixtures("bowing")
