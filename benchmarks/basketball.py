@@ -26,7 +26,7 @@ from trainer.threads import one_torch_thread
 
 ATTEMPTS, MAP_ATTEMPTS, SEED = 200, 400, 1
 COMPARED_SAMPLES = 1_800_000  # about ten minutes of one core
-PICK_UP_SAMPLES = {1: 300_000, 10: 1_300_000}  # by the number of clips
+PICK_UP_SAMPLES = {1: 500_000, 10: 2_400_000}  # by the number of clips
 # The floor, and the paper's success where it gives one.
 DRILLS = {
     "dribble_forward": (0.7, "0.796"),

@@ -1,11 +1,13 @@
 """Puts a recipe's brain in exports/, with its scorecard.
 
-python -m benchmarks.ship RECIPE [RUN_FOLDER]
+python -m benchmarks.ship RECIPE [RUN_FOLDER] [--trained-on]
 
 With no folder, the brain is the first seed's of `python -m benchmarks.training RECIPE`. If the
-recipe's character or motions are not built in, only the weights are written.
+recipe's character or motions are not built in, only the weights are written. `--trained-on` is for
+a run that began from the brain that it replaces: their samples and times are added up.
 """
 
+import argparse
 import json
 import shutil
 import sys
@@ -33,9 +35,12 @@ from trainer.tasks.skill import Skill
 _TRAINING_KEYS = ("seed", "samples", "wall_seconds", "cpu_seconds")
 
 
-def ship(recipe: Path, run: Path, folder: Path) -> None:
+def ship(recipe: Path, run: Path, folder: Path, trained_on: bool = False) -> None:
     """`folder` is replaced only once the new brain has been scored."""
     summary = RunFolder(run).read_summary() or sys.exit(f"{run} is no finished run.\n\n{__doc__}")
+    if trained_on:
+        before = json.loads((folder / "scorecard.json").read_text(encoding="utf-8"))["training"]
+        summary |= {key: round(summary[key] + before[key], 2) for key in _TRAINING_KEYS[1:]}
     trained = BrainFile(run / summary["brain"])
     with tempfile.TemporaryDirectory() as scratch:
         made = Path(scratch, folder.name)
@@ -72,11 +77,14 @@ def _is_same(one: Skill, other: Skill) -> bool:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (2, 3):
-        sys.exit(__doc__)
-    name, *named_run = sys.argv[1:]
-    run_folder = Path(named_run[0]) if named_run else RESULTS / f"{name}-{SEEDS[0]}"
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("recipe")
+    parser.add_argument("run", nargs="?", type=Path)
+    parser.add_argument("--trained-on", action="store_true")
+    asked = parser.parse_args()
+    name, run_folder = asked.recipe, asked.run or RESULTS / f"{asked.recipe}-{SEEDS[0]}"
     try:
-        ship(ROOT / "configs" / f"{name}.yaml", run_folder, ROOT / "exports" / name)
+        recipe_file = ROOT / "configs" / f"{name}.yaml"
+        ship(recipe_file, run_folder, ROOT / "exports" / name, asked.trained_on)
     except InputError as error:
         sys.exit(str(error))

@@ -305,8 +305,8 @@ class SkillSettings(Section):
             raise ValueError(
                 "senses: onboard is for task: imitate or kick, timing: fixed and no heightmap"
             )
-        if self.coach and self.pretrain:
-            raise ValueError("a coach has no teacher to copy. Leave out pretrain")
+        if self.coach and self.pretrain and self.task != "basketball_scoring":
+            raise ValueError("only a coach that scores has a teacher to copy. Leave out pretrain")
         if self.free_ball and (self.terrain or self.heightmap):
             raise ValueError("a ball bounces on level ground only. Leave out terrain and heightmap")
         if self.football and (reason := self.why_no_football()):

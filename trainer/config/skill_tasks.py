@@ -82,6 +82,7 @@ class Coach(Section):
     choices: list[str] = Field(default_factory=list)  # none: every skill
     decision_hz: float = Field(default=5.0, ge=0.5, le=1000.0)  # in practice
     aim_m: tuple[_Offset, _Offset] = (0.0, 0.0)  # beyond the hoop, and to its left
+    shoot_from_m: float = Field(default=4.4, ge=1.0, le=20.0)  # what `pretrain` teaches it
     player_units: list[int] = Field(default_factory=list)  # filled in from the player
 
 

@@ -65,7 +65,9 @@ class Learner:
         self.policy = self._make_policy()
         critic_inputs = len(self.brain.normaliser.mean) + self.practice.privileged_size
         critic = perceptron(critic_inputs, layer_sizes, 1, self.generator, 0.1)
-        critic.get_parameter(f"{len(critic) - 1}.bias").data += 0.5 * BEST_VALUE
+        # Where an attempt's end is worth nothing, a hopeful critic would teach putting it off.
+        if not self.practice.world.task.ends_for_good:
+            critic.get_parameter(f"{len(critic) - 1}.bias").data += 0.5 * BEST_VALUE
         self.ppo = Ppo(self.policy, critic, behavior.hyperparameters)
         self.gatherer = Gatherer(self.practice, self.brain, self.ppo)
         self.steps = 0

@@ -6,9 +6,11 @@ import torch
 from torch import Tensor
 
 from trainer.brain.brain import ACTION_SCALE_RAD
+from trainer.brain.perception import Percept
 from trainer.learning.networks import Moments
 from trainer.tasks.skill import Skill
 from trainer.training.learner import Learner
+from trainer.training.run_up import RunUp
 from trainer.training.teacher import Loads, Teacher
 
 _RECORDED_SAMPLES = 16_000
@@ -48,15 +50,25 @@ def pretrain(
 def _record_teacher(learner: Learner) -> tuple[Tensor, Tensor]:
     """The teacher acts with the policy's noise, so the recording shows how to recover from it."""
     brain, practice = learner.brain, learner.practice
-    asked = learner.skill.settings.pretrain
-    teacher = Teacher(brain.perception.body)
-    loads = Loads(brain.perception) if asked and asked.loads else None
-    features, actions = [], []
-    for _ in range(max(1, _RECORDED_SAMPLES // learner.count)):
+    teacher, features, actions = _teacher_of(learner), [], []
+    # A coach's lesson is whole attempts, and not single steps.
+    samples = _RECORDED_SAMPLES * brain.holds_steps
+    for step in range(max(1, samples // learner.count)):
         seen = practice.world.seen
         features.append(brain.features(seen))
-        actions.append(brain.action_for(seen, teacher(seen) + (loads(seen) if loads else 0.0)))
-        noisy = learner.policy.sample(actions[-1], learner.generator)
-        practice.step(*brain.respond(seen, noisy), actions[-1] * ACTION_SCALE_RAD)
+        actions.append(teacher(seen))
+        if step % brain.holds_steps == 0:
+            noisy = learner.policy.sample(actions[-1], learner.generator)
+        practice.step(*brain.respond(seen, noisy), brain.wish_rad(actions[-1]))
     learner.steps += len(features) * learner.count
     return torch.cat(features), torch.cat(actions)
+
+
+def _teacher_of(learner: Learner) -> Callable[[Percept], Tensor]:
+    """It gives what the network should [N, A]."""
+    brain, settings = learner.brain, learner.skill.settings
+    if settings.coach:
+        return RunUp(learner.skill)
+    balance = Teacher(brain.perception.body)
+    loads = Loads(brain.perception) if settings.pretrain and settings.pretrain.loads else None
+    return lambda seen: brain.action_for(seen, balance(seen) + (loads(seen) if loads else 0.0))
