@@ -19,8 +19,18 @@ from trainer.cluster.remote import Cluster, LostError, Remote
 from trainer.cluster.request import Workers, host_and_port
 
 LOOPBACK = "127.0.0.1"
-# Ray would run its workers at a low priority, and the learner waits for them.
-SYSTEM_CONFIG = {"worker_niceness": 0}
+SYSTEM_CONFIG = {
+    "worker_niceness": 0,  # Ray would give them a low priority, and the learner waits for them
+    # A machine that is busy or asleep has not failed.
+    "worker_register_timeout_seconds": 600,
+    "health_check_failure_threshold": 10**6,
+}
+_AGENT_PORTS = (
+    "metrics_agent_port",
+    "metrics_export_port",
+    "dashboard_agent_listen_port",
+    "runtime_env_agent_port",
+)
 _STORE_BYTES = 512 * 2**20  # by default it takes a third of the memory
 _DIAL_S = 5.0
 _SWITCHES = {
@@ -40,6 +50,8 @@ def connected(workers: Workers) -> Iterator[Cluster]:
         _dial(workers.ray_address)
     with contextlib.ExitStack() as stack:
         with keeping_to_itself() as ray:
+            if ray.is_initialized():
+                raise InputError("This program is using Ray already. Call ray.shutdown() first.")
             stack.enter_context(_keeping_the_stop_signal())
             # Ray puts the current folder first on its workers' path.
             with contextlib.chdir(PACKAGES_ROOT):
@@ -53,7 +65,7 @@ def connected(workers: Workers) -> Iterator[Cluster]:
 @contextlib.contextmanager
 def keeping_to_itself() -> Iterator[Any]:
     """Gives the module `ray`. A node that starts within this speaks to no other machine."""
-    with mock.patch.dict(os.environ, _SWITCHES):
+    with _environment(_SWITCHES):
         import ray
         from ray._private import node, ray_constants
 
@@ -66,30 +78,53 @@ def keeping_to_itself() -> Iterator[Any]:
             yield ray
 
 
+def node_options() -> dict[str, Any]:
+    """For a node on loopback, in the terms of Ray's `RayParams`."""
+    # Left to choose its agents' ports, a node crashes unless they have started within 15 s.
+    with contextlib.ExitStack() as held:
+        taken = [held.enter_context(socket.create_server((LOOPBACK, 0))) for _ in _AGENT_PORTS]
+        ports = dict(zip(_AGENT_PORTS, (each.getsockname()[1] for each in taken), strict=True))
+    return ports | {
+        "node_ip_address": LOOPBACK,
+        "num_gpus": 0,
+        "resources": {"TPU": 0},  # of one that it found, Ray would ask a metadata address
+        "include_dashboard": False,
+        "no_monitor": True,  # the autoscaler
+        "include_log_monitor": False,
+    }
+
+
 def _start(ray: Any, count: int, stack: contextlib.ExitStack) -> Cluster:
     logs: list[str] = []
     stack.callback(lambda: [shutil.rmtree(each, ignore_errors=True) for each in logs])
     stack.callback(ray.shutdown, wait_for_processes=True)
-    context = ray.init(
-        "local",
-        num_cpus=count,
-        num_gpus=0,
-        resources={"TPU": 0},  # of one that it found, Ray would ask a metadata address
-        object_store_memory=_STORE_BYTES,
-        include_dashboard=False,
-        logging_level=logging.ERROR,
-        log_to_driver=False,
-        _node_ip_address=LOOPBACK,
-        _system_config=dict(SYSTEM_CONFIG),
-    )
+    parameters, options = ray._private.parameter, node_options()
+    plain = parameters.RayParams
+    try:
+        # `init` takes only some of the options.
+        with mock.patch.object(parameters, "RayParams", lambda **given: plain(**given | options)):
+            context = ray.init(
+                "local",
+                num_cpus=count,
+                object_store_memory=_STORE_BYTES,
+                logging_level=logging.ERROR,
+                log_to_driver=False,
+                _system_config=dict(SYSTEM_CONFIG),
+            )
+    except Exception as error:  # Ray raises plain ones
+        cause = _last_line(error).rstrip(".")
+        raise OSError(f"Ray did not start ({cause}). Try again, or leave out --workers") from error
     logs.append(context.address_info["session_dir"])
     return _RayCluster(ray, count, max(1, usable_cores() // count), None)
 
 
 def _join(ray: Any, address: str, stack: contextlib.ExitStack) -> Cluster:
+    be_a_node = f"be one of its nodes: ray start --address {address} --num-cpus 0"
+    if not ray._private.services.find_node_ids():  # Ray would wait a minute for one
+        raise InputError(f"To use the cluster, this machine must {be_a_node}")
     stack.callback(ray.shutdown)
     try:
-        with mock.patch.dict(os.environ, _IMPATIENCE):
+        with _environment(_IMPATIENCE):
             ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
     except ray.exceptions.AuthenticationError:
         raise InputError(
@@ -100,7 +135,7 @@ def _join(ray: Any, address: str, stack: contextlib.ExitStack) -> Cluster:
         raise InputError(
             f"No Ray cluster could be joined at {address}: {_last_line(error.__cause__ or error)}\n"
             "Give the port that 'ray start --head' printed. This machine must have the cluster's "
-            f"Ray and Python, and be one of its nodes: ray start --address {address} --num-cpus 0"
+            f"Ray and Python, and {be_a_node}"
         ) from None
     return _RayCluster(ray, int(ray.available_resources().get("CPU", 0)), 1, edition())
 
@@ -113,6 +148,19 @@ def _dial(address: str) -> None:
             f"Nothing answers at --ray-address {address} ({error}). Check the address and the "
             "firewall, or leave it out to use --workers on this machine."
         ) from None
+
+
+@contextlib.contextmanager
+def _environment(values: dict[str, str]) -> Iterator[None]:
+    """`mock.patch.dict` would empty it for a moment, while Ray's threads read it."""
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values.keys() - before.keys():
+            os.environ.pop(name, None)
+        os.environ.update(before)
 
 
 @contextlib.contextmanager
