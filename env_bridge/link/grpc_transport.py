@@ -1,9 +1,11 @@
 """ML-Agents' gRPC service, with the messages left as bytes."""
 
+import functools
 import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from queue import SimpleQueue
 from typing import Any
 
 import psutil
@@ -45,7 +47,8 @@ class GrpcTransport(Transport):
             listener.close()
         methods = {METHOD: grpc.unary_unary_rpc_method_handler(self._exchange)}
         handler = grpc.method_handlers_generic_handler(SERVICE, methods)
-        self._server = grpc.server(_DaemonThreads(), [handler], options=_OPTIONS)
+        self._threads = _DaemonThreads()
+        self._server = grpc.server(self._threads, [handler], options=_OPTIONS)
         try:
             for host in hosts:
                 name = f"[{host}]" if ":" in host else host
@@ -69,6 +72,7 @@ class GrpcTransport(Transport):
 
     def close(self) -> None:
         self._server.stop(_LAST_REPLY_S).wait()
+        self._threads.shutdown()
 
     def _exchange(self, payload: bytes, context: grpc.ServicerContext) -> bytes:
         call = Call(context.peer(), payload)
@@ -81,10 +85,29 @@ class GrpcTransport(Transport):
 
 
 class _DaemonThreads(ThreadPoolExecutor):
-    """A pool's threads would keep Python from exiting while a call is unanswered."""
+    """A pool's own threads would keep Python from exiting while a call is unanswered.
+
+    A thread serves one call after another, since starting one costs a third as much as the call.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._jobs: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
+        self._idle = threading.Semaphore(0)
 
     def submit(self, work: Callable[..., Any], /, *given: Any, **named: Any) -> Future[Any]:
         future: Future[Any] = Future()
-        run = lambda: future.set_result(work(*given, **named))  # noqa: E731
-        threading.Thread(target=run, daemon=True).start()
+        self._jobs.put((future, functools.partial(work, *given, **named)))
+        if not self._idle.acquire(blocking=False):
+            threading.Thread(target=self._serve, daemon=True).start()
         return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._jobs.put(None)
+
+    def _serve(self) -> None:
+        while job := self._jobs.get():
+            future, work = job
+            future.set_result(work())
+            self._idle.release()
+        self._jobs.put(None)  # for the next thread

@@ -22,6 +22,11 @@ SCORED_EPISODES = 100
 REWARD_TAG = "Environment/Cumulative Reward"
 # A number beyond this is as good as infinite: its square overflows.
 _LARGEST = 1e15
+# Of a batch's rows times its widest layer. Below it, changing precision costs more than it saves.
+_LEAST_FOR_BFLOAT16 = 2**16
+# Observations wait to be taken into the normaliser, until they are this share of those in it.
+_WAITING_SHARE, _MOST_WAITING = 0.05, 1024
+_VALUED_AT_ONCE = 1024
 
 
 class SceneLearner:
@@ -39,8 +44,13 @@ class SceneLearner:
         self.brain = SceneBrain(layout, self.generator)
         features, parts = sum(layout.sensors), layout.continuous + len(layout.branches)
         critic = perceptron(features, list(layout.layer_sizes), 1, self.generator, 0.1)
-        # With ML-Agents' small batches, changing precision costs more than it saves.
-        self.ppo = Ppo(self.brain.policy, critic, behavior.hyperparameters, bfloat16=False)
+        width = max(layout.layer_sizes, default=0)
+        is_large = behavior.hyperparameters.batch_size * width >= _LEAST_FOR_BFLOAT16
+        # Raw observations may need all their digits.
+        bfloat16 = is_large and layout.normalize
+        self.ppo = Ppo(self.brain.policy, critic, behavior.hyperparameters, bfloat16)
+        self._waiting: list[Floats] = []
+        self._rows_until_normalising = 0.0
         optimiser = self.ppo.optimisers["policy"]
         self.cloner = Cloner(self.brain, optimiser, behavior, demos) if demos else None
         self.optimisers = self.ppo.optimisers | (
@@ -62,7 +72,7 @@ class SceneLearner:
     def mean_reward(self) -> float | None:
         return sum(self.recent_rewards) / len(self.recent_rewards) if self.recent_rewards else None
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def answer(
         self, source: object, spec: BehaviorSpec, records: AgentRecords
     ) -> tuple[Actions, list[float]]:
@@ -75,7 +85,7 @@ class SceneLearner:
             self._report_unsound(spec, records, sound)
             observations[~sound] = 0.0
         if layout.normalize and not self.is_finished and (counted := sound & ~done).any():
-            brain.normaliser.update(torch.from_numpy(observations[counted]).double())
+            self._normalise_by(observations[counted])
         features = brain.features(torch.from_numpy(observations)).numpy()
         actions, decisions = self._decide(features[~done], records.action_mask[~done])
         if self.is_finished:
@@ -94,17 +104,24 @@ class SceneLearner:
         for tag, value in figures.items():
             self.figures.add(tag, [value])
 
+    def _normalise_by(self, observations: Floats) -> None:
+        self._waiting.append(observations)
+        self._rows_until_normalising -= len(observations)
+        if self._rows_until_normalising <= 0:
+            normaliser = self.brain.normaliser
+            normaliser.update(torch.from_numpy(np.concatenate(self._waiting, dtype=np.float64)))
+            share = _WAITING_SHARE * normaliser.count[0].item()
+            self._waiting, self._rows_until_normalising = [], min(share, _MOST_WAITING)
+
     def _decide(self, features: Floats, forbidden: Flags) -> tuple[Actions, Floats]:
         if not len(features):  # common: episodes end between decisions
             return Actions(), np.zeros((0, sum(self._columns)), np.float32)
         policy, inputs = self.brain.policy, torch.from_numpy(np.hstack([features, forbidden]))
         output = policy.network(inputs)
         action = policy.sample(output, self.generator)
-        continuous, discrete = action.split([policy.continuous, len(policy.branches)], 1)
         decisions = torch.cat([inputs, action, policy.log_probability(output, action)], 1)
-        return Actions(
-            at_scene_scale(continuous).numpy(), discrete.int().numpy()
-        ), decisions.numpy()
+        discrete = action.numpy()[:, policy.continuous :].astype(np.int32)
+        return Actions(at_scene_scale(policy.means(action)).numpy(), discrete), decisions.numpy()
 
     def _keep(
         self,
@@ -145,9 +162,10 @@ class SceneLearner:
 
     @torch.no_grad()
     def _samples(self, batch: Batch) -> Samples:
-        inputs, actions, log_probabilities = torch.tensor(batch.decisions).split(self._columns, 1)
+        decisions = torch.from_numpy(batch.decisions)
+        inputs, actions, log_probabilities = decisions.split(self._columns, 1)
         features = inputs[:, : batch.last_features.shape[1]]
-        step_values = self.ppo.values(features)
+        step_values = self._values(features)
         # One column for each trajectory, padded with zeros after its end.
         lengths = torch.tensor(np.bincount(batch.trajectory))
         steps = torch.tensor(batch.position), torch.tensor(batch.trajectory)
@@ -159,7 +177,7 @@ class SceneLearner:
         )
         failed, signal = ended.clone(), self.behavior.reward_signals.extrinsic
         values[steps], rewards[steps] = step_values, signal.strength * torch.tensor(batch.rewards)
-        values[lengths, columns] = self.ppo.values(torch.tensor(batch.last_features))
+        values[lengths, columns] = self._values(torch.tensor(batch.last_features))
         ended[lengths - 1, columns] = True
         failed[lengths - 1, columns] = ~torch.tensor(batch.goes_on)
         lambd = self.behavior.hyperparameters.lambd
@@ -168,6 +186,12 @@ class SceneLearner:
         return Samples(
             inputs, features, actions, log_probabilities, advantages, advantages + step_values
         )
+
+    def _values(self, features: torch.Tensor) -> torch.Tensor:
+        """In parts that fit the cache, and of one size, since torch keeps a kernel for each."""
+        *whole, rest = features.split(_VALUED_AT_ONCE)
+        padded = torch.nn.functional.pad(rest, (0, 0, 0, _VALUED_AT_ONCE - len(rest)))
+        return torch.cat([self.ppo.values(part) for part in (*whole, padded)])[: len(features)]
 
     def _report_unsound(self, spec: BehaviorSpec, records: AgentRecords, sound: Flags) -> None:
         self.dropped_records += int((~sound).sum())

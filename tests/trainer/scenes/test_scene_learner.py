@@ -20,10 +20,11 @@ GAMMA = LAMBD = 0.5
 class Probe:
     """A learner whose critic says that a state is worth its one observation."""
 
-    def __init__(self, time_horizon=64):
+    def __init__(self, time_horizon=64, normalize=False):
         behavior = BehaviorSettings(
             hyperparameters={"batch_size": 1, "buffer_size": 1, "lambd": LAMBD},
             reward_signals={"extrinsic": {"gamma": GAMMA, "strength": 2.0}},
+            network_settings={"normalize": normalize},
             time_horizon=time_horizon,
         )
         layout, self.warnings = layout_of(SPEC, behavior.network_settings, ""), []
@@ -154,3 +155,22 @@ def test_an_endless_episode_holds_the_others_back_only_so_long():
     probe.send((1, 0, 0, ""), (2, 0, 0, ""))
     counts = [len(probe.send((1, 0, 1, "done"), (1, 0, 0, ""))[1]) for _ in range(21)]
     assert counts == [0] * 19 + [20, 1]
+
+
+def test_the_normaliser_takes_in_all_but_the_last_few_observations():
+    probe = Probe(normalize=True)
+    seen = np.random.default_rng(0).normal(50.0, 3.0, (60, 10)).astype("f4")
+    for step in seen:
+        probe.send(*((agent, value, 0, "") for agent, value in enumerate(step)))
+    normaliser = probe.learner.brain.normaliser
+    taken = seen.flatten()[: int(normaliser.count)].astype(float)
+    assert len(taken) >= 0.95 * seen.size
+    assert normaliser.running_mean.item() == pytest.approx(taken.mean())
+    assert normaliser.running_variance.item() == pytest.approx(taken.var())
+
+
+def test_every_step_of_a_large_buffer_gets_its_own_value():
+    probe = Probe()
+    probe.send(*((agent, agent, 0, "") for agent in range(2500)))
+    probe.send(*((agent, 0, 1, "done") for agent in range(2500)))
+    assert probe.advantages() == {agent: 2 - agent for agent in range(2500)}
