@@ -100,7 +100,7 @@ def main(parent_pid: str, lease: str, *cores: str) -> None:
     try:
         with contextlib.redirect_stdout(sys.stderr):
             outcome = work(job, started_at)
-    except InputError as error:
+    except (InputError, OSError) as error:  # on a full disk, the log could not tell
         outcome = {"error": str(error)}
     print(f"\n{json.dumps(plain(outcome))}")
 
