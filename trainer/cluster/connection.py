@@ -25,12 +25,6 @@ SYSTEM_CONFIG = {
     "worker_register_timeout_seconds": 600,
     "health_check_failure_threshold": 10**6,
 }
-_AGENT_PORTS = (
-    "metrics_agent_port",
-    "metrics_export_port",
-    "dashboard_agent_listen_port",
-    "runtime_env_agent_port",
-)
 _STORE_BYTES = 512 * 2**20  # by default it takes a third of the memory
 _DIAL_S = 5.0
 _SWITCHES = {
@@ -80,11 +74,7 @@ def keeping_to_itself() -> Iterator[Any]:
 
 def node_options() -> dict[str, Any]:
     """For a node on loopback, in the terms of Ray's `RayParams`."""
-    # Left to choose its agents' ports, a node crashes unless they have started within 15 s.
-    with contextlib.ExitStack() as held:
-        taken = [held.enter_context(socket.create_server((LOOPBACK, 0))) for _ in _AGENT_PORTS]
-        ports = dict(zip(_AGENT_PORTS, (each.getsockname()[1] for each in taken), strict=True))
-    return ports | {
+    return {
         "node_ip_address": LOOPBACK,
         "num_gpus": 0,
         "resources": {"TPU": 0},  # of one that it found, Ray would ask a metadata address
