@@ -5,7 +5,6 @@ python -m benchmarks.tenfold FLAGS...   measures one run of imitate.yaml, and pr
 
 import contextlib
 import json
-import resource
 import subprocess
 import sys
 import time
@@ -74,7 +73,9 @@ def _measure(flags: list[str]) -> None:
     from trainer.training import run
 
     def used() -> tuple[float, float]:
-        return time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+        # The peak of `getrusage` would begin at that of the process that started this one.
+        status = Path("/proc/self/status").read_text(encoding="utf-8")
+        return time.process_time(), int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
     before, train = used(), run.train
     # The full exam costs the same at any size, and so would only flatter the ratios.
