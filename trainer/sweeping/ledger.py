@@ -13,18 +13,11 @@ from animation.files.plain_json import from_json, to_json
 from animation.files.text import read_text
 from trainer.config.settings import FileName
 from trainer.sweeping.grid import Facts, Setting, brief
+from trainer.sweeping.scoring import Scoring
 
 LEDGER_FILE = "sweep.json"
 FORMAT_VERSION = 1
 _LONGEST_NAME = 60  # Windows limits a whole path to 260 letters
-
-
-class Scoring(BaseModel):
-    """As `score_brain` takes them."""
-
-    episodes: int = 100
-    seconds: float | None = None
-    push_newtons: float = 0.0
 
 
 class Cell(BaseModel):

@@ -22,8 +22,8 @@ from env_bridge.cores import keep_to, limit_to
 
 if TYPE_CHECKING:
     from trainer.config.settings import RunConfig
-    from trainer.sweeping.ledger import Scoring
     from trainer.sweeping.luggage import Luggage
+    from trainer.sweeping.scoring import Scoring
 
 _WATCH_INTERVAL_S = 0.1
 _LEAST_MINUTES = 1e-6  # trains nothing, and still exports
