@@ -99,17 +99,10 @@ def rewards() -> Rows:
 
 def from_scratch() -> Rows:
     cell = compared("from-scratch", *FROM_SCRATCH)
-    learners = {
-        "A coach over the trained player": (
-            _shipped("basketball_scoring"),
-            {"The paper's": "0.803"} | cost_of("basketball_scoring"),
-        ),
-        "Plain PPO": (Path(cell["brain"]), {"The paper's": "0"} | spent([cell["summary"]])),
-    }
-    for label, (brain, rest) in learners.items():
-        card = _scored(brain)
-        row = {"Learner": label, "`success`": f"{card['success']:.3f}"}
-        yield row | {"Seconds until the end": f"{card['seconds_upright']:.1f}"} | rest, True
+    card = _scored(Path(cell["brain"]))
+    row = {"Learner": "Plain PPO", "`success`": f"{card['success']:.3f}"}
+    row |= {"Seconds until the end": f"{card['seconds_upright']:.1f}", "The paper's": "0"}
+    yield row | spent([cell["summary"]]), True
 
 
 def compared(name: str, *changes: str) -> dict[str, Any]:

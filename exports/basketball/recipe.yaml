@@ -6,7 +6,7 @@ checkpoint_settings:
 behaviors:
   Player:
     trainer_type: ppo
-    max_steps: 18000000
+    max_steps: 29000000
     time_horizon: 8
     hyperparameters:
       {buffer_size: 8192, target_kl: 0.04, settling_share: 0.06, advantage_clip: 4, lambd: 0.85}
@@ -67,7 +67,7 @@ behaviors:
       early_termination: auto
       tolerance: auto
       retry_failures: 0.6
-      first_frame_starts: 0.2
+      first_frame_starts: 0.35
       randomisation: {push_newtons: 20, gain_scale: [0.9, 1.1], friction: [0.8, 1.2]}
       exam_interval: 2000000
       target: null

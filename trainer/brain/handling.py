@@ -34,7 +34,7 @@ class BallPercept:
     frame: BallFrame
     own: Tensor  # [6, N]: the ball's place from the root, and its velocity
     reference: Tensor  # [6, N], with any aim
-    error: Tensor  # [3, N]; its height is over the floor. In an aimed flight, how it will miss
+    error: Tensor  # [3, N]; its height is over the floor. In an aimed flight: how it will miss
     vel_error: Tensor  # [3, N]; 0 around a bounce, where a moment's delay would reverse it
     spin: Tensor  # [3, N]
     from_seats: Tensor  # [2, 3, N]: from where it would sit in each hand
@@ -111,6 +111,8 @@ class Hands:
         flying = aims * (frame.after_release_s > 0.0).float()
         from_goal = place + _UP * root[2] - goal
         miss = _LEVEL * (from_goal + velocity * falling_to(-from_goal[2], velocity[2]))
+        # A throw that peaks too low is easier to place, but never clears a rim.
+        miss = miss + _UP * (velocity[2].square() - wanted_vel[2].square()) / (2.0 * GRAVITY_M_S2)
         ball = BallPercept(
             frame=frame,
             own=torch.cat([place, velocity]),

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _DRIBBLE_WORTH_S = 6.0  # it is practised as much as moves that last so long in all
 _BY_LENGTH = 0.7  # a skill's share of starts grows as this power of its takes' length
-_BASKET_WORTH = 11.0  # a throw that can score has to be exact as well
+_BASKET_WORTH = 22.0  # a throw that can score has to be exact as well
 _LED_IN_SHARE = 0.75  # of the starts of a move that follows a dribble, those in the dribble
 _ORDERS_S = 0.3, 3.0
 _LEAD_IN_S = 1.5  # half of those dribble for up to so long before the move is asked for
