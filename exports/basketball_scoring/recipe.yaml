@@ -15,7 +15,9 @@ behaviors:
       coach:
         skills_from: exports/basketball
         choices: [dribble_forward, dribble_left, dribble_right, high_layup]
-        aim_m: [0.55, 0.2]         # this player throws short, and to the right
+        aim_m: [0.12, 0.12]        # this player throws a little short, and to the right
+        shoot_from_m: 4.3
+      pretrain: {steps: 3000}      # first copy a rule for the run-up
       episode_seconds: 15
       rewards: {goal: 1, imitation: 0, smoothness: 0, grip: 0}
       randomisation: null
