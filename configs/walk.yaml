@@ -7,7 +7,8 @@ behaviors:
     max_steps: 3000000             # a limit; training stops once the target below is met
     # So many speeds and turns to learn that each update looks further, and at more, than usual.
     time_horizon: 8
-    hyperparameters: {buffer_size: 8192, target_kl: 0.05, advantage_clip: 3}
+    hyperparameters:               # few and large steps, since learning holds the physics up
+      {buffer_size: 8192, batch_size: 2048, num_epoch: 2, learning_rate: 0.001, advantage_clip: 3}
     reward_signals: {extrinsic: {gamma: 0.965}}
     skill:
       character: humanoid          # built in, or a file

@@ -23,7 +23,12 @@ PLAYERS = [name for name in SHIPPED if name.startswith("basketball")]
 def opened(name, request):
     """Its path, the file, and its scorecard."""
     folder = EXPORTS / name
-    assert (folder / "recipe.yaml").read_text() == (CONFIGS / f"{name}.yaml").read_text()
+    recipes = folder / "recipe.yaml", CONFIGS / f"{name}.yaml"
+    if name == "walk":  # it had a slower learner, which docs/benchmarks.md states
+        ours, theirs = (read_recipe(r)[0].model_dump(exclude={"hyperparameters"}) for r in recipes)
+        assert ours == theirs
+    else:
+        assert recipes[0].read_text() == recipes[1].read_text()
     stored = {file.name for file in folder.iterdir()} - {"recipe.yaml", "scorecard.json"}
     if outside_sources(read_recipe(folder / "recipe.yaml")[1]):
         assert stored == {"weights.safetensors"}, "a brain would embed third-party data"

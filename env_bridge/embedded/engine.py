@@ -251,19 +251,17 @@ class MujocoEngine(Engine):
 
     def _body_states(self) -> Tensor:
         """[N, B, 13]."""
-        bodies = self._body_ids
 
-        def per_body(field: np.ndarray, ids: np.ndarray = bodies) -> np.ndarray:
-            return field.transpose(1, 2, 0)[ids]
+        def per_body(field: np.ndarray) -> np.ndarray:
+            # Read straight through first: other cores wrote it, and a strided read is slow then.
+            return np.ascontiguousarray(field.astype(np.float32).transpose(1, 2, 0))[self._body_ids]
 
         # Stored with the characters last, so that each operation runs along whole rows.
-        states = np.empty((len(bodies), BODY_STATE_SIZE, self.count), dtype=np.float32)
-        position, rotation, velocity, spin = np.split(states, [3, 7, 10], axis=1)
-        position[:], rotation[:] = per_body(self._xpos), per_body(self._xquat)
-        spin[:], velocity[:] = np.split(per_body(self._cvel), 2, axis=1)
+        position, (spin, velocity) = per_body(self._xpos), np.split(per_body(self._cvel), 2, axis=1)
         # MuJoCo gives each body's velocity at its whole tree's centre of mass.
-        arm = position - per_body(self._subtree_com, bodies[:1]).astype(np.float32, order="C")
-        velocity += np.cross(spin, arm, axis=1)
+        centre = self._subtree_com[:, self._body_ids[0]].T.astype(np.float32, order="C")
+        velocity += np.cross(spin, position - centre, axis=1)
+        states = np.concatenate([position, per_body(self._xquat), velocity, spin], axis=1)
         return torch.from_numpy(states.transpose(2, 0, 1))
 
     def _stored_arrays(self) -> dict[str, np.ndarray]:

@@ -33,12 +33,26 @@ def read_overrides(
 
 
 def apply_overrides(tree: Tree, overrides: Sequence[Override]) -> Tree:
+    file = tree
     for key, value in overrides:
         # `scene: FILE` is short for a block, and setting one of its keys must keep the file.
         if key[-3:-1] == _SCENE and (short := tree.find(key[:-1])) and isinstance(short.value, str):
             tree = tree.with_value((*key[:-1], "file"), short)
         present = tree.find(key)
         tree = tree.with_value(key, present.overlaid(value) if present else value)
+    for name in behaviors.children if (behaviors := tree.find(("behaviors",))) else ():
+        tree = _with_batch_within_buffer(tree, file, ("behaviors", name))
+    return tree
+
+
+def _with_batch_within_buffer(tree: Tree, file: Tree, behavior: Key) -> Tree:
+    """A command that shrinks a skill's buffer goes on working when its recipe's batch grows."""
+    batch, buffer = ((*behavior, "hyperparameters", key) for key in ("batch_size", "buffer_size"))
+    size, room = tree.plain_at(batch), tree.plain_at(buffer)
+    only_buffer_is_set = size == file.plain_at(batch) and room != file.plain_at(buffer)
+    is_too_big = isinstance(size, int) and isinstance(room, int | float) and size > room
+    if only_buffer_is_set and is_too_big and tree.find((*behavior, "skill")):
+        return tree.with_value(batch, Tree(room, tree.origin))
     return tree
 
 

@@ -208,3 +208,14 @@ def test_ml_agents_own_configs_are_faulted_only_for_what_is_unsupported(data_dir
         with pytest.raises(InputError) as raised:
             load_config(file)
         assert "Footwork does not support" in str(raised.value)
+
+
+def test_a_buffer_that_is_set_smaller_takes_the_recipes_batch_down_with_it():
+    def sizes(*assignments):
+        chosen = load_config(bundled.CONFIGS / "walk.yaml", *assignments).behaviors["Walker"]
+        return chosen.hyperparameters.buffer_size, chosen.hyperparameters.batch_size
+
+    assert sizes("hyperparameters.buffer_size=1024") == (1024, 1024)
+    assert sizes("hyperparameters.buffer_size=4096") == (4096, 2048)
+    with pytest.raises(InputError, match="must not exceed"):
+        sizes("hyperparameters={buffer_size: 256, batch_size: 512}")
