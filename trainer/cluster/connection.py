@@ -85,8 +85,7 @@ def node_options() -> dict[str, Any]:
 
 
 def _start(ray: Any, count: int, stack: contextlib.ExitStack) -> Cluster:
-    logs: list[str] = []
-    stack.callback(lambda: [shutil.rmtree(each, ignore_errors=True) for each in logs])
+    logs = stack.enter_context(contextlib.ExitStack())  # they go only once Ray has
     stack.callback(ray.shutdown, wait_for_processes=True)
     parameters, options = ray._private.parameter, node_options()
     plain = parameters.RayParams
@@ -104,7 +103,7 @@ def _start(ray: Any, count: int, stack: contextlib.ExitStack) -> Cluster:
     except Exception as error:  # Ray raises plain ones
         cause = _last_line(error).rstrip(".")
         raise OSError(f"Ray did not start ({cause}). Try again, or leave out --workers") from error
-    logs.append(context.address_info["session_dir"])
+    logs.callback(shutil.rmtree, context.address_info["session_dir"], ignore_errors=True)
     return _RayCluster(ray, count, max(1, usable_cores() // count), None)
 
 

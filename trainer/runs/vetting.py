@@ -9,7 +9,8 @@ from torch import Tensor
 from animation.errors import blaming_the_input
 from trainer.runs.checkpoints import Checkpoint
 
-_Given, _Result = ParamSpec("_Given"), TypeVar("_Result")
+_Given = ParamSpec("_Given")
+_Result = TypeVar("_Result")
 
 
 def reads_a_checkpoint(read: Callable[_Given, _Result]) -> Callable[_Given, _Result]:

@@ -40,7 +40,7 @@ class Watch:
                 return self._changes()
 
     def _changes(self) -> Changes:
-        found = {}
+        found: dict[str, tuple[int, ...]] = {}
         for file in (*self._folder.glob("*"), *(self._folder / self._behavior).glob("*")):
             is_shared = not file.name.startswith(".") and file.name != CONFIGURATION_FILE
             if is_shared and file.is_file():

@@ -61,7 +61,8 @@ def work(job: Job, started_at: float) -> dict[str, Any]:
         saved = CheckpointStore(run.behavior_dir(name), name).latest()
         if saved and minutes and not is_half_cloned(saved):
             minutes = max(minutes - saved.state["record"]["wall_seconds"] / 60.0, _LEAST_MINUTES)
-        loaded = job.luggage and job.luggage.unpack(job.config, run.path.parent.with_name("inputs"))
+        inputs = run.path.parent.with_name("inputs")
+        loaded = job.luggage.unpack(job.config, inputs) if job.luggage else None
         summary = train(
             job.config, minutes, started_at, last_exam=False, report=job.report, loaded=loaded
         )

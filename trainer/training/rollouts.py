@@ -34,7 +34,9 @@ class Rollout:
 
         outcomes = [part.outcome for part in parts]
         return Rollout(
-            *(side_by_side(parts, name) for name in ("inputs", "actions", "log_probabilities")),
+            side_by_side(parts, "inputs"),
+            side_by_side(parts, "actions"),
+            side_by_side(parts, "log_probabilities"),
             Outcome(*(side_by_side(outcomes, field.name) for field in fields(Outcome))),
             Moments.pooled([part.moments for part in parts]),
         )

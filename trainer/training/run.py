@@ -39,10 +39,11 @@ from trainer.training.editors import open_run_engine
 from trainer.training.exams import FULL_EPISODES, exam_push_n, full_exam, in_words
 from trainer.training.learner import Learner
 from trainer.training.news import News
+from trainer.training.pretraining import check_teacher
 from trainer.training.saving import (
     Record,
     as_the_run_began,
-    clocks_of,
+    begin_again,
     is_half_cloned,
     restore,
     stored_brain,
@@ -96,6 +97,8 @@ def train(
     ):
         # Whatever can be wrong with the input shows here, before the run's folder is touched.
         learner, record, is_blank = _prepare(config, behavior, store, source, loaded)
+        if is_blank:
+            check_teacher(learner.skill)
         spread = workers and cluster.enter_context(spread_out(learner, record, workers))
         evolution = None
         if learner.skill.settings.evolve:
@@ -195,8 +198,8 @@ def _prepare(
     to_onnx(learner.brain_on_cpu(), {})
     first_brain = behavior.init_path or start.initialize_from
     record = Record()
-    if checkpoint and is_half_cloned(checkpoint):
-        record, checkpoint = clocks_of(checkpoint), None  # cloning takes seconds, and begins again
+    if checkpoint and is_half_cloned(checkpoint):  # cloning takes only seconds
+        record, checkpoint = begin_again(learner, checkpoint, stored is not None), None
     elif checkpoint:
         with learner.placement:
             record = restore(learner, checkpoint)
@@ -256,7 +259,8 @@ def _export_best(store: CheckpointStore, path: Path) -> Checkpoint:
     if scene_saving.is_of_a_scene(checkpoint):
         scene_saving.write_brain(checkpoint, path)
     else:
-        write_brain(*stored_brain(checkpoint), path)
+        brain, skill = stored_brain(checkpoint)
+        write_brain(brain, skill, path)
     return checkpoint
 
 
