@@ -25,6 +25,12 @@ def cloning_steps_of(skill: Skill) -> int:
     return skill.demands.cloning_steps if asked.steps is None else asked.steps
 
 
+def check_teacher(skill: Skill) -> None:
+    """Refuses now what `pretrain` would refuse."""
+    if skill.settings.coach and cloning_steps_of(skill):
+        RunUp(skill)
+
+
 def pretrain(
     learner: Learner, steps: int, should_stop: Callable[[], bool] = lambda: False
 ) -> float:

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from animation.errors import InputError
 from trainer.brain.brain import Brain, layer_sizes_of
+from trainer.brain.coach import Coach
 from trainer.brain.stored_layers import widths_of
 from trainer.config.skill import SkillSettings
 from trainer.runs.checkpoints import Checkpoint
@@ -85,8 +86,13 @@ def is_half_cloned(checkpoint: Checkpoint) -> bool:
     return record_of(checkpoint).cloning_was_cut_short
 
 
-def clocks_of(checkpoint: Checkpoint) -> Record:
-    """For a run that starts again from its first step, having used that much time."""
+@reads_a_checkpoint
+def begin_again(learner: Learner, checkpoint: Checkpoint, same_skill: bool) -> Record:
+    """From the first step. All that carries over is the time used, and a coach's player."""
+    if same_skill and isinstance(learner.brain, Coach):
+        weights = checkpoint.group("brain")
+        player = {name: weights[f"player.{name}"] for name in learner.brain.player.state_dict()}
+        learner.brain.player.load_state_dict(player)
     before = record_of(checkpoint)
     return Record(wall_seconds=before.wall_seconds, cpu_seconds=before.cpu_seconds)
 

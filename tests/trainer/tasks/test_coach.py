@@ -1,5 +1,7 @@
 """A coach over the shipped dribbler, and its games, judged again from the recorded ball."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -12,7 +14,9 @@ from trainer.evaluation.episodes import run_episodes
 from trainer.tasks.coaching import bring_in_player
 from trainer.tasks.practice import Outcome
 from trainer.tasks.skill import load_skill
+from trainer.training import run as training
 from trainer.training.run import train
+from trainer.training.saving import Record, make_checkpoint
 
 FORWARD, LEFT, RIGHT = torch.eye(3)
 PLAYER = "coach={skills_from: exports/dribble, choices: [dribble_right, dribble_left]}"
@@ -116,6 +120,31 @@ def test_a_coach_learns_resumes_and_exports_with_its_player_unchanged(tmp_path):
         assert set(outputs[1][:, order].tolist()) <= {1.0, 2.0}
         world.step(*outputs)
         world.look()
+
+
+def test_a_coach_that_was_stopped_while_cloning_keeps_its_player(tmp_path, monkeypatch):
+    def prepared(checkpoint):
+        config = tiny_config(tmp_path, PLAYER, recipe="basketball_heading", resume=True)
+        store = SimpleNamespace(latest=lambda: checkpoint)
+        return training._prepare(config, config.behaviors["Coach"], store, "mujoco", None)
+
+    monkeypatch.setattr(training, "to_onnx", lambda *_: b"")
+    stopped = make_checkpoint(prepared(None)[0], Record(cloning_was_cut_short=True))
+    learner, _, is_blank = prepared(stopped)
+    player = learner.brain.player.state_dict()
+    assert is_blank
+    for name, own in shipped("dribble").weights().items():
+        assert torch.equal(player[name], own)
+
+
+def test_choices_that_the_teacher_cannot_use_cost_no_earlier_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "to_onnx", lambda *_: b"")
+    (earlier := tmp_path / "ppo" / "Coach.onnx").parent.mkdir()
+    earlier.touch()
+    changes = PLAYER, "pretrain={steps: 1}"
+    with pytest.raises(InputError, match="and a shot among"):
+        train(tiny_config(tmp_path, *changes, recipe="basketball_scoring", force=True))
+    assert earlier.exists()
 
 
 def test_steps_held_together_stop_counting_when_the_episode_ends():
