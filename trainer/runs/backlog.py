@@ -72,7 +72,8 @@ class Backlog:
 @contextlib.contextmanager
 def printing_what_fits() -> Iterator[None]:
     """A log is often on the same disk as the run, and must not be what ends it."""
-    with contextlib.redirect_stdout(_Lossy(sys.stdout)):  # type: ignore[type-var]
+    lossy: Any = sys.stdout and _Lossy(sys.stdout)  # under pythonw.exe there is none
+    with contextlib.redirect_stdout(lossy):
         yield
 
 

@@ -75,3 +75,10 @@ def test_a_log_that_is_full_for_a_while_loses_only_its_lines(monkeypatch):
         print("lost", flush=True)
         print("kept", flush=True)
     assert log.getvalue().split() == ["kept"]
+
+
+def test_a_program_with_no_console_may_still_print(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    with backlog.printing_what_fits():
+        print("unseen", flush=True)
+        assert sys.stdout is None
