@@ -143,6 +143,9 @@ def check_for_stock(tree: Tree) -> tuple[StockConfig, dict[str, Any]]:
             _DEFAULTS: skill,
         },
     )
+    if "results_dir" in (start := data.get("checkpoint_settings", {})):
+        # ML-Agents takes ~ for a folder's name, and must write where Footwork holds the lock.
+        start["results_dir"] = str(config.checkpoint_settings.run_path.parent)
     if config.environment_parameters:
         data["environment_parameters"] = tree.plain_at(("environment_parameters",))
     return config, data

@@ -116,3 +116,10 @@ def test_footworks_own_settings_do_not_reach_the_real_package(samples):
     own = ("attach=false", "editor_port=6000", "no_view=true", "view_port=0", "seed=4")
     tree = merged_tree(next(iter(samples)), *(f"env_settings.{each}" for each in own))
     assert check_for_stock(tree)[1]["env_settings"] == {"seed": 4}
+
+
+def test_the_real_package_writes_to_the_folder_that_footwork_checks(tmp_path):
+    file = tmp_path / "home.yaml"
+    file.write_text("default_settings: {}\ncheckpoint_settings: {results_dir: ~/runs}")
+    _, data = check_for_stock(merged_tree(file))
+    assert Path(data["checkpoint_settings"]["results_dir"]) == Path.home() / "runs"
