@@ -112,7 +112,8 @@ def machine() -> str:
     if listing.exists():
         names = [line for line in listing.read_text().splitlines() if "model name" in line]
         processor = names[0].partition(":")[2].strip() if names else processor
-    return f"Measured on {usable_cores()} cores of an {processor}, under {platform.system()}."
+    cores = "1 core" if usable_cores() == 1 else f"{usable_cores()} cores"
+    return f"Measured on {cores} of an {processor}, under {platform.system()}."
 
 
 def markdown_table(rows: list[dict[str, str]]) -> str:

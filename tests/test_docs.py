@@ -28,6 +28,14 @@ def test_every_key_of_a_skill_is_documented():
     assert set(keys(SkillSettings)) <= set(re.findall(r"\w+", in_code_spans))
 
 
+def test_the_manual_lists_every_page_and_the_architecture_every_package():
+    manual = (ROOT / "README.md").read_text("utf-8").partition("## Manual")[2]
+    assert set(re.findall(r"\(docs/(\S+?)\)", manual)) == {page.name for page in PAGES[1:]}
+    architecture = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    inits = [*ROOT.glob("env_bridge/*/__init__.py"), *ROOT.glob("trainer/*/__init__.py")]
+    assert {init.parent.name for init in inits} <= set(re.findall(r"`(\w+)/`", architecture))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere_and_tables_are_filled(page):
     text = page.read_text("utf-8")

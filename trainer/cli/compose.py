@@ -12,7 +12,12 @@ def add_compose(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("runs", metavar="RUN", nargs="+", help="the folder or id of each skill's run")
     add(
-        "-o", "--output", metavar="FILE.onnx", type=output(".onnx"), required=True, help="the brain"
+        "-o",
+        "--output",
+        metavar="FILE.onnx",
+        type=output(".onnx"),
+        required=True,
+        help="the brain to write, best in a folder of its own",
     )
     add(
         "--temperature",

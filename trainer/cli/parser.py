@@ -36,7 +36,9 @@ _TRAIN = "Train a character, and write its brain to results/<run-id>/."
 
 def footwork_parser() -> argparse.ArgumentParser:
     parser = _top_parser(
-        "footwork", "Turns an animation into a physically simulated character, as one ONNX brain."
+        "footwork",
+        "Turns an animation into a physically simulated character, as one ONNX brain. To begin, "
+        "try 'footwork play exports/hero'. 'footwork COMMAND --help' explains each command.",
     )
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary, add_arguments in (
@@ -101,7 +103,7 @@ def _add_train(parser: argparse.ArgumentParser) -> None:
     add_workers(parser, "share the characters among this many processes, through Ray")
     add_shared(parser, commands.train)
     add_flags(parser.add_argument_group("other flags of ML-Agents"), flags.LIMITED_FLAGS)
-    no_effect = "Accepted, and without effect on the embedded engine."
+    no_effect = "For an editor or a built player. They have no effect on the embedded engine."
     add_flags(
         parser.add_argument_group("editor and window flags of ML-Agents", no_effect),
         flags.NO_EFFECT_FLAGS,
@@ -112,7 +114,7 @@ def _add_eval(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_brain_and_episode(parser)
     add_scoring(parser)
-    add("--engine", metavar="NAME", default="mujoco", help="the physics (default: %(default)s)")
+    add("--engine", metavar="NAME", default="mujoco", help=flags.SKILL_FLAGS["engine"].help)
     add(
         "--editor-port",
         metavar="N",
@@ -129,7 +131,7 @@ def _add_eval(parser: argparse.ArgumentParser) -> None:
         "--difficulty",
         metavar="D",
         type=number(float, 0.0, 1.0),
-        help="of the terrain, from 0 to 1 (default: the recipe's)",
+        help="how hard the terrain is, from 0 to 1 (default: the recipe's)",
     )
     add(
         "--props",
@@ -144,7 +146,7 @@ def _add_eval(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         action="append",
         default=[],
-        help="of a brain with a ball; may be repeated (default: each of its skills in turn)",
+        help="which drill to set a brain with a ball; repeatable (default: each skill in turn)",
     )
     add("--record", metavar="FILE.npz", type=output(".npz"), help="save every body's motion")
     add("--sheet", metavar="FILE.png", type=output(".png"), help="draw poses beside the reference")
