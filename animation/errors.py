@@ -21,6 +21,9 @@ def blaming_the_input(message: str) -> Iterator[None]:
     try:
         yield
     except _MALFORMED as error:
+        # Torch has no class for this, and the file may be perfectly good.
+        if "DefaultCPUAllocator" in str(error):
+            message = "There is not enough memory to open this. Close other programs, and retry."
         raise InputError(message) from error
 
 

@@ -16,7 +16,7 @@ import safetensors.torch
 import torch
 from onnx import helper, numpy_helper
 
-from animation.errors import InputError
+from animation.errors import InputError, blaming_the_input
 from tests.made_policies import linear_policy
 from tests.mutations import cases, damaged_json
 from trainer.bundled import CONFIGS
@@ -386,3 +386,8 @@ def test_weights_are_not_put_into_a_network_that_only_their_recipe_declares(refu
     itself = "task: basketball_scoring\n      coach: {skills_from: weights}"
     Path("weights/recipe.yaml").write_text(recipe.replace("motions: [stand]", itself))
     refused("names another coach", "eval weights")
+
+
+def test_a_lack_of_memory_is_not_blamed_on_the_file():
+    with pytest.raises(InputError, match="not enough memory"), blaming_the_input("Delete it."):
+        torch.empty(2**60, dtype=torch.uint8)
