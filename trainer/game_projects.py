@@ -48,7 +48,7 @@ UNITY = Editor(
         "Next, in Unity:\n"
         "  1. Choose Footwork > Check Physics Settings. At Unity's defaults, characters fall.\n"
         "  2. Add a Footwork Character to an object, and give it the two files in {brain}.\n"
-        "     Or choose Footwork > Build {scene} Scene, and press Play.\n"
+        "     Or select that brain, choose Footwork > Build {scene} Scene, and press Play.\n"
         "  3. If it does not keep its feet, choose Footwork > Self-Test."
     ),
 )
@@ -122,7 +122,7 @@ class GameProject:
         for folder in folders:
             print(f"Wrote the brain to {folder}")
         first = next(iter(brains))
-        brain, scene = f"{editor.brains_folder}/{first}", "Hero" if first == "hero" else "Walker"
+        brain, scene = f"{editor.brains_folder}/{first}", _sample_scene(brains[first])
         print(editor.next_steps.format(brain=brain, name=first, scene=scene))
         return [self._code, *folders]
 
@@ -154,6 +154,19 @@ def export_to_projects(
     wanted = [brain] if brain else samples
     brains = {name: _files_of_brain(file) for name, file in map(_named_brain, wanted)}
     return [folder for project in projects for folder in project.receive(brains)]
+
+
+def _sample_scene(files: dict[str, bytes]) -> str:
+    """The one that suits a brain, by the rules of the Unity package's SampleScenes.cs."""
+    card = json.loads(files[CHARACTER_FILE])
+    goal_kinds = {goal["kind"] for goal in card["goals"]}
+    suits = {
+        "Hero": "button" in goal_kinds,
+        "Terrain": "direction" in goal_kinds and card.get("heightmap"),
+        "Throw": card.get("ball"),
+        "Basketball": card.get("free_ball"),
+    }
+    return next((scene for scene, does in suits.items() if does), "Walker")
 
 
 def _files_of_brain(file: Path) -> dict[str, bytes]:

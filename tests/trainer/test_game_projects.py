@@ -53,6 +53,21 @@ def source(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.mark.parametrize(
+    ("brain", "scene"),
+    [
+        ("walk", "Walker"),
+        ("terrain_gaps", "Terrain"),
+        ("throw", "Throw"),
+        ("dribble", "Basketball"),
+    ],
+)
+def test_it_names_the_sample_scene_that_suits_the_brain(source, capsys, brain, scene):
+    capsys.readouterr()
+    assert export(f"exports/{brain}") == 0
+    assert f"Build {scene} Scene" in capsys.readouterr().out
+
+
 def test_both_projects_get_their_code_and_the_samples_brains(capsys):
     assert export("--unreal", "shooter/Shooter.uproject", "--json") == 0
     said = capsys.readouterr()

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -78,5 +79,9 @@ KINDS: dict[str, Callable[[], list[Item]]] = {
 
 
 def _first_comment(file: Path) -> str:
-    line = read_text(file).partition("\n")[0]
-    return line.removeprefix("#").strip() if line.startswith("#") else ""
+    """Its first line, or its first sentence where that runs on."""
+    comments = takewhile(lambda line: line.startswith("#"), read_text(file).splitlines())
+    first, *rest = [line.removeprefix("#").strip() for line in comments] or [""]
+    if first.endswith("."):
+        return first
+    return "".join(" ".join([first, *rest, ""]).partition(". ")[:2]).strip()

@@ -83,13 +83,14 @@ def _watch(path: Path, worker: subprocess.Popen) -> int:
         except subprocess.TimeoutExpired:
             pass
         if time.monotonic() > deadline:
-            excess = f"{allowed_s:.0f} s"
+            excess, or_else = f"{allowed_s:.0f} s", " If the computer was very busy, try again."
         elif _memory_bytes(worker) > MAX_FBX_MEMORY_BYTES:
-            excess = f"{MAX_FBX_MEMORY_BYTES / 2**30:.3g} GB of memory"
+            excess, or_else = f"{MAX_FBX_MEMORY_BYTES / 2**30:.3g} GB of memory", ""
         else:
             continue
         raise InputError(
-            f"{path} takes more than {excess} to read, so it is damaged or too large. {_WAY_OUT}"
+            f"{path} takes more than {excess} to read, so it is damaged or too large. "
+            f"{_WAY_OUT}{or_else}"
         )
 
 

@@ -23,7 +23,9 @@ def test_everything_is_listed_without_torch(tmp_path):
         for kind, items in json.loads(ended.stdout).items()
     }
     assert len(listed["recipes"]) == len(list(CONFIGS.glob("*.yaml")))
-    assert all(recipe["about"] for recipe in listed["recipes"].values())
+    for kind in ("recipes", "characters", "motions"):
+        assert all(item["about"].endswith(".") for item in listed[kind].values())
+    assert listed["recipes"]["configs/hero.yaml"]["about"].endswith("after a knock-down.")
     scorecard = json.loads((EXPORTS / "walk" / "scorecard.json").read_text())
     assert listed["brains"]["exports/walk"]["pose_error_cm"] == scorecard["pose_error_cm"]
     assert "humanoid" in [load_character(name).name for name in listed["characters"]]

@@ -81,10 +81,12 @@ def optional_tools() -> Iterator[Finding]:
 
     physx = importlib.util.find_spec("ovphysx") and "installed"
     warp = importlib.util.find_spec("mujoco_warp") and "installed"
+    ray = importlib.util.find_spec("ray") and "installed"
     for name, found, purpose in (
         ("ML-Agents", stock_python(), "For --stock, run 'footwork setup-stock'."),
         ("PhysX", physx, "For --engine physx, install Footwork's extra 'physx'."),
         ("MuJoCo Warp", warp, "For --engine warp, install Footwork's extra 'gpu'."),
+        ("Ray", ray, "For --workers, install Footwork's extra 'cluster'."),
         ("Blender", shutil.which("blender"), "It is handy for editing and converting clips."),
     ):
         yield Finding(name, "ok", str(found or f"optional, and not found. {purpose}"))
