@@ -4,7 +4,7 @@
 behaviors:
   Kicker:
     trainer_type: ppo
-    max_steps: 3000000             # a limit; training stops once the target below is met
+    max_steps: 3750000             # a limit; training stops once the target below is met
     time_horizon: 16
     hyperparameters:
       {buffer_size: 8192, target_kl: 0.03, lambd: 0.9, settling_share: 0.15, advantage_clip: 3}
