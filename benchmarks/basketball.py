@@ -26,7 +26,7 @@ from trainer.threads import one_torch_thread
 
 ATTEMPTS, MAP_ATTEMPTS, SEED = 200, 400, 1
 COMPARED_SAMPLES = 1_800_000  # about ten minutes of one core
-PICK_UP_SAMPLES = {1: 500_000, 10: 2_400_000}  # by the number of clips
+PICK_UP_SAMPLES = {1: 500_000, 10: 2_400_000, 26: 2_000_000}  # by the number of clips
 # The floor, and the paper's success where it gives one.
 DRILLS = {
     "dribble_forward": (0.7, "0.796"),
@@ -77,11 +77,10 @@ def games() -> Rows:
 
 
 def anywhere() -> Rows:
-    cells = {count: picking_up(count) for count in PICK_UP_SAMPLES}
-    brains = {n: (Path(cell["brain"]), spent([cell["summary"]])) for n, cell in cells.items()}
-    brains[len(_pick_ups())] = _shipped("basketball"), cost_of("basketball")
     maps, before = {}, -1.0
-    for count, (brain, cost) in brains.items():
+    for count in PICK_UP_SAMPLES:
+        cell = picking_up(count)
+        brain, cost = Path(cell["brain"]), spent([cell["summary"]])
         attempts = maps[f"{count} clip{'s' * (count > 1)}"] = _balls_anywhere(brain)
         own, success = _scored(brain, drills=["pick_up"])["success"], attempts.succeeded.mean()
         row = {"Clips": str(count), "Anywhere": f"{success:.3f}", "At its clips' own": f"{own:.3f}"}
@@ -113,8 +112,10 @@ def picking_up(count: int) -> dict[str, Any]:
     """From `count` clips, spread evenly through the recipe's."""
     clips = _pick_ups()
     chosen = [clips[at] for at in np.linspace(0, len(clips) - 1, count).round().astype(int)]
-    motions = f"motions={json.dumps(chosen)}"
-    return _trained("basketball", f"pick-up-{count}", PICK_UP_SAMPLES[count], motions)
+    changes = [f"motions={json.dumps(chosen)}"]
+    if count == len(clips):  # from the dribbler, so many would take half an hour
+        changes.append("checkpoint_settings.initialize_from=exports/basketball")
+    return _trained("basketball", f"pick-up-{count}", PICK_UP_SAMPLES[count], *changes)
 
 
 def _pick_ups() -> list[dict[str, Any]]:
