@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import cached_property
 from typing import Self
 
 import torch
@@ -71,12 +72,17 @@ class Attachments:
                     if str(lost):
                         self._say(str(lost))
 
+    @cached_property
+    def _skill(self) -> Skill:
+        """Made once: baking its reference at every Play would cost time and memory."""
+        own = self._news.skill.with_football(False)
+        settings = own.settings.model_copy(update={"loose_props": 0, "scene": None})
+        return Skill(settings, own.character, own.table)
+
     @torch.no_grad()
     def _show(self, editor: Editor) -> None:
         """Mean actions, no pushes, and the goals that scoring sets."""
-        news, own = self._news, self._news.skill.with_football(False)
-        settings = own.settings.model_copy(update={"loose_props": 0, "scene": None})
-        skill = Skill(settings, own.character, own.table)
+        news, skill, settings = self._news, self._skill, self._skill.settings
         brain = skill.make_brain(news.layer_sizes)
         # An editor builds a free ball and a hoop. Other skills can be watched without their props.
         court = tuple(prop for prop in props_of(skill) if prop.ball or prop.hoop)
