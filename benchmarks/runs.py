@@ -59,13 +59,20 @@ def sweep(recipe: str, run_id: str, *assignments: str, **options: Any) -> Sweep:
     return Sweep(by_setting, result["files"]["plot"])
 
 
-def measure(*arguments: str, cores: Sequence[int] = ()) -> tuple[str, float, float]:
-    """A `footwork` command's output, its seconds, and its peak megabytes with its children's.
-
-    It is kept to `cores`, if any are given.
-    """
+def footwork(*arguments: str, cores: Sequence[int] = ()) -> list[str]:
+    """The command, to be run in `ROOT`. It is kept to `cores`, if any are given."""
     program = ["-c", _KEPT_TO.format(list(cores))] if cores else ["-m", "trainer"]
-    command = [sys.executable, *program, *arguments]
+    return [sys.executable, *program, *arguments]
+
+
+def training_words(recipe: str, run_id: str, seed: int) -> list[str]:
+    place = ["--results-dir", str(RESULTS), "--run-id", run_id, "--force", "--seed", str(seed)]
+    return ["train", f"configs/{recipe}.yaml", *place]
+
+
+def measure(*arguments: str) -> tuple[str, float, float]:
+    """A `footwork` command's output, its seconds, and its peak megabytes with its children's."""
+    command = footwork(*arguments)
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
         began, peak_bytes, looks = time.monotonic(), 0, itertools.count()
         process = psutil.Popen(command, cwd=ROOT, stdout=output)
@@ -82,18 +89,15 @@ def measure(*arguments: str, cores: Sequence[int] = ()) -> tuple[str, float, flo
         return output.read(), seconds, peak_bytes / 1e6
 
 
-def train(recipe: str, run_id: str, seed: int, *flags: str, cores: Sequence[int] = ()) -> Run:
-    place = ["--results-dir", str(RESULTS), "--run-id", run_id, "--force", "--seed", str(seed)]
+def train(recipe: str, run_id: str, seed: int, *flags: str) -> Run:
     began_at = time.time()
-    output, seconds, megabytes = measure(
-        "train", f"configs/{recipe}.yaml", *place, *flags, "--json", cores=cores
-    )
+    output, seconds, megabytes = measure(*training_words(recipe, run_id, seed), *flags, "--json")
     return Run(RESULTS / run_id, seconds, megabytes, json.loads(output), began_at)
 
 
 def score(brain: Path, *flags: str) -> dict[str, Any]:
     """`footwork eval --json`: by default 100 episodes, of the recipe's length."""
-    command = [sys.executable, "-m", "trainer", "eval", str(brain), "--json", *flags]
+    command = footwork("eval", str(brain), "--json", *flags)
     return json.loads(subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout)
 
 

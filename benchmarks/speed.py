@@ -17,8 +17,19 @@ from statistics import median
 
 from benchmarks import scenes, training
 from benchmarks.doc_tables import read_table, write_table
-from benchmarks.runs import RESULTS, ROOT, Run, machine, markdown_table, publish, train
-from benchmarks.speed_parts import Timeline, bare_engine_rate, brain_cost_us
+from benchmarks.runs import (
+    RESULTS,
+    ROOT,
+    Run,
+    footwork,
+    machine,
+    markdown_table,
+    publish,
+    train,
+    training_words,
+)
+from benchmarks.speed_parts import Timeline, bare_engine_rate, brain_costs_us
+from benchmarks.turns import run_by_turns
 from env_bridge.cores import keep_to, share_out, usable_cores
 from tests.stand_ins.scene_player import SCRIPT, build_player
 from trainer.runs.locating import find_brain
@@ -26,7 +37,9 @@ from trainer.stock.environment import stock_python
 
 PAGE = ROOT / "docs" / "speed.md"
 NOT_MEASURED, MISSED = "Not measured", "**Misses the floor**"
-_SHORT_RUN_SAMPLES, _HELP_TIMES = 200_000, 5
+_HELP_TIMES = 5
+# With a point in its curves for every update.
+_SHORT_RUN = ("--set", "summary_freq=1", "--set", "max_steps=200000")
 # Of the brains that ship as weights, and take a while to put together, the one with most in it.
 _ASSEMBLED = ("basketball_scoring",)
 
@@ -97,26 +110,25 @@ def grpc() -> Result:
 
 def engine() -> Result:
     rates = [(each.timeline.steady_rate, each.engine_rate) for each in _walks()]
-    return _ratio(*sorted(rates, key=lambda pair: pair[0] / pair[1])[len(rates) // 2], "{:.2f}")
+    return _median_ratio(rates, "{:.2f}")
 
 
 def cores() -> Result:
-    return _ratio(_short_walk(2).steady_rate, _short_walk(1).steady_rate, "{:.2f} times")
+    return _median_ratio(list(map(_rates_on_two_cores_and_one, training.SEEDS)), "{:.2f} times")
 
 
 def brain() -> Result:
     whole = sorted(file.parent.name for file in (ROOT / "exports").glob("*/brain.onnx"))
-    costs_us = {
-        name: brain_cost_us(find_brain(str(ROOT / "exports" / name)))
-        for name in (*whole, *_ASSEMBLED)
-    }
+    names = (*whole, *_ASSEMBLED)
+    costs_us = brain_costs_us({name: find_brain(str(ROOT / "exports" / name)) for name in names})
     costliest = sorted(costs_us, key=costs_us.__getitem__)[-3:]
     named = (f"`{name}` {costs_us[name]:.1f} µs" for name in dict.fromkeys(["walk", *costliest]))
     return Result(", ".join(named), (max(costs_us.values()),))
 
 
 def start() -> Result:
-    help_s, timeline = median(_help_s() for _ in range(_HELP_TIMES)), _short_walk(2)
+    help_s = median(_help_s() for _ in range(_HELP_TIMES))
+    timeline = Timeline.of(train("walk", "walk-start", training.SEEDS[0], *_SHORT_RUN))
     words = f"{help_s:.2f} s; {timeline.first_step_s:.1f} s"
     words += f", and the first update of PPO is done at {timeline.updates[0][0]:.1f} s"
     return Result(words, (help_s, timeline.first_step_s))
@@ -185,12 +197,19 @@ def _walks() -> list[Walk]:
     return [Walk(run, Timeline.of(run), bare_engine_rate(run)) for run in runs]
 
 
-@functools.cache
-def _short_walk(core_count: int) -> Timeline:
-    """With a point in its curves for every update."""
-    flags = ["--set", "summary_freq=1", "--set", f"max_steps={_SHORT_RUN_SAMPLES}"]
-    kept_to = _first_cores(core_count)
-    return Timeline.of(train("walk", f"walk-on-{core_count}", 1, *flags, cores=kept_to))
+def _rates_on_two_cores_and_one(seed: int) -> tuple[float, float]:
+    """Each turn is a core's second, so that both runs keep abreast."""
+    counts = {"walk-on-2": 2, "walk-on-1": 1}
+    commands = [
+        footwork(*training_words("walk", name, seed), *_SHORT_RUN, cores=_first_cores(count))
+        for name, count in counts.items()
+    ]
+    clocks = run_by_turns(commands, [1.0 / count for count in counts.values()], ROOT)
+    two, one = (
+        Timeline.read(RESULTS / name / "Walker", clock).steady_rate
+        for name, clock in zip(counts, clocks, strict=True)
+    )
+    return two, one
 
 
 @functools.cache
@@ -203,8 +222,7 @@ def _idle_scene_rate(*flags: str) -> float:
 
 def _help_s() -> float:
     began = time.perf_counter()
-    command = [sys.executable, "-m", "trainer", "--help"]
-    subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(footwork("--help"), cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - began
 
 
@@ -215,6 +233,13 @@ def _first_cores(count: int) -> list[int]:
 def _ratio(ours: float, theirs: float, style: str) -> Result:
     words = f"{style.format(ours / theirs)} ({ours:,.0f} / {theirs:,.0f})"
     return Result(words, (ours / theirs,))
+
+
+def _median_ratio(pairs: Sequence[tuple[float, float]], style: str) -> Result:
+    ordered = sorted(pairs, key=lambda pair: pair[0] / pair[1])
+    middle = _ratio(*ordered[len(ordered) // 2], style)
+    low, high = (ours / theirs for ours, theirs in (ordered[0], ordered[-1]))
+    return Result(f"{middle.words}; over the seeds, {low:.2f} to {high:.2f}", middle.values)
 
 
 if __name__ == "__main__":

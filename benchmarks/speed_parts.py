@@ -1,11 +1,13 @@
 """Times the parts that benchmarks/speed.py compares: a run's stages, its engine, and a brain."""
 
 import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 import torch
+from torch import Tensor
 
 from benchmarks.runs import Run
 from trainer.evaluation.brain_file import BrainFile
@@ -17,7 +19,7 @@ from trainer.threads import one_torch_thread
 
 _UPDATE_TAG, _EXAM_TAG = "Losses/Value Loss", "Exam/survival"
 _RECORDED_STEPS, _REPLAY_S = 30, 4.0
-_BATCH, _BRAIN_STEPS, _BRAIN_REPEATS = 100, 10, 8
+_BATCH, _BRAIN_STEPS, _BRAIN_ROUNDS = 100, 10, 60
 
 
 @dataclass(frozen=True)
@@ -30,14 +32,18 @@ class Timeline:
 
     @classmethod
     def of(cls, run: Run) -> "Timeline":
-        events = list(read_events(_behavior_dir(run)))
+        return cls.read(_behavior_dir(run), lambda moment: moment - run.began_at)
+
+    @classmethod
+    def read(cls, behavior_dir: Path, clock: Callable[[float], float]) -> "Timeline":
+        """`clock` turns seconds since 1970 into the run's own."""
+        events = list(read_events(behavior_dir))
 
         def points(tag: str) -> list[tuple[float, int]]:
             tagged = (each for each in events if tag in {v.tag for v in each.summary.value})
-            return [(each.wall_time - run.began_at, each.step) for each in tagged]
+            return [(clock(each.wall_time), each.step) for each in tagged]
 
-        opened_s = events[0].wall_time - run.began_at
-        return cls(opened_s, points(_UPDATE_TAG), points(_EXAM_TAG)[-1][0])
+        return cls(clock(events[0].wall_time), points(_UPDATE_TAG), points(_EXAM_TAG)[-1][0])
 
     @property
     def steady_rate(self) -> float:
@@ -75,20 +81,28 @@ def bare_engine_rate(run: Run) -> float:
 
 
 @torch.inference_mode()
-def brain_cost_us(brain: Path) -> float:
-    """For one character and step, on states that the brain itself brought about."""
-    file, seen, seconds = BrainFile(brain), [], []
+def brain_costs_us(brains: Mapping[str, Path]) -> dict[str, float]:
+    """For one character and step. They take turns, since a machine's speed drifts."""
+    files = {name: BrainFile(path) for name, path in brains.items()}
+    seconds: dict[str, list[float]] = {name: [] for name in files}
     with one_torch_thread():
-        world = _started(file, _BATCH)
-        for _ in range(_BRAIN_STEPS):
-            seen.append((world.inputs.contiguous(), world.memory))
-            world.step(*file.control(world))
-            world.look()
-        for given in seen * _BRAIN_REPEATS:
-            began = time.perf_counter()
-            file(*given)
-            seconds.append(time.perf_counter() - began)
-    return 1e6 * median(seconds) / _BATCH
+        states = {name: _own_states(file) for name, file in files.items()}
+        for name in [*files] * _BRAIN_ROUNDS:
+            for given in states[name]:
+                began = time.perf_counter()
+                files[name](*given)
+                seconds[name].append(time.perf_counter() - began)
+    return {name: 1e6 * median(each) / _BATCH for name, each in seconds.items()}
+
+
+def _own_states(file: BrainFile) -> list[tuple[Tensor, Tensor]]:
+    """Inputs and memories that the brain itself brought about."""
+    world, states = _started(file, _BATCH), []
+    for _ in range(_BRAIN_STEPS):
+        states.append((world.inputs.contiguous(), world.memory))
+        world.step(*file.control(world))
+        world.look()
+    return states
 
 
 def _started(file: BrainFile, count: int) -> World:

@@ -8,13 +8,18 @@ behaviors:
     # So many speeds and turns to learn that each update looks further, and at more, than usual.
     time_horizon: 8
     hyperparameters:               # few and large steps, since learning holds the physics up
-      {buffer_size: 8192, batch_size: 2048, num_epoch: 2, learning_rate: 0.001, advantage_clip: 3}
+      buffer_size: 16384
+      batch_size: 2048
+      num_epoch: 2
+      learning_rate: 0.001
+      target_kl: 0.045
+      advantage_clip: 3
     reward_signals: {extrinsic: {gamma: 0.965}}
     skill:
       character: humanoid          # built in, or a file
       motions: [walk]              # one walk cycle, from which the control rig makes every step
       task: chase
-      rewards: {imitation: 0.6, balance: 0.05, goal: 0.15, smoothness: 0.05, grip: 0.15}
+      rewards: {imitation: 0.6, balance: 0.05, goal: 0.15, smoothness: 0.05, grip: 0.22}
       reference_state_init: true   # start episodes anywhere in the walk
       early_termination: true      # end them at a fall
       pretrain: {steps: 200}       # first copy a simple balancing teacher

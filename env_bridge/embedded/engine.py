@@ -104,7 +104,8 @@ class MujocoEngine(Engine):
         self._hinge_dof, self._hinge_qpos = layout.hinge_dof, layout.hinge_qpos
         self._ball_dof, self._ball_qpos = layout.ball_dof, layout.ball_qpos
         self._hinge_ctrl, self._ball_ctrl = layout.hinge_ctrl, layout.ball_ctrl
-        self._from_cone_centre = layout.from_cone_centre
+        # [balls, 4, 4]: multiplying by a constant rotation is a linear map.
+        self._from_cone_centre = quat.multiply(layout.from_cone_centre[:, None], np.eye(4)).mT
         self._governor = Governor(kinematics, self._hinge_dof)
         if ground:
             ground.attach(model, batch)
@@ -183,7 +184,7 @@ class MujocoEngine(Engine):
             self._applied[self._pushes.pop()[0]] = 0.0
         # On divergence MuJoCo resets a simulation by itself, and only a warning tells.
         warned = batch.warning[:, _DIVERGED, 1].any(axis=1)
-        too_fast = ~(np.abs(self._qvel).max(axis=1) < SPEED_LIMIT)
+        too_fast = ~(np.abs(self._qvel) < SPEED_LIMIT).all(axis=1)
         self._blew_up |= warned | too_fast
         if self._blew_up.any():
             batch.reset(self._blew_up, stage=_WITH_VELOCITIES)
@@ -260,7 +261,9 @@ class MujocoEngine(Engine):
         position, (spin, velocity) = per_body(self._xpos), np.split(per_body(self._cvel), 2, axis=1)
         # MuJoCo gives each body's velocity at its whole tree's centre of mass.
         centre = self._subtree_com[:, self._body_ids[0]].T.astype(np.float32, order="C")
-        velocity += np.cross(spin, position - centre, axis=1)
+        arm = position - centre
+        for x, y, z in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):  # `np.cross` takes four times as long
+            velocity[:, x] += spin[:, y] * arm[:, z] - spin[:, z] * arm[:, y]
         states = np.concatenate([position, per_body(self._xquat), velocity, spin], axis=1)
         return torch.from_numpy(states.transpose(2, 0, 1))
 
@@ -282,4 +285,6 @@ class MujocoEngine(Engine):
 
     def _ball_quat(self, joint_pos: Array) -> Array:
         """Joint coordinates [n, D] to the model's ball rotations [n, balls, 4]."""
-        return quat.multiply(self._from_cone_centre, quat.from_rotvec(joint_pos[:, self._ball_dof]))
+        # With the characters last, each operation runs along whole rows.
+        turns = quat.from_rotvec(joint_pos.T[self._ball_dof].transpose(0, 2, 1))
+        return (self._from_cone_centre @ turns.transpose(0, 2, 1)).transpose(2, 0, 1)

@@ -41,7 +41,7 @@ class BodyModel:
         self._parents = torch.tensor([kinematics.parents[body] for body in jointed])
         rest_quat = kinematics.rest_quat[jointed]
         self._rest_quat = None if np.allclose(rest_quat[:, 0], 1.0) else column(rest_quat)
-        self._mass_centres = column(kinematics.mass_centres_m)
+        self._mass_centres = rotations.Arms(kinematics.mass_centres_m)
         self._mass_shares = column(kinematics.masses_kg[:, None] / kinematics.masses_kg.sum())
         character, standing = kinematics.character, standing_inertia_kg_m2(kinematics)
         inertias = [mass_properties(b, character.added_inertia_kg_m2)[1] for b in character.bodies]
@@ -66,7 +66,7 @@ class BodyModel:
         if self._rest_quat is not None:
             joint_quat = rotations.between(self._rest_quat, joint_quat)
         joint_spin = spin.index_select(0, self._children) - spin.index_select(0, self._parents)
-        arm = rotations.rotate(quat, self._mass_centres)
+        arm = self._mass_centres.turned_by(quat)
         return BodyState(
             pos=pos,
             quat=quat,
@@ -80,7 +80,7 @@ class BodyModel:
 
     def momentum(self, state: BodyState) -> Tensor:
         """[3, N]: angular, about the centre of mass, over the standing body's inertia."""
-        arm = rotations.rotate(state.quat, self._mass_centres)
+        arm = self._mass_centres.turned_by(state.quat)
         velocity = state.vel + rotations.cross(state.spin, arm)
         orbit = rotations.cross(state.pos + arm - state.centre_pos, velocity)
         own = self._inertia_shares @ rotations.unrotate(state.quat, state.spin)

@@ -57,6 +57,19 @@ def unrotate(quat: Tensor, vector: Tensor) -> Tensor:
     return _vector_of_product(_inverse_times_vector(quat, vector), quat)
 
 
+class Arms:
+    """Vectors [B, 3] that are fixed in B bodies. Turning them is linear in quat times quat."""
+
+    def __init__(self, vectors: np.ndarray) -> None:
+        pure = np.pad(vectors, [(0, 0), (1, 0)])[:, None, None]
+        table = quaternions.multiply(quaternions.multiply(_UNITS[:, None], pure), _CONJUGATES)
+        self._collect = constant(table[..., 1:].reshape(len(vectors), 16, 3).mT)
+
+    def turned_by(self, quat: Tensor) -> Tensor:
+        """[B, 3, N]: as `rotate` gives them, for `quat` [B, 4, N]."""
+        return self._collect @ (quat.unsqueeze(-2) * quat.unsqueeze(-3)).flatten(-3, -2)
+
+
 def length(vector: Tensor) -> Tensor:
     """[..., size, N] to [..., N]. Never zero, so it can be divided by."""
     return torch.sqrt((vector * vector).sum(dim=-2) + _TINY)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from trainer.config.skill_responses import Evolve
-from trainer.evaluation.episodes import run_episodes
+from trainer.evaluation.episodes import Controller, run_episodes
 from trainer.evolving import sensitivity
 from trainer.evolving.edits import by_excitation, by_learning_progress, candidates
 from trainer.evolving.history import History, Log, Option, Stage, Verdict
@@ -13,6 +13,7 @@ from trainer.evolving.matched import means, scores
 from trainer.evolving.probe import Probe, run_probe
 from trainer.evolving.rollback import remember, roll_back
 from trainer.tasks.responses import Objective
+from trainer.tasks.skill import Skill
 from trainer.tasks.stage import build_stage
 from trainer.training.exams import PROBE_SEED
 from trainer.training.learner import Learner
@@ -85,18 +86,16 @@ class Evolution:
         return False
 
     def probe(self) -> Probe:
-        learner, brain = self._learner, self._learner.brain_on_cpu()
-        skill = learner.skill.with_settings(scoring_physics_hz=None)
-        engine = build_stage(skill, learner.exam_source, self.settings.contexts, PROBE_SEED, True)
-        return run_probe(skill, lambda world: brain.act(world.seen), engine, PROBE_SEED)
+        (skill, control), source = self._as_examined(), self._learner.exam_source
+        engine = build_stage(skill, source, self.settings.contexts, PROBE_SEED, True)
+        return run_probe(skill, control, engine, PROBE_SEED)
 
     def share_upright(self) -> float:
         """A probe ends at the response, so a few whole episodes show what comes after it."""
-        learner, brain = self._learner, self._learner.brain_on_cpu()
-        skill = learner.skill.with_settings(scoring_physics_hz=None)
+        learner, (skill, control) = self._learner, self._as_examined()
         played = run_episodes(
             skill,
-            lambda world: brain.act(world.seen),
+            control,
             min(_WHOLE_EPISODES, self.settings.contexts),
             skill.settings.episode_seconds,
             PROBE_SEED,
@@ -105,6 +104,11 @@ class Evolution:
         )
         learner.steps += int(played.alive.sum())
         return 1.0 - float(played.fell[:, -1].float().mean())
+
+    def _as_examined(self) -> tuple[Skill, Controller]:
+        """The policy's mean actions, in the physics that it trains in."""
+        brain, skill = self._learner.brain_on_cpu(), self._learner.skill
+        return skill.with_settings(scoring_physics_hz=None), lambda world: brain.act(world.seen)
 
     @property
     def _probe_samples(self) -> int:

@@ -77,6 +77,7 @@ class Discriminator(nn.Module):
         self._generator.set_state(snapshot["generator"].cpu())
         return True
 
+    @torch.inference_mode(False)
     def _descend(self) -> None:
         new = self._some(self._new, _BATCH // 2)
         first = int(self.kept) % _REPLAY_SIZE

@@ -1,8 +1,9 @@
 """Proximal policy optimisation, on a flat batch of samples from any number of agents."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +12,7 @@ from trainer.config.behavior import Hyperparameters
 from trainer.devices import replayed
 from trainer.learning.optimiser import Optimiser
 from trainer.learning.policy import Policy
+from trainer.threads import SecondThread
 
 _ADAPTIVE_RATE_RANGE = (1e-5, 3e-3)
 # The critic has no KL to respect, and the policy learns no faster than its critic.
@@ -18,6 +20,7 @@ _ADAPTIVE_CRITIC_FACTOR = 3.0
 _SETTLED = 0.15  # the least share of its steps' size that a policy settles to
 # Where ML-Agents' linear schedules end.
 _FINAL = {"learning_rate": 1e-10, "epsilon": 0.1, "beta": 1e-5}
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Ppo:
         is_rounded = self._low_precision and self.optimisers["policy"].values.is_cpu
         self.input_dtype = torch.bfloat16 if is_rounded else torch.float32
         self._slopes = replayed(self._policy_slope), replayed(self._critic_slope)
+        self._second_thread = SecondThread()
 
     def outputs(self, actor_inputs: Tensor) -> Tensor:
         """The policy network's, in the precision that it is trained in."""
@@ -72,6 +76,17 @@ class Ppo:
         # Advantages are small differences between values, which bfloat16 would round away.
         return last(critic_inputs.float())[..., 0]
 
+    def values_over_time(self, critic_inputs: Tensor) -> Tensor:
+        """[T, N], from [T, N, ...]. A step at a time, since that fits in a core's cache."""
+
+        @torch.no_grad()
+        def of(steps: Tensor) -> list[Tensor]:
+            return [self.values(step) for step in steps]
+
+        early, late = critic_inputs.tensor_split(2)
+        first, second = self._both(lambda: of(early), lambda: of(late))
+        return torch.stack(first + second)
+
     def update(
         self, samples: Samples, progress: float, generator: torch.Generator, critic_only: bool
     ) -> dict[str, float]:
@@ -82,13 +97,18 @@ class Ppo:
         wanted = size * max(1, round(settings.num_epoch * count / size))
         epochs = [torch.randperm(count, generator=generator) for _ in range(-(-wanted // count))]
         batches = list(torch.cat(epochs)[:wanted].split(size))
-        if not samples.actions.is_cpu:  # on a GPU, a second thread would only wait for the first
-            figures = {} if critic_only else self._improve_policy(samples, batches, progress)
-            return figures | self._fit_critic(samples, batches, progress)
-        with ThreadPoolExecutor(1) as thread:
-            critic = thread.submit(self._fit_critic, samples, batches, progress)
-            figures = {} if critic_only else self._improve_policy(samples, batches, progress)
-            return figures | critic.result()
+        of_policy, of_critic = self._both(
+            lambda: {} if critic_only else self._improve_policy(samples, batches, progress),
+            lambda: self._fit_critic(samples, batches, progress),
+        )
+        return of_policy | of_critic
+
+    def _both(
+        self, one: Callable[[], _Result], other: Callable[[], _Result]
+    ) -> tuple[_Result, _Result]:
+        if self.optimisers["critic"].values.is_cpu:
+            return self._second_thread.both(one, other)
+        return one(), other()  # on a GPU, a second thread would only wait for the first
 
     def _improve_policy(
         self, samples: Samples, batches: list[Tensor], progress: float

@@ -69,7 +69,9 @@ class Learner:
         if not self.practice.world.task.ends_for_good:
             critic.get_parameter(f"{len(critic) - 1}.bias").data += 0.5 * BEST_VALUE
         self.ppo = Ppo(self.policy, critic, behavior.hyperparameters)
-        self.gatherer = Gatherer(self.practice, self.brain, self.ppo)
+        # An editor's episodes are restarted from outside, and a GPU's constants serve learning too.
+        inference_mode = isinstance(self.source, str) and self._is_on_cpu
+        self.gatherer = Gatherer(self.practice, self.brain, self.ppo, inference_mode)
         self.steps = 0
         self.critic_only_updates = 0
         self._feature_mirror: Mirror | None = None
@@ -152,7 +154,7 @@ class Learner:
     @torch.no_grad()
     def _appraise(self, rollout: Rollout) -> tuple[Samples, dict[str, float]]:
         brain, practice, outcome = self.brain, self.practice, rollout.outcome
-        values = self.ppo.values(rollout.inputs)
+        values = self.ppo.values_over_time(rollout.inputs)
         signal = self.behavior.reward_signals.extrinsic
         value_scale = BEST_VALUE * max(1.0 - signal.gamma, 0.001)
         rewards = outcome.reward * signal.strength * value_scale

@@ -45,12 +45,17 @@ class Rollout:
 class Gatherer:
     """Acts with whatever weights `brain` and `ppo`'s policy hold at the time."""
 
-    def __init__(self, practice: Practice, brain: Brain, ppo: Ppo) -> None:
+    def __init__(self, practice: Practice, brain: Brain, ppo: Ppo, inference_mode: bool) -> None:
+        """`inference_mode` is quicker, but after a first gathering nothing else may step."""
         self._practice, self._brain, self._ppo = practice, brain, ppo
+        self._inference_mode = inference_mode
         self._features, self._respond = replayed(brain.features), replayed(brain.respond)
 
-    @torch.no_grad()
     def gather(self, steps: int, generator: torch.Generator) -> Rollout:
+        with torch.inference_mode(self._inference_mode), torch.no_grad():
+            return self._gather(steps, generator)
+
+    def _gather(self, steps: int, generator: torch.Generator) -> Rollout:
         practice, policy, dtype = self._practice, self._ppo.policy, self._ppo.input_dtype
         moments, inputs, actions, log_probabilities, outcomes = [], [], [], [], []
         for step in range(steps + 1):
