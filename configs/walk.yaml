@@ -14,6 +14,7 @@ behaviors:
       learning_rate: 0.001
       target_kl: 0.045
       advantage_clip: 3
+      crowds: 2                    # one half thinks while the other's physics runs
     reward_signals: {extrinsic: {gamma: 0.965}}
     skill:
       character: humanoid          # built in, or a file

@@ -16,6 +16,7 @@ from trainer.cluster.remote import Cluster, Remote
 from trainer.cluster.request import Workers
 from trainer.cluster.worker import Batch, Order, Setup, Worker, weights_of
 from trainer.config.settings import RunConfig
+from trainer.tasks.dice import seed_from
 from trainer.training.learner import Learner
 from trainer.training.rollouts import Gatherer, Rollout
 from trainer.training.saving import Record
@@ -93,7 +94,7 @@ class SpreadGatherer(Gatherer):
         steps = round(steps * learner.count / sum(place.characters for place in present))
         weights = self._cluster.shared(weights_of(learner))
         state = float(practice.randomised), practice.world.task.objective.wishes
-        orders = {place: (weights, Order(steps, _seed(generator), *state)) for place in present}
+        orders = {place: (weights, Order(steps, seed_from(generator), *state)) for place in present}
         batches = crew.ask("gather", orders, steps)
         if crew.should_stop() and len(batches) < len(present):
             raise EngineLostError
@@ -113,9 +114,5 @@ class SpreadGatherer(Gatherer):
         return Rollout.joined([rollout_of(part, self._setup.input_dtype) for part in parts])
 
     def _hire(self, place: Place) -> Remote:
-        seed = _seed(self._learner.generator)
+        seed = seed_from(self._learner.generator)
         return self._cluster.host(Worker, self._setup, place.characters, seed)
-
-
-def _seed(generator: torch.Generator) -> int:
-    return int(torch.randint(2**31 - 1, (), generator=generator))

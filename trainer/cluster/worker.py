@@ -68,7 +68,9 @@ class Worker:
     def __init__(self, setup: Setup, characters: int, seed: int) -> None:
         self._cpu_mark = time.process_time()
         limit_to(setup.threads)
-        one_step = setup.behavior.hyperparameters.model_copy(update={"buffer_size": characters})
+        one_step = setup.behavior.hyperparameters.model_copy(
+            update={"buffer_size": characters, "crowds": 1}
+        )
         share = setup.behavior.model_copy(update={"hyperparameters": one_step, "time_horizon": 1})
         with one_torch_thread():
             self._learner = Learner(setup.skill.unpacked(), share, seed)

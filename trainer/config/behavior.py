@@ -31,6 +31,8 @@ class Hyperparameters(Section):
     settling_share: float = Field(default=0.0, ge=0.0, le=1.0)
     # In deviations. Keeps a few falls from drowning out what every other step teaches.
     advantage_clip: float | None = Field(default=None, gt=0.0)
+    # With two, a skill's characters practise in halves, which take turns at thinking.
+    crowds: int = Field(default=1, ge=1, le=2)
     beta_schedule: Schedule = "linear"
     epsilon_schedule: Schedule = "linear"
 

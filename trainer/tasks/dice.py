@@ -6,6 +6,10 @@ import torch
 from torch import Tensor
 
 
+def seed_from(generator: torch.Generator) -> int:
+    return int(torch.randint(2**31 - 1, (), generator=generator))
+
+
 class Dice:
     def __init__(self, seed: int) -> None:
         self.generator = torch.Generator().manual_seed(seed)

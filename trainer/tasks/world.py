@@ -1,6 +1,8 @@
 """Characters doing a task in an engine. Training and scoring both step through this."""
 
 import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 import torch
 from torch import Tensor
@@ -37,6 +39,7 @@ class World:
         self.push_n = torch.zeros(3, count)
         self.ball_force_n = torch.zeros(3, count)  # from the left hand, the right, and the rest
         self.engine_seconds = 0.0
+        self.around_physics: Callable[[], AbstractContextManager[None]] = nullcontext
         self.course = torch.zeros(count, dtype=torch.long)
         # On terrain, a brain with no heightmap gets its heights from the ground under its root.
         self.floor_m = torch.zeros(count)
@@ -95,9 +98,10 @@ class World:
         self.push_n = self.pushes.advance(self.dice)
         self.task.before_step(self)
         self._clutter.before_step(self)
-        began = time.perf_counter()
-        self.engine.step(joint_targets, self.push_n.T)
-        self.engine_seconds += time.perf_counter() - began
+        with self.around_physics():
+            began = time.perf_counter()
+            self.engine.step(joint_targets, self.push_n.T)
+            self.engine_seconds += time.perf_counter() - began
         self.memory = next_memory.clone()
 
     def look(self) -> None:

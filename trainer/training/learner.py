@@ -18,9 +18,11 @@ from trainer.learning.mirror import Mirror, weight_mirror
 from trainer.learning.networks import Moments, perceptron
 from trainer.learning.policy import ChoicePolicy, GaussianPolicy, Policy
 from trainer.learning.ppo import Ppo, Samples
+from trainer.tasks.dice import seed_from
 from trainer.tasks.practice import Practice
 from trainer.tasks.skill import Skill
 from trainer.tasks.stage import build_stage
+from trainer.training.crowds import TwoCrowds
 from trainer.training.rollouts import Gatherer, Rollout
 
 _CRITIC_CATCH_UP_UPDATES = 3
@@ -49,18 +51,24 @@ class Learner:
             self.count = settings.editor_characters
             self._horizon = behavior.hyperparameters.buffer_size // self.count
         self.generator = torch.Generator().manual_seed(seed)
-        engine = build_stage(skill, self.source, self.count, seed, scoring=False)
+        # One discriminator cannot learn from two threads, and other engines hold one crowd.
+        can_split = self.source == "mujoco" and not settings.rewards.style and self.count > 1
+        second_count = self.count // 2 if can_split and behavior.hyperparameters.crowds > 1 else 0
+        engine = build_stage(skill, self.source, self.count - second_count, seed, scoring=False)
         self.exam_source = exam_source(self.source)
         self._is_on_cpu = engine.device.type == "cpu"
         # Whatever works on its practice or its networks does so within this.
         self.placement = placement_on(engine.device)
         with self.placement:
             self._assemble(engine, seed)
+        if second_count:
+            self._add_crowd(second_count)
 
     def _assemble(self, engine: Engine, seed: int) -> None:
         skill, behavior, settings = self.skill, self.behavior, self.skill.settings
         layer_sizes = behavior.network_settings.layer_sizes()
         self.practice = Practice(skill, engine, seed)
+        self.crowds = [self.practice]
         self.brain = skill.make_brain(layer_sizes, self.generator)
         self.policy = self._make_policy()
         critic_inputs = len(self.brain.normaliser.mean) + self.practice.privileged_size
@@ -78,6 +86,13 @@ class Learner:
         mirrors = [term.mirror for term in self.brain.terms.values()]
         if sides := settings.symmetry and all(mirrors) and find_sides(skill.perception):
             self._tie_sides(sides)
+
+    def _add_crowd(self, count: int) -> None:
+        seed = seed_from(self.generator)
+        engine = build_stage(self.skill, self.source, count, seed, scoring=False)
+        second = Practice(self.skill, engine, seed)
+        self.crowds.append(second)
+        self.gatherer = TwoCrowds(self.practice, second, self.brain, self.ppo)
 
     @property
     def engine_is_there(self) -> bool:

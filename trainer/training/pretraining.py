@@ -57,16 +57,17 @@ def _record_teacher(learner: Learner) -> tuple[Tensor, Tensor]:
     """The teacher acts with the policy's noise, so the recording shows how to recover from it."""
     brain, practice = learner.brain, learner.practice
     teacher, features, actions = _teacher_of(learner), [], []
+    count = practice.world.engine.count
     # A coach's lesson is whole attempts, and not single steps.
     samples = _RECORDED_SAMPLES * brain.holds_steps
-    for step in range(max(1, samples // learner.count)):
+    for step in range(max(1, samples // count)):
         seen = practice.world.seen
         features.append(brain.features(seen))
         actions.append(teacher(seen))
         if step % brain.holds_steps == 0:
             noisy = learner.policy.sample(actions[-1], learner.generator)
         practice.step(*brain.respond(seen, noisy), brain.wish_rad(actions[-1]))
-    learner.steps += len(features) * learner.count
+    learner.steps += len(features) * count
     return torch.cat(features), torch.cat(actions)
 
 

@@ -26,6 +26,7 @@ _SOURCES = {
     *("motions", "clips", "task", "best_of_clips", "ball", "coach", *_FILLED_IN),
 }
 _SCENE = {"terrain", "loose_props", "drills", "football"}
+_CROWDS = ("practice", "second_practice")  # how their groups' names begin
 
 
 @dataclass
@@ -58,8 +59,9 @@ def make_checkpoint(learner: Learner, record: Record) -> Checkpoint:
             "generator": learner.generator.get_state(),
         },
         **{f"{name}_optimiser": each.state for name, each in ppo.optimisers.items()},
-        **{f"practice_{name}": group for name, group in learner.practice.snapshot().items()},
     }
+    for prefix, crowd in zip(_CROWDS, learner.crowds, strict=False):
+        groups |= {f"{prefix}_{name}": group for name, group in crowd.snapshot().items()}
     if style := learner.practice.style:
         groups["discriminator"] = style.discriminator.snapshot()
     state = {
@@ -189,10 +191,11 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     same_scene &= state.get("captured_ground") == _captured_ground(learner.skill)
     same_scene &= before.loose_props_in(scoring=False) == now.loose_props_in(scoring=False)
     if same_skill and same_scene and can_restore and state["characters"] == learner.count:
-        fresh = learner.practice.snapshot()
-        episodes = {name: checkpoint.group(f"practice_{name}") for name in fresh}
-        if all(are_alike(episodes[name], fresh[name]) for name in fresh):  # or else they start anew
-            learner.practice.restore(episodes)
+        for prefix, crowd in zip(_CROWDS, learner.crowds, strict=False):
+            fresh = crowd.snapshot()
+            episodes = {name: checkpoint.group(f"{prefix}_{name}") for name in fresh}
+            if all(are_alike(episodes[name], fresh[name]) for name in fresh):  # or they start anew
+                crowd.restore(episodes)
     same_exam = same_skill and same_engine and same_scene
     if not same_exam:
         record.met_target = None
