@@ -25,9 +25,9 @@ behaviors:
       early_termination: true      # end them at a fall
       pretrain: {steps: 200}       # first copy a simple balancing teacher
       randomisation: {push_newtons: 250}
-      exam_interval: 375000
+      exam_interval: 425000
       target:                      # met while being shoved every 4 s
-        min_steps: 750000          # sooner, the full exam is mostly failed, and only costs time
+        min_steps: 850000          # sooner, the full exam is often failed, and only costs time
         push_newtons: 150
         survival: 0.93
         success: 0.95

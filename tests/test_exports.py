@@ -24,8 +24,10 @@ def opened(name, request):
     """Its path, the file, and its scorecard."""
     folder = EXPORTS / name
     recipes = folder / "recipe.yaml", CONFIGS / f"{name}.yaml"
-    if name == "walk":  # it had a slower learner, which docs/benchmarks.md states
-        ours, theirs = (read_recipe(r)[0].model_dump(exclude={"hyperparameters"}) for r in recipes)
+    if name == "walk":  # it was tuned otherwise, which docs/benchmarks.md states
+        skill = {"rewards": {"grip"}, "exam_interval": True, "target": {"min_steps"}}
+        tuning = {"hyperparameters": True, "skill": skill}
+        ours, theirs = (read_recipe(each)[0].model_dump(exclude=tuning) for each in recipes)
         assert ours == theirs
     else:
         assert recipes[0].read_text() == recipes[1].read_text()

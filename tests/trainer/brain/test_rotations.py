@@ -30,6 +30,11 @@ def test_turning_vectors_matches_scipy():
     np.testing.assert_allclose(back.T, A.inv().apply(VECTORS), atol=1e-5)
 
 
+def test_arms_that_are_fixed_in_bodies_turn_as_in_scipy():
+    turned = rotations.Arms(VECTORS[:2]).turned_by(torch.stack([tensor(A), tensor(B)]))
+    np.testing.assert_allclose(turned.mT, [A.apply(VECTORS[0]), B.apply(VECTORS[1])], atol=1e-5)
+
+
 def test_rotation_vectors_match_scipy_whatever_the_sign_and_length():
     for scale in (1.0, -1.0, 0.3):
         np.testing.assert_allclose(
