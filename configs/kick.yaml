@@ -23,7 +23,7 @@ behaviors:
       responses:
         speed_m_s: {target: 6.5, scale: 2.5}
         loft_rad: {target: 0.35, scale: 0.3, weight: 0.5}
-        alignment: {target: 0, scale: 0.6, weight: 0.5}   # a plain kick has no sidespin
+        alignment: {target: 0, scale: 0.45}   # a plain kick has no sidespin
       pretrain: {steps: 600, loads: true}
       exploration_rad: 0.15
       least_exploration_rad: 0.08

@@ -4,10 +4,10 @@
 behaviors:
   Kicker:
     trainer_type: ppo
-    max_steps: 3750000             # a limit; training stops once the target below is met
+    max_steps: 4750000             # a limit; training stops once the target below is met
     time_horizon: 16
     hyperparameters:
-      {buffer_size: 8192, target_kl: 0.03, lambd: 0.9, settling_share: 0.15, advantage_clip: 3}
+      {buffer_size: 8192, target_kl: 0.03, lambd: 0.9, settling_share: 0.4, advantage_clip: 3}
     network_settings: {hidden_units: [128, 128]}
     reward_signals: {extrinsic: {gamma: 0.975}}
     skill:
@@ -23,12 +23,12 @@ behaviors:
       responses:
         speed_m_s: {target: 6.5, scale: 2.5}
         loft_rad: {target: 0.35, scale: 0.3, weight: 0.5}
-        alignment: {target: 0, scale: 0.6, weight: 0.5}   # a plain kick has no sidespin
+        alignment: {target: 0, scale: 0.45}   # a plain kick has no sidespin
       pretrain: {steps: 600, loads: true}
       exploration_rad: 0.15
       least_exploration_rad: 0.08
       retry_failures: 0.3
-      first_frame_starts: 0.3
+      first_frame_starts: 0.5
       randomisation: {push_newtons: 10, gain_scale: [0.9, 1.1], friction: [0.7, 1.2]}
       exam_interval: 200000
       target: {survival: 0.99, success: 0.99}
