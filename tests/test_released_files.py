@@ -46,7 +46,7 @@ def test_a_stored_run_exports_the_brain_that_it_did_then_and_both_score_alike(re
     assert new["pose_error_cm"] == pytest.approx(old["pose_error_cm"], abs=0.01)
 
 
-@pytest.mark.parametrize("release", [f"format-{n}" for n in range(1, 6)], indirect=True)
+@pytest.mark.parametrize("release", [f"format-{n}" for n in (1, 2, 3, 4, 5, 7)], indirect=True)
 def test_a_stored_run_resumes_without_its_files(release):
     store = CheckpointStore(release / "run" / "Old", "Old")
     checkpoint = store.latest()

@@ -191,17 +191,23 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> Record:
     same_scene &= state.get("captured_ground") == _captured_ground(learner.skill)
     same_scene &= before.loose_props_in(scoring=False) == now.loose_props_in(scoring=False)
     if same_skill and same_scene and can_restore and state["characters"] == learner.count:
-        for prefix, crowd in zip(_CROWDS, learner.crowds, strict=False):
-            fresh = crowd.snapshot()
-            episodes = {name: checkpoint.group(f"{prefix}_{name}") for name in fresh}
-            if all(are_alike(episodes[name], fresh[name]) for name in fresh):  # or they start anew
-                crowd.restore(episodes)
+        _restore_episodes(learner, checkpoint)
     same_exam = same_skill and same_engine and same_scene
     if not same_exam:
         record.met_target = None
     if not same_exam or _exam_terms(before) != _exam_terms(now):
         record.best_score = None  # scores from another exam do not compare
     return record
+
+
+def _restore_episodes(learner: Learner, checkpoint: Checkpoint) -> None:
+    """From the first crowd that was stored in another size or form, they start anew."""
+    for prefix, crowd in zip(_CROWDS, learner.crowds, strict=False):
+        fresh = crowd.snapshot()
+        episodes = {name: checkpoint.group(f"{prefix}_{name}") for name in fresh}
+        if not all(are_alike(episodes[name], fresh[name]) for name in fresh):
+            return
+        crowd.restore(episodes)
 
 
 def _has_same_sources(checkpoint: Checkpoint, settings: SkillSettings) -> bool:

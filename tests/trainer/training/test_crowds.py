@@ -9,6 +9,7 @@ from tests.made_skills import acrobat, skill, tiny_config, tiny_run
 from trainer.runs.checkpoints import CheckpointStore
 from trainer.threads import SecondThread
 from trainer.training.learner import Learner
+from trainer.training.run import train
 
 TWO = "hyperparameters.crowds=2"
 
@@ -33,6 +34,13 @@ def test_a_resumed_run_on_two_cores_is_the_unbroken_one_on_one(tmp_path, monkeyp
     assert ours.step == 1024 and ours.group("second_practice_engine")
     torch.testing.assert_close(ours.tensors, theirs.tensors, rtol=0, atol=0, equal_nan=True)
     assert summary["engine_samples_per_second"] > summary["samples_per_second"]
+
+
+def test_a_run_resumes_with_another_number_of_crowds(tmp_path):
+    for crowds, steps in ((1, 256), (2, 512), (1, 768)):
+        settings = f"hyperparameters.crowds={crowds}", f"max_steps={steps}"
+        config = tiny_config(tmp_path, *settings, resume=steps > 256)
+        assert train(config, last_exam=False, report=False)["samples"] == steps
 
 
 def test_an_odd_number_of_characters_all_practise_and_no_two_alike(tmp_path):
