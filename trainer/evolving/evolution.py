@@ -56,7 +56,7 @@ class Evolution:
         if self._samples_left <= 0:
             return True
         # What is left may be too little for a stage of its own, and then goes to this one.
-        room = self._samples_left - self._probe_samples >= self.settings.stage_samples / 2
+        room = self._samples_left - self._verdict_samples >= self.settings.stage_samples / 2
         return self._learner.steps >= stage.probe_at and room and self.settings.method != "final"
 
     @property
@@ -96,7 +96,7 @@ class Evolution:
         played = run_episodes(
             skill,
             control,
-            min(_WHOLE_EPISODES, self.settings.contexts),
+            self._whole_episodes,
             skill.settings.episode_seconds,
             PROBE_SEED,
             learner.exam_source,
@@ -111,14 +111,24 @@ class Evolution:
         return skill.with_settings(scoring_physics_hz=None), lambda world: brain.act(world.seen)
 
     @property
-    def _probe_samples(self) -> int:
+    def upright_samples(self) -> int:
+        """The most that `share_upright` takes."""
+        skill = self._learner.skill.settings
+        return self._whole_episodes * round(skill.episode_seconds * skill.control_hz)
+
+    @property
+    def _whole_episodes(self) -> int:
+        return min(_WHOLE_EPISODES, self.settings.contexts)
+
+    @property
+    def _verdict_samples(self) -> int:
         assert self.history is not None
-        return self._cost(self.history.accepted)
+        return self._cost(self.history.accepted) + self.settings.checks * self.upright_samples
 
     @property
     def _samples_left(self) -> int:
-        """For training, with the last probe set aside."""
-        return self._learner.behavior.max_steps - self._learner.steps - self._probe_samples
+        """For training, with the last verdict's set aside."""
+        return self._learner.behavior.max_steps - self._learner.steps - self._verdict_samples
 
     def _cost(self, probe: Probe) -> int:
         """`final` learns nothing from its two probes, which are only for the report."""

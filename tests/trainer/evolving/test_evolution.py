@@ -38,6 +38,8 @@ PROBE_SAMPLES = 5
 class Toy(Evolution):
     """It strikes 15.8 cm off the patch, and only a strike within 8 cm makes any spin."""
 
+    upright_samples = 0
+
     def __init__(self, max_steps=400, pace=2e-3, seed=0, **settings):
         self.pace, self.off_m = pace, torch.nn.Linear(1, 1, bias=False)
         optimiser = Optimiser(self.off_m)
@@ -64,6 +66,7 @@ class Toy(Evolution):
         return True
 
     def share_upright(self):
+        self.learner.steps += self.upright_samples
         return 1.0
 
     def probe(self):
@@ -144,6 +147,15 @@ def test_probes_come_out_of_the_one_budget(method):
         90,
         4,
     )  # 20 + 20 + 30, and 4 x 5
+
+
+def test_the_last_whole_episodes_are_inside_the_budget_too():
+    class Careful(Toy):
+        upright_samples = 7
+
+    toy = Careful(max_steps=90, pace=1e-4, least_progress=-1.0)
+    toy.run()
+    assert (toy.ending, toy.learner.steps) == ("max_steps", 90)
 
 
 def test_the_curriculum_follows_what_has_been_changing_and_unranked_its_seed():
@@ -248,6 +260,7 @@ def test_a_resumed_run_is_the_unbroken_one_and_ships_what_was_accepted(tmp_path,
     monkeypatch.setattr(sensitivity, "progress", every_second_fails)
     monkeypatch.setattr(Learner, "improve", interrupted)
     monkeypatch.setattr(Evolution, "share_upright", lambda _: 1.0)
+    monkeypatch.setattr(Evolution, "upright_samples", 0)
     summary, straight = tiny_run(tmp_path, *EVOLVING, run_id="straight")
     assert (summary["stages"], summary["stages_kept"]) == (3, 2)
     assert summary["samples"] == 6 * 256 + 4 * 8 * 3 + 256
@@ -280,7 +293,7 @@ def test_whole_episodes_show_a_fall_and_count_against_the_budget(tmp_path):
     settings = dict(behavior.skill) | {"episode_seconds": 0.2}
     learner = Learner(skill().with_settings(**settings), behavior, 0)
     evolution = Evolution(learner, 0)
-    assert evolution.share_upright() == 1.0 and learner.steps == 8 * 6
+    assert evolution.share_upright() == 1.0 and learner.steps == 8 * 6 == evolution.upright_samples
     learner.skill = learner.skill.with_settings(episode_seconds=3.0)
     learner.brain.actor[-1].bias.data += 5.0
     assert evolution.share_upright() == 0.0
