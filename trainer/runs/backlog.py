@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -95,7 +96,13 @@ class _Lossy:
 
 
 def _is_attended() -> bool:
-    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout)):
+        return False
+    try:
+        os.get_terminal_size(sys.stdout.fileno())
+    except OSError:  # on Windows, NUL says that it is a terminal
+        return False
+    return True
 
 
 def _in_words(error: OSError) -> str:

@@ -1,7 +1,10 @@
 import errno
 import io
+import os
 import sys
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -61,6 +64,16 @@ def test_at_a_terminal_the_end_waits_for_the_disk_or_ctrl_c(store, disk, monkeyp
     else:
         assert backlog_of(store).finish(store.latest, interrupts).step == 9
     assert waits == [False] * 3
+
+
+def test_nobody_is_waited_for_at_a_null_device_that_says_it_is_a_terminal(monkeypatch):
+    with Path(os.devnull).open("w") as null:
+        as_on_windows = SimpleNamespace(isatty=lambda: True, fileno=null.fileno)
+        monkeypatch.setattr(sys, "stdin", as_on_windows)
+        monkeypatch.setattr(sys, "stdout", as_on_windows)
+        assert not backlog._is_attended()
+        monkeypatch.setattr(os, "get_terminal_size", lambda _: (80, 24))
+        assert backlog._is_attended()
 
 
 def test_a_log_that_is_full_for_a_while_loses_only_its_lines(monkeypatch):
