@@ -19,8 +19,10 @@ from env_bridge.engines import ENGINES
 from env_bridge.physx.engine import PhysxEngine
 from env_bridge.physx.scene import UNITY_PACKAGE_SOLVER, Solver, origins_m
 from tests.env_bridge import test_embedded_engine as shared
+from trainer.evaluation.brain_file import BrainFile
 from trainer.evaluation.scoring import score_brain
 from trainer.runs.locating import find_brain
+from trainer.tasks.stage import props_of
 
 BRAINS = ("walk", "balance")
 PUSH_NEWTONS = 150.0
@@ -106,12 +108,21 @@ def scores(brain: str) -> bool:
 
 
 def others() -> bool:
-    """A short look at each of the other shipped brains, with the package's solver. No floor."""
+    """A short look at the other shipped brains that need no props or terrain. No floor."""
     rows = []
     for name in sorted({folder.name for folder in (ROOT / "exports").iterdir()} - set(BRAINS)):
-        card = score_brain(find_brain(str(ROOT / "exports" / name)), 20, 10.0, engine="physx")
-        figures = f"{card['survival']:.2f}", f"{card['pose_error_cm']:.1f} cm"
-        rows.append(dict(zip(("Brain", "`survival`", "Pose error"), (name, *figures), strict=True)))
+        file = find_brain(str(ROOT / "exports" / name))
+        skill = BrainFile(file).skill
+        if props_of(skill) or skill.settings.terrain:
+            continue
+        card, at_home = (score_brain(file, 20, 10.0, engine=each) for each in ("physx", "mujoco"))
+        rows.append(
+            {
+                "Brain": name,
+                "`survival`": f"{card['survival']:.2f} ({at_home['survival']:.2f})",
+                "Pose error": f"{card['pose_error_cm']:.1f} ({at_home['pose_error_cm']:.1f}) cm",
+            }
+        )
     write_table(ROOT / "docs" / "physx.md", "others", f"{markdown_table(rows)}\n\n{machine()}")
     return True
 
