@@ -1,10 +1,10 @@
 """The kicks, and RISE beside its comparators. Rewrites docs/rise.md.
 
-python -m benchmarks.rise [kicks] [methods] [transfer] [--seeds N]
+python -m benchmarks.rise [kicks] [recipe] [methods] [transfer] [--seeds N]
 
-`methods` trains, one core to a run and seed by seed, and carries on where it stopped: delete
-results/benchmarks to measure afresh. `--seeds` makes its tables from the first N. The other two
-score the brains of exports/.
+`recipe` and `methods` train, one core to a run and seed by seed, and carry on where they stopped:
+delete results/benchmarks to measure afresh. `--seeds` makes their tables from the first N. The
+other two score the brains of exports/.
 """
 
 import argparse
@@ -27,7 +27,7 @@ from animation.characters.description import Character
 from animation.files.atomic import write_atomically
 from benchmarks.doc_tables import write_table
 from benchmarks.flights_from_above import draw_flights
-from benchmarks.runs import ROOT, Rows, cost_of, markdown_table, run_benchmarks, sweep
+from benchmarks.runs import ROOT, Rows, cost_of, markdown_table, run_benchmarks, spent, sweep
 from env_bridge.cores import keep_to, share_out
 from env_bridge.engine import GROUND_FRICTION
 from env_bridge.engines import make_engine
@@ -94,11 +94,15 @@ CHANGES = {
 
 def kicks() -> Rows:
     for name, floors in FLOORS.items():
-        card = score_brain(_shipped(name), ATTEMPTS, seed=SEED)
-        row = {"Brain": f"`{name}`"}
-        for key in _KICK_FIGURES:
-            row[f"`{key}`"] = f"{card[key]:.3g}" + (f" ({floors[key]:g})" if key in floors else "")
-        yield row | cost_of(name), all(card[key] >= floor for key, floor in floors.items())
+        figures, met = _kick_figures(_shipped(name), floors)
+        yield {"Brain": f"`{name}`"} | figures | cost_of(name), met
+
+
+def recipe() -> Rows:
+    (cells,) = sweep(RECIPE, RECIPE, seeds=SEEDS, reports=False).by_setting
+    for cell in cells:
+        figures, met = _kick_figures(Path(cell["brain"]), FLOORS[RECIPE])
+        yield {"Seed": str(cell["seed"])} | figures | spent([cell["summary"]]), met
 
 
 def methods() -> Rows:
@@ -149,6 +153,15 @@ def transfer() -> Rows:
             "Speed, m/s": _number(found.get("speed_m_s")),
         }
         yield row | {"Median bow": f"{100 * way * bow_m.median():.1f} cm"}, True
+
+
+def _kick_figures(brain: Path, floors: dict[str, float]) -> tuple[dict[str, str], bool]:
+    card = score_brain(brain, ATTEMPTS, seed=SEED)
+    figures = {
+        f"`{key}`": f"{card[key]:.3g}" + (f" ({floors[key]:g})" if key in floors else "")
+        for key in _KICK_FIGURES
+    }
+    return figures, all(card[key] >= floor for key, floor in floors.items())
 
 
 def _write_responses(
@@ -280,4 +293,4 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, choices=range(1, SEEDS + 1), default=SEEDS)
     options, sys.argv[1:] = parser.parse_known_args()
     SEEDS = options.seeds
-    sys.exit(run_benchmarks(PAGE.name, (kicks, methods, transfer), __doc__))
+    sys.exit(run_benchmarks(PAGE.name, (kicks, recipe, methods, transfer), __doc__))

@@ -6,7 +6,7 @@ checkpoint_settings:
 behaviors:
   Kicker:
     trainer_type: ppo
-    max_steps: 750000
+    max_steps: 1500000
     time_horizon: 16
     hyperparameters:
       buffer_size: 4096
@@ -34,10 +34,10 @@ behaviors:
         speed_m_s: {target: 6.5, scale: 1, weight: 2}
         loft_rad: {target: 0.35, scale: 0.2, weight: 1}
         alignment: {target: 1, scale: 0.3, weight: 0, within: 0.4}
-      evolve: {contexts: 192}
+      evolve: {contexts: 192, tries: 4, least_reliability: 0.97}
       exploration_rad: 0.09
       least_exploration_rad: 0.08
       retry_failures: 0.3
       first_frame_starts: 0.7
       randomisation: {push_newtons: 10, gain_scale: [0.9, 1.1], friction: [0.7, 1.2]}
-      exam_interval: 750000
+      exam_interval: 3000000       # never: the probes stand in for exams

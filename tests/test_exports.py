@@ -18,15 +18,24 @@ from trainer.training.run import train
 SHIPPED = sorted(folder.name for folder in EXPORTS.iterdir())
 # They share a player, which is slow to put together, and so they share a test.
 PLAYERS = [name for name in SHIPPED if name.startswith("basketball")]
+# The keys in which a brain's training differed from its recipe, as benchmarks.md and rise.md state.
+TUNED_OTHERWISE = {
+    "walk": {
+        "hyperparameters": True,
+        "skill": {"rewards": {"grip"}, "exam_interval": True, "target": {"min_steps"}},
+    },
+    "banana_kick": {
+        "max_steps": True,
+        "skill": {"evolve": {"tries", "least_reliability"}, "exam_interval": True},
+    },
+}
 
 
 def opened(name, request):
     """Its path, the file, and its scorecard."""
     folder = EXPORTS / name
     recipes = folder / "recipe.yaml", CONFIGS / f"{name}.yaml"
-    if name == "walk":  # it was tuned otherwise, which docs/benchmarks.md states
-        skill = {"rewards": {"grip"}, "exam_interval": True, "target": {"min_steps"}}
-        tuning = {"hyperparameters": True, "skill": skill}
+    if tuning := TUNED_OTHERWISE.get(name):
         ours, theirs = (read_recipe(each)[0].model_dump(exclude=tuning) for each in recipes)
         assert ours == theirs
     else:

@@ -23,7 +23,7 @@ class Evolve(Section):
     method: Literal["rise", "curriculum", "final", "unranked", "unchecked"] = "rise"
     stage_samples: int = Field(default=65_536, ge=1)  # of training, between two probes
     contexts: int = Field(default=256, ge=1, le=16_384)  # the attempts of a probe
-    tries: int = Field(default=2, ge=1)  # probes that an edit may fail before it is undone
+    tries: int = Field(default=2, ge=1)  # probes in a row that an edit may fail, falls aside
     radius: float = Field(default=math.log(5.0), gt=0.0, le=10.0)
     least_radius: float = Field(default=0.1, ge=0.0)
     change_penalty: float = Field(default=0.02, ge=0.0)

@@ -216,12 +216,11 @@ class Evolution:
         if settings.checks and probe.reliability < least:
             fault = "too unreliable"
         upright = self.share_upright() if settings.checks and not fault else None
-        has_tries_left = stage.probes < settings.tries
         if upright is not None and upright < min(settings.least_upright, log.latest.upright or 0.0):
             # The edit has worked, and balance takes longer to learn than a response.
-            fault, has_tries_left = f"{1.0 - upright:.0%} of its episodes end in a fall", True
+            fault, stage.probes = f"{1.0 - upright:.0%} of its episodes end in a fall", 0
         verdict = self._verdict(probe, progress, fault, upright)
-        if fault and has_tries_left and self._samples_left > 0:
+        if fault and stage.probes < settings.tries and self._samples_left > 0:
             stage.probe_at, outcome = learner.steps + settings.stage_samples, "Training on"
         elif fault:
             stage.verdict, outcome = verdict, "Undone"

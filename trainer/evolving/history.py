@@ -51,7 +51,7 @@ class Stage(BaseModel):
     radius: float
     parameters: dict[str, tuple[float, float]]  # each channel's scale and weight
     probe_at: int  # the step at which it is next judged
-    probes: int = 0
+    probes: int = 0  # since the last that failed only by falls
     verdict: Verdict | None = None
 
 

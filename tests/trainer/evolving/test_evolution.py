@@ -193,10 +193,23 @@ def test_a_stage_that_falls_after_its_response_is_undone_unless_it_always_fell()
         def share_upright(self):
             return 0.5
 
-    log = Toppling().run()
-    assert len(log.stages) == 1 and log.stages[0].probes > 2  # it trains on, to the budget's end
+    toy = Toppling()
+    log = toy.run()
+    assert len(log.stages) == 1 and toy.ending == "max_steps"
     assert not log.kept and log.stages[0].verdict.fault == "50% of its episodes end in a fall"
     assert Unsteady().run().latest.means["spin"] > 12.0
+
+
+@pytest.mark.parametrize(("misses", "kept"), [({4}, True), ({2, 4}, True), ({4, 5}, False)])
+def test_learning_to_stand_uses_up_none_of_an_edits_tries(misses, kept):
+    class Wobbly(Toy):
+        def share_upright(self):
+            return 0.5 if 1 < self.probes < 6 else 1.0
+
+        def is_reliable(self):
+            return self.probes not in misses
+
+    assert Wobbly().run().stages[0].verdict.kept == kept
 
 
 class Bowing(Imitate):
