@@ -71,10 +71,11 @@ def test_a_stored_evolving_kick_carries_on_its_stages_and_its_curves(release):
     folder, flags = release / "run" / "Old", {"results_dir": str(release), "run_id": "run"}
     before = History.of(CheckpointStore(folder, "Old").latest()).log
     config = load_config(release / "recipe.yaml", "max_steps=400", resume=True, **flags)
-    assert train(config, last_exam=False, report=False)["samples"] == 336 + 2 * 32 + 60
+    # One update, as the verdict's probe and whole episode, of 30 steps each, then fill the budget.
+    assert train(config, last_exam=False, report=False)["samples"] == 336 + 32 + 60
     after = History.of(CheckpointStore(folder, "Old").latest()).log
     assert len(after.stages) == 4 and after.stages[:3] == before.stages
-    assert list(read_curves(folder)["Evolve/score"]) == [60, 152, 244, 336, 460]
+    assert list(read_curves(folder)["Evolve/score"]) == [60, 152, 244, 336, 428]
 
 
 @pytest.mark.parametrize("release", ["scene-1"], indirect=True)
