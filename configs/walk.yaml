@@ -10,7 +10,8 @@ behaviors:
     hyperparameters:               # few and large steps, since learning holds the physics up
       buffer_size: 16384
       batch_size: 2048
-      num_epoch: 2
+      num_epoch: 1
+      whitening: true              # with which one pass learns more than two without
       learning_rate: 0.001
       target_kl: 0.045
       advantage_clip: 3
@@ -25,9 +26,9 @@ behaviors:
       early_termination: true      # end them at a fall
       pretrain: {steps: 200}       # first copy a simple balancing teacher
       randomisation: {push_newtons: 250}
-      exam_interval: 425000
+      exam_interval: 325000
       target:                      # met while being shoved every 4 s
-        min_steps: 850000          # sooner, the full exam is often failed, and only costs time
+        min_steps: 650000          # sooner, the full exam is often failed, and only costs time
         push_newtons: 150
         survival: 0.93
         success: 0.95

@@ -1,7 +1,6 @@
 """MuJoCo's threaded batch behind the engine interface."""
 
 import contextlib
-import logging
 
 import mujoco
 import numpy as np
@@ -20,6 +19,7 @@ from env_bridge.embedded.flown_ball import FlownBall
 from env_bridge.embedded.ground import Ground
 from env_bridge.embedded.hoop import SimulatedHoop
 from env_bridge.embedded.layout import Layout
+from env_bridge.embedded.library import quieten_mujoco
 from env_bridge.embedded.model import build_model, prop_name
 from env_bridge.embedded.motors import Governor
 from env_bridge.engine import BODY_STATE_SIZE, SPEED_LIMIT, Engine, Prop, StartState, WorldState
@@ -69,8 +69,7 @@ class MujocoEngine(Engine):
         super().__init__(character, count, control_hz, physics_hz)
         _check_court(props, terrain)
         self.props, self.terrain = props, terrain
-        # Left alone, MuJoCo prints each warning and appends it to a file in the current folder.
-        mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
+        quieten_mujoco()
         kinematics = Kinematics(character)
         ragdoll = describe_ragdoll(character, control_hz, physics_hz)
         field = terrain.field if terrain else None

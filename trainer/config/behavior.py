@@ -33,6 +33,8 @@ class Hyperparameters(Section):
     advantage_clip: float | None = Field(default=None, gt=0.0)
     # With two, a skill's characters practise in halves, which take turns at thinking.
     crowds: int = Field(default=1, ge=1, le=2)
+    # Steps are taken as if each layer's inputs were uncorrelated.
+    whitening: bool = False
     beta_schedule: Schedule = "linear"
     epsilon_schedule: Schedule = "linear"
 

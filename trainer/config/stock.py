@@ -173,7 +173,7 @@ def _problems(config: StockConfig) -> Iterator[Problem]:
             yield (*key, "network_settings", "hidden_units"), f"a list {_OURS_ALONE} Give a number."
         if isinstance(chosen := behavior.hyperparameters, Hyperparameters):
             key = (*key, "hyperparameters")
-            ours = {"target_kl", "settling_share", "advantage_clip", "crowds"}
+            ours = {"target_kl", "settling_share", "advantage_clip", "crowds", "whitening"}
             for name in sorted(ours & chosen.model_fields_set):
                 yield (*key, name), f"{_OURS_ALONE} Remove it."
             if chosen.learning_rate_schedule == "adaptive":

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from trainer.learning.mirror import Mirror
+from trainer.learning.whitening import Whitening
 
 _DECAY, _SQUARE_DECAY, _EPSILON = 0.9, 0.999, 1e-8
 _LARGEST_GRADIENT_NORM = 1.0
@@ -67,9 +68,10 @@ class Optimiser:
         slopes = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
         return torch.cat([each.flatten() for each in slopes])
 
-    def follow(self, slope: Tensor, rate: float) -> None:
-        if self._mirror:
-            slope = 0.5 * (slope + self._mirror(slope))
+    def follow(self, slope: Tensor, rate: float, whitening: Whitening | None = None) -> None:
+        slope = self._even(slope)
+        if whitening:
+            slope = whitening(slope)
         norm = slope.norm().item()
         if not norm < torch.inf:  # one bad batch must not reach the weights
             return
@@ -78,4 +80,9 @@ class Optimiser:
         mean = self.state["mean"].lerp_(slope, 1.0 - _DECAY)
         square = self.state["square"].lerp_(slope * slope, 1.0 - _SQUARE_DECAY)
         size = (square / (1.0 - _SQUARE_DECAY**steps)).sqrt_().add_(_EPSILON)
-        self.values.addcdiv_(mean * self._pace, size, value=-rate / (1.0 - _DECAY**steps))
+        step = (mean * self._pace).mul_(-rate / (1.0 - _DECAY**steps)).div_(size)
+        # A batch is never quite its own mirror image, and so neither is its whitening.
+        self.values += self._even(whitening(step)) if whitening else step
+
+    def _even(self, vector: Tensor) -> Tensor:
+        return 0.5 * (vector + self._mirror(vector)) if self._mirror else vector

@@ -12,6 +12,7 @@ from trainer.config.behavior import Hyperparameters
 from trainer.devices import replayed
 from trainer.learning.optimiser import Optimiser
 from trainer.learning.policy import Policy
+from trainer.learning.whitening import Whitening
 from trainer.threads import SecondThread
 
 _ADAPTIVE_RATE_RANGE = (1e-5, 3e-3)
@@ -122,12 +123,13 @@ class Ppo:
         if samples.log_probabilities.dim() == 2:
             advantages = advantages[:, None]
         columns = samples.actor_inputs, samples.actions, samples.log_probabilities, advantages
+        whitening = self._whitening(self.policy, self.outputs, samples.actor_inputs, batches[0])
         for batch in batches:
             inputs, actions, before, gains = (each.index_select(0, batch) for each in columns)
             slope, loss, output, ratio, change = self._slopes[0](
                 inputs, actions, before, gains, epsilon, beta
             )
-            self.optimisers["policy"].follow(slope, rate)
+            self.optimisers["policy"].follow(slope, rate, whitening)
         divergence = (ratio - 1.0 - change).mean().item()
         if adaptive and math.isfinite(divergence):
             low, high = _ADAPTIVE_RATE_RANGE
@@ -170,11 +172,18 @@ class Ppo:
         rate = self._scheduled("learning_rate", progress)
         if self._settings.learning_rate_schedule == "adaptive":
             rate *= _ADAPTIVE_CRITIC_FACTOR
+        whitening = self._whitening(self.critic, self.values, samples.critic_inputs, batches[0])
         for batch in batches:
             inputs = samples.critic_inputs.index_select(0, batch)
             slope, loss = self._slopes[1](inputs, samples.value_targets[batch])
-            self.optimisers["critic"].follow(slope, rate)
+            self.optimisers["critic"].follow(slope, rate, whitening)
         return {"Losses/Value Loss": loss.item()}
+
+    def _whitening(
+        self, module: nn.Module, run: Callable[[Tensor], Tensor], inputs: Tensor, rows: Tensor
+    ) -> Whitening | None:
+        """Measured anew for each update, so a checkpoint need not hold it."""
+        return Whitening(module, lambda: run(inputs[rows])) if self._settings.whitening else None
 
     def _target_kl(self, progress: float) -> float:
         share = self._settings.settling_share

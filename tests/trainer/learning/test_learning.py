@@ -82,11 +82,16 @@ def make_ppo(generator, **settings):
     return Ppo(policy, perceptron(2, [32], 1, generator, 0.1), settings)
 
 
+@pytest.mark.parametrize("whitening", [False, True])
 @pytest.mark.parametrize("bfloat16", [False, True])
-def test_ppo_solves_a_bandit_and_steers_its_rate_to_the_target_kl(generator, bfloat16, monkeypatch):
+def test_ppo_solves_a_bandit_and_steers_its_rate_to_the_target_kl(
+    generator, bfloat16, whitening, monkeypatch
+):
     monkeypatch.setattr("trainer.learning.ppo.has_fast_bfloat16", lambda: bfloat16)
-    ppo = make_ppo(generator, learning_rate_schedule="adaptive", target_kl=0.002, beta=0.0)
-    rounds = [bandit_round(ppo, generator) for _ in range(60)]
+    settings = {"target_kl": 0.002, "beta": 0.0, "whitening": whitening}
+    ppo = make_ppo(generator, learning_rate_schedule="adaptive", **settings)
+    # This answer lies along the strongest directions, where whitening takes the smaller steps.
+    rounds = [bandit_round(ppo, generator) for _ in range(100 if whitening else 60)]
     assert rounds[0][1] > 0.35 and rounds[-1][1] < 0.1
     assert 0.001 < np.median([figures["Policy/KL"] for figures, _ in rounds[20:]]) < 0.004
 
@@ -105,8 +110,9 @@ def test_linear_schedules_are_halfway_down_halfway_through(generator):
     assert figures["Policy/Beta"] == pytest.approx(0.005, rel=0.01)
 
 
-def test_nans_never_reach_the_weights_or_the_learning_rate(generator):
-    ppo = make_ppo(generator, learning_rate_schedule="adaptive")
+@pytest.mark.parametrize("whitening", [False, True])
+def test_nans_never_reach_the_weights_or_the_learning_rate(generator, whitening):
+    ppo = make_ppo(generator, learning_rate_schedule="adaptive", whitening=whitening)
     before = copy.deepcopy([ppo.policy.state_dict(), ppo.critic.state_dict()])
     bandit_round(ppo, generator, spoil=True)
     torch.testing.assert_close([ppo.policy.state_dict(), ppo.critic.state_dict()], before)
