@@ -1,5 +1,6 @@
 """Proximal policy optimisation, on a flat batch of samples from any number of agents."""
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ _ADAPTIVE_RATE_RANGE = (1e-5, 3e-3)
 # The critic has no KL to respect, and the policy learns no faster than its critic.
 _ADAPTIVE_CRITIC_FACTOR = 3.0
 _SETTLED = 0.15  # the least share of its steps' size that a policy settles to
+_WHITENING_SAMPLES = 1024  # enough to measure it on
 # Where ML-Agents' linear schedules end.
 _FINAL = {"learning_rate": 1e-10, "epsilon": 0.1, "beta": 1e-5}
 _Result = TypeVar("_Result")
@@ -32,6 +34,11 @@ class Samples:
     log_probabilities: Tensor  # [n] or [n, parts]
     advantages: Tensor  # [n]
     value_targets: Tensor  # [n]
+    input_rows: Tensor | None = None  # [n], if the inputs lie among others, which saves a copy
+
+    def inputs_at(self, inputs: Tensor, batch: Tensor) -> Tensor:
+        """Of the actor's or the critic's `inputs`, those of the samples that `batch` numbers."""
+        return inputs.index_select(0, batch if self.input_rows is None else self.input_rows[batch])
 
 
 def has_fast_bfloat16() -> bool:
@@ -122,12 +129,15 @@ class Ppo:
             advantages = _standardised(advantages.clamp(-limit, limit))
         if samples.log_probabilities.dim() == 2:
             advantages = advantages[:, None]
-        columns = samples.actor_inputs, samples.actions, samples.log_probabilities, advantages
-        whitening = self._whitening(self.policy, self.outputs, samples.actor_inputs, batches[0])
+        columns = samples.actions, samples.log_probabilities, advantages
+        inputs_at = functools.partial(samples.inputs_at, samples.actor_inputs)
+        whitening = self._whitening(
+            self.policy, lambda rows: self.outputs(inputs_at(rows)), batches
+        )
         for batch in batches:
-            inputs, actions, before, gains = (each.index_select(0, batch) for each in columns)
+            actions, before, gains = (each.index_select(0, batch) for each in columns)
             slope, loss, output, ratio, change = self._slopes[0](
-                inputs, actions, before, gains, epsilon, beta
+                inputs_at(batch), actions, before, gains, epsilon, beta
             )
             self.optimisers["policy"].follow(slope, rate, whitening)
         divergence = (ratio - 1.0 - change).mean().item()
@@ -172,18 +182,19 @@ class Ppo:
         rate = self._scheduled("learning_rate", progress)
         if self._settings.learning_rate_schedule == "adaptive":
             rate *= _ADAPTIVE_CRITIC_FACTOR
-        whitening = self._whitening(self.critic, self.values, samples.critic_inputs, batches[0])
+        inputs_at = functools.partial(samples.inputs_at, samples.critic_inputs)
+        whitening = self._whitening(self.critic, lambda rows: self.values(inputs_at(rows)), batches)
         for batch in batches:
-            inputs = samples.critic_inputs.index_select(0, batch)
-            slope, loss = self._slopes[1](inputs, samples.value_targets[batch])
+            slope, loss = self._slopes[1](inputs_at(batch), samples.value_targets[batch])
             self.optimisers["critic"].follow(slope, rate, whitening)
         return {"Losses/Value Loss": loss.item()}
 
     def _whitening(
-        self, module: nn.Module, run: Callable[[Tensor], Tensor], inputs: Tensor, rows: Tensor
+        self, module: nn.Module, run_rows: Callable[[Tensor], Tensor], batches: list[Tensor]
     ) -> Whitening | None:
         """Measured anew for each update, so a checkpoint need not hold it."""
-        return Whitening(module, lambda: run(inputs[rows])) if self._settings.whitening else None
+        rows = batches[0][:_WHITENING_SAMPLES]
+        return Whitening(module, lambda: run_rows(rows)) if self._settings.whitening else None
 
     def _target_kl(self, progress: float) -> float:
         share = self._settings.settling_share

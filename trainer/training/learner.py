@@ -183,14 +183,15 @@ class Learner:
         def useful(steps: Tensor) -> Tensor:
             return steps.flatten(0, 1).index_select(0, rows)
 
-        critic_inputs = useful(rollout.inputs)
+        critic_inputs = rollout.inputs.flatten(0, 1)
         samples = Samples(
-            actor_inputs=critic_inputs[:, : len(brain.normaliser.mean)].contiguous(),
+            actor_inputs=critic_inputs[:, : len(brain.normaliser.mean)],
             critic_inputs=critic_inputs,
             actions=useful(rollout.actions),
             log_probabilities=useful(rollout.log_probabilities),
             advantages=useful(advantages),
             value_targets=useful(advantages + values[:-1]),
+            input_rows=rows,
         )
         failures = (outcome.failed & ~outcome.timed_out).float().mean()
         terms = zip(practice.rewards.names, useful(outcome.terms).mean(dim=0), strict=True)

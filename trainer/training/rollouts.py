@@ -57,12 +57,14 @@ class Gatherer:
 
     def _gather(self, steps: int, generator: torch.Generator) -> Rollout:
         practice, policy, dtype = self._practice, self._ppo.policy, self._ppo.input_dtype
-        moments, inputs, actions, log_probabilities, outcomes = [], [], [], [], []
+        moments, actions, log_probabilities, outcomes = [], [], [], []
+        size = len(self._brain.normaliser.mean) + practice.privileged_size
+        inputs = torch.empty(steps + 1, practice.world.engine.count, size, dtype=dtype)
         for step in range(steps + 1):
             features = self._features(practice.world.seen)
             normalised = self._brain.normaliser(features).to(dtype)
             # With the characters last, as these are stored, joining them is a plain copy.
-            inputs.append(torch.cat([normalised.T, practice.privileged().T.to(dtype)]))
+            inputs[step] = torch.cat([normalised.T, practice.privileged().T.to(dtype)]).T
             if step < steps:
                 moments.append(Moments.of(features))
                 mean = self._ppo.outputs(normalised)
@@ -70,7 +72,7 @@ class Gatherer:
                 log_probabilities.append(policy.log_probability(mean, actions[-1]))
                 outcomes.append(self._carry_out(actions[-1], mean))
         return Rollout(
-            torch.stack([each.T.contiguous() for each in inputs]),
+            inputs,
             torch.stack(actions),
             torch.stack(log_probabilities),
             Outcome.stack(outcomes),
