@@ -24,7 +24,7 @@ class Whitening:
     def __init__(self, module: nn.Module, run_batch: Callable[[], object]) -> None:
         parameters = list(module.parameters())
         starts = itertools.accumulate((each.numel() for each in parameters), initial=0)
-        start_of = dict(zip(parameters, starts, strict=False))
+        start_of: dict[Tensor, int] = dict(zip(parameters, starts, strict=False))
         self._layers = [
             (start_of[layer.weight], layer.out_features, matrix)
             for layer, inputs in _inputs_of_layers(module, run_batch).items()
