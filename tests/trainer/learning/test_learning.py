@@ -6,16 +6,11 @@ import torch
 
 from trainer.config.behavior import Hyperparameters
 from trainer.learning.advantages import estimate_advantages
-from trainer.learning.mirror import Mirror, weight_mirror
+from trainer.learning.mirror import Mirror
 from trainer.learning.networks import Normaliser, perceptron
 from trainer.learning.optimiser import Optimiser
 from trainer.learning.policy import GaussianPolicy
 from trainer.learning.ppo import Ppo, Samples
-
-
-@pytest.fixture
-def generator():
-    return torch.Generator().manual_seed(0)
 
 
 def test_advantages_bootstrap_at_a_time_out_but_not_at_a_failure():
@@ -119,12 +114,8 @@ def test_nans_never_reach_the_weights_or_the_learning_rate(generator, whitening)
     assert np.isfinite(ppo.adaptive_rate)
 
 
-def test_a_tied_network_stays_symmetric_on_lopsided_data_and_teaches_the_other_side(generator):
-    inputs, outputs = Mirror.of([1, -1], [1, 0]), Mirror.of([-1], [1, 0])
-    network = perceptron(4, [15, 8], 2, generator, 1.0)
-    optimiser = Optimiser(network)
-    optimiser.tie(weight_mirror(network, inputs, outputs))
-    seen = torch.tensor([2.0, 1.0, 0.0, 0.0]) + 0.1 * torch.randn(64, 4, generator=generator)
+def test_a_tied_network_stays_symmetric_on_lopsided_data_and_teaches_the_other_side(tied):
+    network, optimiser, inputs, _, seen = tied
     for _ in range(150):
         optimiser.descend((network(seen) - torch.tensor([1.0, 0.0])).square().mean(), 0.02)
     assert optimiser.untie_if_lopsided()

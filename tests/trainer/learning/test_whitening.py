@@ -5,16 +5,10 @@ import pytest
 import scipy.linalg
 import torch
 
-from trainer.learning.mirror import Mirror, weight_mirror
 from trainer.learning.mixed_policy import MixedPolicy
 from trainer.learning.networks import perceptron
 from trainer.learning.optimiser import Optimiser
 from trainer.learning.whitening import Whitening
-
-
-@pytest.fixture
-def generator():
-    return torch.Generator().manual_seed(0)
 
 
 def correlated(count, size, generator):
@@ -62,12 +56,8 @@ def test_what_hides_in_small_differences_is_learned_sooner(generator):
     assert error_left(True) < 0.2 * error_left(False)
 
 
-def test_a_tied_network_stays_symmetric_though_it_is_whitened_on_lopsided_data(generator):
-    inputs, outputs = Mirror.of([1, -1], [1, 0]), Mirror.of([-1], [1, 0])
-    network = perceptron(4, [15, 8], 2, generator, 1.0)
-    optimiser = Optimiser(network)
-    optimiser.tie(weight_mirror(network, inputs, outputs))
-    seen = torch.tensor([2.0, 1.0, 0.0, 0.0]) + 0.1 * torch.randn(64, 4, generator=generator)
+def test_a_tied_network_stays_symmetric_though_it_is_whitened_on_lopsided_data(tied):
+    network, optimiser, inputs, outputs, seen = tied
     for _ in range(150):
         slope = optimiser.slope_of((network(seen) - torch.tensor([1.0, 0.0])).square().mean())
         optimiser.follow(slope, 0.005, Whitening(network, lambda: network(seen)))
