@@ -41,6 +41,8 @@ CLONED_STEPS = 16_000
 LAST_STEPS = {SKILL: 32_000, SCENE: 30_000, SWEEP: 6_144}
 FOLDER = RESULTS / "mishaps"
 _POLL_S = 0.02
+# A run may end before a kill in its short last phase. It is then resumed, and killed sooner.
+_SHARES_OF_THE_WAIT = (1.0, 0.5, 0.0)
 
 
 class Moment(NamedTuple):
@@ -54,9 +56,13 @@ def kills() -> Rows:
     for kind in PLANS:
         victim, hit, resumed_at, lost = _fresh(kind, FOLDER / "killed"), Counter[str](), [], 0
         for moment in _moments(kind, dice):
-            with _resuming(victim, resumed_at) as wrongly_resumed:
-                hit[_kill_at(victim, moment)] += 1
-            lost += len(wrongly_resumed)
+            for share in _SHARES_OF_THE_WAIT:
+                with _resuming(victim, resumed_at) as wrongly_resumed:
+                    phase = _kill_at(victim, moment._replace(cpu_s=share * moment.cpu_s))
+                lost += len(wrongly_resumed)
+                if phase in PHASES:
+                    break
+            hit[phase] += 1
         with _resuming(victim, resumed_at) as wrongly_resumed:
             victim.train_to_the_end()
         lost += len(wrongly_resumed)
