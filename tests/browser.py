@@ -17,9 +17,9 @@ _PATIENCE_MS = 120_000
 class Tab:
     """A page, with its errors, and the requests to other places that it was stopped from making."""
 
-    def __init__(self, browser, address, width, height):
+    def __init__(self, browser, address, width, height, known_error=None):
         self.errors, self.outside_requests = [], []
-        self._home = urlsplit(address).netloc
+        self._home, self._known_error = urlsplit(address).netloc, known_error
         self.page = browser.new_page(viewport={"width": width, "height": height})
         self.page.set_default_timeout(_PATIENCE_MS)
         self.page.on("console", self._note_console)
@@ -33,7 +33,8 @@ class Tab:
         return np.asarray(Image.open(io.BytesIO(self.page.screenshot())).convert("RGB"), int)
 
     def _note_console(self, message):
-        if message.type == "error":
+        is_known = self._known_error and self._known_error in message.text
+        if message.type == "error" and not is_known:
             self.errors.append(message.text)
 
     def _route(self, route):
@@ -69,12 +70,12 @@ def open_tab(chromium):
     """Opens an http:// or file:// address. An error or an outside request fails the test."""
     tabs = []
 
-    def open_(address, width=800, height=450):
-        tabs.append(Tab(chromium, address, width, height))
+    def open_(address, width=800, height=450, known_error=None):
+        tabs.append(Tab(chromium, address, width, height, known_error))
         return tabs[-1]
 
     yield open_
     faults = [fault for tab in tabs for fault in (*tab.errors, *tab.outside_requests)]
     for tab in tabs:
         tab.page.close()
-    assert not faults
+    assert not faults, faults

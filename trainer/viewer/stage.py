@@ -172,9 +172,17 @@ class Stage:
             if math.isclose(distance_m, self._aimed_m.get(tab, 0.0), rel_tol=0.1):
                 aimed_m[tab] = self._aimed_m[tab]
                 continue
-            with client.atomic():
-                self._aim(client.camera, distance_m)
+            self.server.get_event_loop().call_soon_threadsafe(self._aim_tab, tab, distance_m)
         self._aimed_m = aimed_m
+
+    def _aim_tab(self, tab: int, distance_m: float) -> None:
+        """On viser's thread, so that the tab cannot report its camera halfway through.
+
+        Moving a camera drags its target along, and viser sends no target that the tab has just
+        reported. Together they would leave it looking past the character.
+        """
+        if client := self.server.get_clients().get(tab):
+            self._aim(client.camera, distance_m)
 
     def _distance_m(self, aspect: float) -> float:
         half_width_m = max(self._half_width_m, 0.8 * self._reach_m)

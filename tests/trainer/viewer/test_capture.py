@@ -43,7 +43,9 @@ def test_the_robot_stands_on_the_sample_splats_ground(
     view._ghost.value, view._contacts.value = "Hidden", False
     assert len(view._scenery.capture._splats.centers) == 12_000
 
-    tab = open_tab(link, width=720, height=300)
+    # Left to itself, a slow page draws fewer pixels, and its camera then counts in those.
+    # viser gives a splat's corners two coordinates, of which three.js complains once.
+    tab = open_tab(f"{link}?fixedDpr=1", 720, 300, known_error="computeBoundingSphere")
     tab.page.add_style_tag(content=".mantine-Notification-root { display: none }")
     tab.page.get_by_label("Rods", exact=True).wait_for(state="attached")
     (client,) = view.stage.server.get_clients().values()
@@ -62,8 +64,9 @@ def test_the_robot_stands_on_the_sample_splats_ground(
         pixels, width = pixels[:, : lens.size_px[0]], lens.size_px[0]
         is_place = (clear < 0.02) & (np.abs(np.arange(width) - width / 2) > 60)
         both = [gaussian_filter(p.astype(float), (1, 1, 0))[is_place] for p in (pixels, rgb)]
-        is_alike = is_place.mean() > 0.2 and np.abs(both[0] - both[1]).mean() < 4
-        return is_alike and (pixels, lens, film)
+        difference = np.abs(both[0] - both[1]).mean() if is_place.mean() > 0.2 else np.inf
+        print(f"Off by {difference:.1f}, {width} pixels wide, looking at {client.camera.look_at}")
+        return difference < 4 and (pixels, lens, film)
 
     gaussians = drawing.as_drawn(skill.scene.splats)
     pixels, lens, film = wait_until(agrees_with_the_film)
@@ -92,8 +95,6 @@ def test_the_robot_stands_on_the_sample_splats_ground(
     assert is_rod(pixels).sum() < 10
     tab.page.get_by_label("Rods", exact=True).dispatch_event("click")
     wait_until(lambda: is_rod(tab.pixels()).sum() > 100)
-    # viser gives a splat's corners two coordinates, of which three.js complains once.
-    tab.errors[:] = [error for error in tab.errors if "computeBoundingSphere" not in error]
 
 
 def test_an_animation_plays_in_a_scene(show, data_dir):

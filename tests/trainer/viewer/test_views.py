@@ -6,9 +6,12 @@ import json
 import signal
 import subprocess
 import sys
+import time
+from concurrent.futures import Future
 
 import numpy as np
 import pytest
+import viser
 from websockets.exceptions import InvalidStatus
 
 from animation.authored import review_authored
@@ -16,7 +19,7 @@ from animation.characters.loading import load_character
 from animation.clip_options import ClipOptions
 from animation.clips import retarget_clip
 from tests.made_skills import skill
-from tests.trainer.viewer.watcher import Watcher, wait_until
+from tests.trainer.viewer.watcher import CAMERA, Watcher, wait_until
 from trainer.brain.steering import Goal, Steering
 from trainer.cli.main import main
 from trainer.tasks.imitate import Imitate
@@ -45,6 +48,24 @@ def test_keys_steer_by_the_camera_and_the_panel_runs_the_clock(show, walker):
         assert walker.seconds == pytest.approx(paused_s + 1 / 30)
         tab.set("Characters", "5")
         wait_until(lambda: len(walker.frame.bodies) == 5 and tab.control("Automatic")["value"])
+
+
+def test_a_tab_that_reports_its_camera_while_it_is_aimed_still_looks_at_the_character(
+    show, walker, monkeypatch
+):
+    chest_m = [0.0, 0.0, 0.48 * walker.figure.kinematics.height_m]
+    position, opened = viser.CameraHandle.position, Future()
+
+    def move_and_hear_from_the_tab(camera, position_m):
+        position.fset(camera, position_m)
+        opened.result(60.0).send(CAMERA | {"look_at": chest_m})
+        time.sleep(0.3)  # for the report to arrive, if it can
+
+    monkeypatch.setattr(viser.CameraHandle, "position", position.setter(move_and_hear_from_the_tab))
+    _, link = show(lambda server: BrainView(server, "walk", walker, None))
+    with Watcher(link) as tab:
+        opened.set_result(tab)
+        assert wait_until(lambda: tab.aimed_at_m) == pytest.approx(chest_m)
 
 
 def test_controls_come_from_the_declared_goals_alone(show, monkeypatch):

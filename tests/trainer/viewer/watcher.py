@@ -24,7 +24,7 @@ CAMERA = {
 def wait_until(is_so, seconds=60.0):
     give_up_at = time.monotonic() + seconds
     while not (result := is_so()):
-        assert time.monotonic() < give_up_at
+        assert time.monotonic() < give_up_at, f"{is_so.__name__} still gives {result!r}"
         time.sleep(0.02)
     return result
 
@@ -34,7 +34,7 @@ class Watcher:
 
     def __init__(self, link, reads=True, origin=None):
         self.batches, self.controls, self._reads = 0, {}, reads
-        self._is_aimed = False
+        self.aimed_at_m = None
         self._socket = connect(
             link.replace("http", "ws", 1),
             subprotocols=[f"viser-v{viser.__version__}"],
@@ -62,7 +62,7 @@ class Watcher:
 
     def orbit(self, **camera):
         """Once the view has aimed the camera, turns it back to `CAMERA`, with any changes."""
-        wait_until(lambda: self._is_aimed)
+        wait_until(lambda: self.aimed_at_m)
         self.send(CAMERA | camera)
 
     def control(self, label):
@@ -95,8 +95,8 @@ class Watcher:
         size, packed = (int.from_bytes(batch[at : at + 8], "little") for at in (0, 8))
         content = zstandard.decompress(batch[16 : 16 + packed], size)
         for message in msgspec.msgpack.decode(content)["messages"]:
-            if message["type"] == "SetCameraLookAtMessage":
-                self._is_aimed |= not message.get("initial")
+            if message["type"] == "SetCameraLookAtMessage" and not message.get("initial"):
+                self.aimed_at_m = message["look_at"]
             elif message["type"] == "GuiUpdateMessage":
                 self.controls.get(message["uuid"], {}).update(message["updates"])
             elif message["type"].startswith("Gui") and "props" in message:
