@@ -21,6 +21,7 @@ from animation.characters.skin import Skin
 from animation.clips import retarget_clip
 from animation.errors import InputError
 from animation.motions.motion import Motion, MotionTable
+from animation.motions.naming import told_apart
 from animation.ragdolls.skinning import fit_skin
 from animation.readers.formats import MODEL_READERS, read_model
 from env_bridge.splats.options import SceneSource
@@ -216,7 +217,7 @@ def load_skill(settings: SkillSettings, say: Callable[[str], None] = lambda _: N
     character = plain.with_drives(settings.strength or MOST_AUTO_STRENGTH, settings.damping)
     clips, motions = _clips_of(settings), []
     loaded, bindings, frames = zip(*(_load_motion(c, character, say) for c in clips), strict=True)
-    for clip, motion in zip(clips, loaded, strict=True):
+    for clip, motion in zip(clips, told_apart(loaded, [c.file for c in clips]), strict=True):
         motion, warnings = TASKS[settings.task].fit(motion, clip, character, settings)
         motions.append(motion)
         for line in warnings:

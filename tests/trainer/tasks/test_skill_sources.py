@@ -1,6 +1,7 @@
 """How a recipe and its flags choose the character and the clips."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -101,3 +102,12 @@ def test_the_clip_command_takes_options_and_draws(tmp_path, capsys):
     assert sheet.read_bytes().startswith(b"\x89PNG")
     assert main([*words, "--set", "sped=2"]) == 2
     assert "'speed'" in capsys.readouterr().err
+
+
+def test_files_whose_takes_share_a_name_are_chosen_by_their_own(tmp_path, data_dir):
+    names = ("Stroll", "March")
+    files = [
+        str(shutil.copy(data_dir / "cmu_fbx/07_01_cmu.fbx", tmp_path / f"{n}.fbx")) for n in names
+    ]
+    (goal,) = load_skill(SkillSettings(motions=files)).perception.steering.goals
+    assert goal.choices == names
