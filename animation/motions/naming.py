@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from animation.motions.motion import Motion
+from animation.numbering import numbered
 
 
 def told_apart(motions: Sequence[Motion], files: Sequence[str]) -> list[Motion]:
@@ -21,14 +22,7 @@ def told_apart(motions: Sequence[Motion], files: Sequence[str]) -> list[Motion]:
         stem if len(stems_by_name[motion.name]) > 1 else motion.name
         for motion, stem in zip(motions, stems, strict=True)
     ]
-    names: list[str] = []
-    for plain in wanted:
-        name, number = plain, 1
-        while name in names or (number > 1 and name in wanted):
-            number += 1
-            name = f"{plain} {number}"
-        names.append(name)
     return [
         replace(motion, name=name) if motion.ball is None else motion
-        for motion, name in zip(motions, names, strict=True)
+        for motion, name in zip(motions, numbered(wanted, " "), strict=True)
     ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from animation.errors import InputError, suggest
+from animation.numbering import numbered
 
 
 @dataclass(frozen=True)
@@ -17,16 +18,7 @@ class Take:
 def distinct(names: Iterable[str], blank: str) -> tuple[str, ...]:
     """`names`, with the empty ones called `blank` and a number, and repeats numbered from 2."""
     filled = [_printable(name) or f"{blank}_{index}" for index, name in enumerate(names)]
-    taken, uses, result = set(filled), dict.fromkeys(filled, 0), []
-    for name in filled:
-        uses[name] += 1
-        if uses[name] > 1:
-            while f"{name}_{uses[name]}" in taken:
-                uses[name] += 1
-            name = f"{name}_{uses[name]}"
-            taken.add(name)
-        result.append(name)
-    return tuple(result)
+    return numbered(filled, "_")
 
 
 def _printable(name: str) -> str:
